@@ -1,0 +1,19 @@
+"""The tasks behind `invoke TASK` and `fsr TASK`."""
+
+from invoke import Collection, Program, Task
+
+from fsr import __version__
+from fsr.cli import air, data, recognition, tables
+
+namespace = Collection(
+    *(
+        member
+        for module in (tables, data, recognition, air)
+        for member in vars(module).values()
+        if isinstance(member, Task)
+    )
+)
+
+
+def main() -> None:
+    Program(name="fsr", binary="fsr", version=__version__, namespace=namespace).run()

@@ -1,0 +1,1 @@
+"""Tasks for air-written numerals."""

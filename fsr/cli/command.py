@@ -1,0 +1,116 @@
+"""Turn a typed function into an invoke task that checks its options and reports errors briefly."""
+
+import dataclasses
+import inspect
+import os
+import sys
+from collections.abc import Callable, Iterator
+from inspect import Parameter
+from pathlib import Path
+from typing import Any
+
+from invoke import Collection, Context, Exit, Program, Task
+
+from fsr.errors import FsrError
+
+_INTERRUPTED = 130
+
+
+def command(*aliases: str) -> Callable[[Callable[..., None]], Task]:
+    """Make a task of a function whose parameters are `Annotated[type, "help text", ...]`.
+
+    Parameters before `*` are positional, the others are options, and those without a default are
+    required. A parameter whose type is a dataclass stands for all of that class's fields.
+    """
+
+    def decorate(function: Callable[..., None]) -> Task:
+        options = list(_options(function))
+
+        def body(_: Context, **typed: Any) -> None:
+            # invoke takes a flag in the place of a positional argument as that argument's value.
+            if any(_is_positional(o) and typed.get(o.name) in ("--help", "-h") for o in options):
+                Program(namespace=Collection(task)).run([sys.argv[0], "--help", _name(function)])
+            _run(function, typed)
+
+        body.__name__, body.__doc__ = function.__name__, function.__doc__
+        body.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
+            [Parameter("context", Parameter.POSITIONAL_ONLY), *map(_as_text, options)]
+        )
+        task = Task(
+            body,
+            aliases=aliases,
+            positional=[option.name for option in options if _is_positional(option)],
+            help={option.name: option.annotation.__metadata__[0] for option in options},
+            auto_shortflags=False,
+        )
+        return task
+
+    return decorate
+
+
+def _name(function: Callable[..., None]) -> str:
+    return function.__name__.replace("_", "-")
+
+
+def _is_positional(option: Parameter) -> bool:
+    return option.kind is not Parameter.KEYWORD_ONLY and option.default is Parameter.empty
+
+
+def _options(function: Callable[..., Any]) -> Iterator[Parameter]:
+    for parameter in inspect.signature(function).parameters.values():
+        if _is_group(parameter):
+            yield from _options(parameter.annotation)
+        else:
+            yield parameter
+
+
+def _is_group(parameter: Parameter) -> bool:
+    return isinstance(parameter.annotation, type) and dataclasses.is_dataclass(parameter.annotation)
+
+
+def _as_text(option: Parameter) -> Parameter:
+    """invoke converts by the default's type and shows a traceback on failure, so hand it text."""
+    default = option.default if isinstance(option.default, bool) else None
+    return Parameter(option.name, Parameter.KEYWORD_ONLY, default=default)
+
+
+def _run(function: Callable[..., None], typed: dict[str, Any]) -> None:
+    # --jobs decides how many cores are used; BLAS threads on top of it would only compete.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        function(**_arguments(function, typed))
+    except FsrError as error:
+        raise Exit(f"error: {error}") from error
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        raise Exit(f"error: {where}{error.strerror or error}.") from error
+    except KeyboardInterrupt as error:
+        raise Exit("Interrupted.", _INTERRUPTED) from error
+
+
+def _arguments(function: Callable[..., Any], typed: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: parameter.annotation(**_arguments(parameter.annotation, typed))
+        if _is_group(parameter)
+        else _convert(parameter, typed.get(name))
+        for name, parameter in inspect.signature(function).parameters.items()
+    }
+
+
+def _convert(option: Parameter, text: str | bool | None) -> Any:
+    flag = option.name.upper() if _is_positional(option) else f"--{option.name.replace('_', '-')}"
+    if text is None:
+        if option.default is Parameter.empty:
+            raise FsrError(f"{flag} is required. {option.annotation.__metadata__[0]}")
+        return option.default
+    if isinstance(text, bool):
+        return text
+    if not text.strip():
+        raise FsrError(f"{flag} is empty. Give it a value, or leave it out.")
+    from pydantic import TypeAdapter, ValidationError
+
+    try:
+        value = TypeAdapter(option.annotation).validate_python(text)
+    except ValidationError as error:
+        raise FsrError(f"{flag} is {text!r}. {error.errors()[0]['msg']}.") from error
+    return value.expanduser() if isinstance(value, Path) else value

@@ -1,0 +1,1 @@
+"""Tasks that prepare and look at a corpus."""

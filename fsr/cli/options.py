@@ -1,0 +1,67 @@
+"""Options that several tasks share. The library is imported late, so that help comes at once."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from annotated_types import Ge
+
+from fsr.errors import FsrError
+
+if TYPE_CHECKING:
+    from fsr.corpus.records import Corpus
+    from fsr.hmm.engine import Engine
+    from fsr.recognizer.settings import Settings
+    from fsr.workers import Workers
+
+SettingsFile = Annotated[Path | None, "TOML file with any parameter of a recipe."]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CorpusOptions:
+    corpus: Annotated[Path | None, "Corpus folder (default: the synthetic corpus)."] = None
+    quick: Annotated[bool, "Use a small part of the synthetic corpus."] = False
+
+    def open(self) -> "Corpus":
+        if self.corpus is None:
+            from fsr.synthetic import synthetic_corpus
+
+            return synthetic_corpus(quick=self.quick)
+        if self.quick:
+            raise FsrError("--quick shortens the synthetic corpus only. Leave it or --corpus out.")
+        from fsr.corpus import open_corpus
+
+        return open_corpus(self.corpus)
+
+
+@dataclass(frozen=True, kw_only=True)
+class WorkerOptions:
+    jobs: Annotated[int | None, "Cores to use (default: all).", Ge(1)] = None
+    scheduler: Annotated[str | None, "Address of a Dask scheduler to run the work on."] = None
+
+    def open(self) -> "Workers":
+        from fsr.workers import Workers
+
+        return Workers(self.jobs, scheduler=self.scheduler, progress=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class EngineOptions:
+    engine: Annotated[
+        Literal["builtin", "htk"] | None, "builtin or htk (default: FSR_ENGINE, else builtin)."
+    ] = None
+    keep_htk: Annotated[
+        Path | None, "Keep HTK's working files here, with each command line logged."
+    ] = None
+
+    def open(self) -> "Engine":
+        from fsr.recognizer.engines import open_engine
+
+        return open_engine(self.engine, keep=self.keep_htk)
+
+
+def open_settings(path: Path | None) -> "Settings":
+    from fsr.recognizer.settings import Settings
+    from fsr.settings import read_settings
+
+    return read_settings(path, Settings) if path else Settings()

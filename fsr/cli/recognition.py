@@ -1,0 +1,1 @@
+"""Tasks that train and use a recogniser."""

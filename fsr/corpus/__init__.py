@@ -1,0 +1,1 @@
+"""Files to recordings. Depth leaves here in metres."""

@@ -1,0 +1,45 @@
+"""Recordings and the corpus that holds them."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from fsr.corpus.sources import Source
+from fsr.letters import Letters
+
+Split = Literal["train", "dev", "test"]
+
+
+@dataclass(frozen=True, slots=True)
+class Recording:
+    """One execution of a transition or a word."""
+
+    path: str
+    """As in the manifest, with forward slashes. Unique within a corpus."""
+    signer: str
+    letters: Letters
+    split: Split
+    source: Source
+
+
+@dataclass(frozen=True, slots=True)
+class Corpus:
+    """Recordings in the manifest's order."""
+
+    name: str
+    recordings: tuple[Recording, ...]
+    synthetic: bool = False
+
+    def split(self, split: Split) -> list[Recording]:
+        return [recording for recording in self.recordings if recording.split == split]
+
+    def signers(self, split: Split) -> list[str]:
+        """Who appears in `split`, in order of first appearance."""
+        return list(dict.fromkeys(recording.signer for recording in self.split(split)))
+
+    def words(self, split: Split) -> list[Letters]:
+        """The distinct labels of `split`, sorted."""
+        return sorted({recording.letters for recording in self.split(split)})
+
+    @property
+    def alphabet(self) -> list[str]:
+        return sorted({letter for recording in self.recordings for letter in recording.letters})

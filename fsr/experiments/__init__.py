@@ -1,0 +1,1 @@
+"""The paper's tables, as declarations over one runner."""

@@ -1,0 +1,1 @@
+"""Hand cloud to named feature vector, and the feature cache."""

@@ -1,0 +1,1 @@
+"""HTK's parameter, model and label files, to and from plain arrays."""

@@ -1,0 +1,1 @@
+"""Depth frame to hand cloud."""

@@ -1,0 +1,1 @@
+"""Hidden Markov models of transitions, their networks, and the built-in engine."""

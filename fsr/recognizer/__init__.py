@@ -1,0 +1,1 @@
+"""Recipes, and the recogniser that they train."""

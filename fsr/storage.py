@@ -1,0 +1,23 @@
+"""Where the cache lives, and how files are written so that none is ever seen half-done."""
+
+import os
+import uuid
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+
+def cache_folder() -> Path:
+    """`FSR_CACHE`, or the platform's cache folder for this user."""
+    return Path(os.environ.get("FSR_CACHE") or user_cache_path("fsr")).expanduser()
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Replace `path` in one step, so that other runs see the old file or the whole new one."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

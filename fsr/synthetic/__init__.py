@@ -1,0 +1,1 @@
+"""A simulated signer and sensor that yield a corpus."""

@@ -1,0 +1,119 @@
+"""Run independent pieces of work on this machine's cores or on a Dask cluster."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import cached_property
+from typing import Any, Self, TypeVar
+
+from fsr.errors import FsrError
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+# Enough queued work to ride out one slow item, yet little to hold in memory or to cancel.
+_QUEUED_PER_WORKER = 8
+
+
+class Workers:
+    """A pool of `jobs` threads (default: all cores), or the cluster at `scheduler`.
+
+    Work for a cluster must be picklable: a module-level function or a `functools.partial` of one.
+    Work that needs workers of its own takes `Workers(1)`, which runs in the calling thread.
+    """
+
+    def __init__(
+        self, jobs: int | None = None, *, scheduler: str | None = None, progress: bool = False
+    ) -> None:
+        self._jobs = jobs
+        self._progress = progress
+        self._resources = ExitStack()
+        self._client = self._resources.enter_context(_connect(scheduler)) if scheduler else None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._resources.close()
+
+    @cached_property
+    def count(self) -> int:
+        """How many pieces of work run at once."""
+        if self._client:
+            return sum(self._client.nthreads().values())
+        if self._jobs:
+            return self._jobs
+        from joblib import cpu_count  # Unlike os.cpu_count, it knows a container's limit.
+
+        return int(cpu_count())
+
+    def map(
+        self, function: Callable[[Item], Outcome], items: Sequence[Item], doing: str = ""
+    ) -> list[Outcome]:
+        """Apply `function` to each item. `doing` labels a progress bar."""
+        return list(self.stream(function, items, doing))
+
+    def stream(
+        self, function: Callable[[Item], Outcome], items: Sequence[Item], doing: str = ""
+    ) -> Iterator[Outcome]:
+        """Like `map`, but yield each outcome, in order, as soon as it is ready."""
+        if not self._client and (len(items) <= 1 or self.count == 1):
+            outcomes: Iterator[Outcome] = map(function, items)
+        else:
+            outcomes = self._in_parallel(function, items)
+        if not (doing and self._progress):
+            return outcomes
+        from fsr.progress import show_progress
+
+        return show_progress(outcomes, len(items), doing)
+
+    def batches(self, items: Sequence[Item], largest: int) -> list[Sequence[Item]]:
+        """Cut small items into batches of at most `largest`, enough to keep all workers busy."""
+        size = max(1, min(largest, -(-len(items) // self.count)))
+        return [items[start : start + size] for start in range(0, len(items), size)]
+
+    @cached_property
+    def _executor(self) -> Executor:
+        if self._client:
+            return self._client.get_executor(pure=False)
+        return self._resources.enter_context(ThreadPoolExecutor(self.count))
+
+    def _in_parallel(
+        self, function: Callable[[Item], Outcome], items: Sequence[Item]
+    ) -> Iterator[Outcome]:
+        queued: deque[Future[Outcome]] = deque()
+        try:
+            for item in items:
+                queued.append(self._executor.submit(function, item))
+                if len(queued) >= _QUEUED_PER_WORKER * self.count:
+                    yield queued.popleft().result()
+            while queued:
+                yield queued.popleft().result()
+        finally:
+            for future in queued:
+                future.cancel()
+
+
+def _connect(scheduler: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise FsrError(
+            "--scheduler needs Dask. In fsr's checkout, run: pip install '.[cluster]'"
+        ) from error
+    try:
+        client = Client(scheduler, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise FsrError(
+            f"No Dask scheduler answers at {scheduler}. Start one with `dask scheduler` and "
+            "give its address, such as tcp://127.0.0.1:8786."
+        ) from error
+    try:
+        client.wait_for_workers(1, timeout=30)
+    except TimeoutError as error:
+        client.close()
+        raise FsrError(
+            f"The scheduler at {scheduler} has no workers. Start some: dask worker {scheduler}"
+        ) from error
+    return client
