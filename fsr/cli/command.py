@@ -29,27 +29,24 @@ def command(*aliases: str) -> Callable[[Callable[..., None]], Task]:
         def body(_: Context, **typed: Any) -> None:
             # invoke takes a flag in the place of a positional argument as that argument's value.
             if any(_is_positional(o) and typed.get(o.name) in ("--help", "-h") for o in options):
-                Program(namespace=Collection(task)).run([sys.argv[0], "--help", _name(function)])
+                # A new task, because invoke uses up a task's help texts when it parses.
+                program = Program(namespace=Collection(decorate(function)))
+                program.run([sys.argv[0], "--help", function.__name__.replace("_", "-")])
             _run(function, typed)
 
         body.__name__, body.__doc__ = function.__name__, function.__doc__
         body.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
             [Parameter("context", Parameter.POSITIONAL_ONLY), *map(_as_text, options)]
         )
-        task = Task(
+        return Task(
             body,
             aliases=aliases,
             positional=[option.name for option in options if _is_positional(option)],
             help={option.name: option.annotation.__metadata__[0] for option in options},
             auto_shortflags=False,
         )
-        return task
 
     return decorate
-
-
-def _name(function: Callable[..., None]) -> str:
-    return function.__name__.replace("_", "-")
 
 
 def _is_positional(option: Parameter) -> bool:
