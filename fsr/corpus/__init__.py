@@ -1,1 +1,8 @@
 """Files to recordings. Depth leaves here in metres."""
+
+from fsr.corpus.description import CorpusDescription, describe
+from fsr.corpus.files import open_source
+from fsr.corpus.lexicon import read_lexicon
+from fsr.corpus.manifest import open_corpus
+
+__all__ = ["CorpusDescription", "describe", "open_corpus", "open_source", "read_lexicon"]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from fsr.corpus.description import CorpusDescription
 from fsr.corpus.sources import Source
 from fsr.letters import Letters
 
@@ -28,6 +29,8 @@ class Corpus:
     name: str
     recordings: tuple[Recording, ...]
     synthetic: bool = False
+    description: CorpusDescription | None = None
+    """How its files are read. None for a corpus that has no files."""
 
     def split(self, split: Split) -> list[Recording]:
         return [recording for recording in self.recordings if recording.split == split]
