@@ -1,0 +1,113 @@
+"""One look for every figure: journal column widths, embedded fonts, and colours for everyone."""
+
+import io
+import textwrap
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import matplotlib.style
+from matplotlib.figure import Figure
+
+from fsr.storage import write_atomically
+
+ONE_COLUMN = 3.4
+"""Inches: a column of a two-column journal page."""
+TWO_COLUMNS = 7.0
+
+INK = "#1a1a1a"
+GREY = "#6b6b6b"
+FAINT = "#e4e4e4"
+
+
+@dataclass(frozen=True, slots=True)
+class Series:
+    """How one system is drawn. Marker and line tell it apart where colour cannot."""
+
+    colour: str
+    marker: str
+    line: str
+
+
+# From Paul Tol's high-contrast and muted schemes. The first three also differ in lightness.
+SERIES = (
+    Series("#004488", "o", "-"),
+    Series("#BB5566", "s", "--"),
+    Series("#DDAA33", "^", "-."),
+    Series("#117733", "D", ":"),
+    Series("#88CCEE", "v", "-"),
+)
+
+_NOTE_LINE = 0.125
+_LOOK: dict[str, Any] = {
+    "font.family": ["STIXGeneral", "DejaVu Sans"],
+    "font.size": 9,
+    "text.parse_math": False,  # A dollar sign in a user's name is a dollar sign.
+    "text.color": INK,
+    "pdf.fonttype": 42,  # Publishers reject the default, Type 3.
+    "savefig.dpi": 300,
+    "axes.titlesize": 9,
+    "axes.labelsize": 9,
+    "axes.edgecolor": INK,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.prop_cycle": matplotlib.cycler(color=[series.colour for series in SERIES]),
+    "grid.color": FAINT,
+    "grid.linewidth": 0.5,
+    "lines.linewidth": 1.1,
+    "lines.markersize": 4,
+    "legend.fontsize": 8,
+    "legend.frameon": False,
+    "legend.handletextpad": 0.4,
+    "legend.columnspacing": 1.2,
+    **{f"{axis}tick.labelsize": 8 for axis in "xy"},
+    **{f"{axis}tick.major.size": 2.5 for axis in "xy"},
+    **{f"{axis}tick.major.width": 0.6 for axis in "xy"},
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    """A figure that has been saved, as a page shows it."""
+
+    stem: Path
+    caption: str
+
+
+@contextmanager
+def figure(stem: Path, width: float, height: float, note: str = "") -> Iterator[Figure]:
+    """Yield a figure to draw on, then save it as `stem`.pdf and `stem`.png.
+
+    Sizes are in inches. `note` says what data the figure shows; it is set below, in room of its
+    own. The layout is matplotlib's constrained one.
+    """
+    lines = textwrap.wrap(note, int(width * 21))
+    footer = len(lines) * _NOTE_LINE + (0.08 if lines else 0)
+    with matplotlib.style.context(["default", _LOOK]):
+        canvas = Figure(figsize=(width, height + footer))
+        share = footer / (height + footer)
+        canvas.set_layout_engine("constrained", rect=(0, share, 1, 1 - share))
+        yield canvas
+        for number, line in enumerate(reversed(lines)):
+            baseline = 0.05 + number * _NOTE_LINE
+            canvas.text(0.04 / width, baseline / (height + footer), line, size=7.5, color=GREY)
+        # Without a date, the same results give the same bytes.
+        _save(canvas, stem, "pdf", {"Title": note, "CreationDate": None})
+        canvas.set_layout_engine("none")
+        _save(canvas, stem, "png", {"Title": note})
+
+
+def _save(canvas: Figure, stem: Path, kind: str, metadata: dict[str, str | None]) -> None:
+    content = io.BytesIO()
+    canvas.savefig(content, format=kind, metadata=metadata)
+    write_atomically(stem.with_name(f"{stem.name}.{kind}"), content.getvalue())
+
+
+def shorten(label: str, most: int = 16) -> str:
+    """A user's name as a tick label: one line that leaves room for the plot."""
+    line = "".join(sign if sign.isprintable() else " " for sign in label)
+    return line if len(line) <= most else f"{line[: most // 2]}…{line[1 - most // 2 :]}"

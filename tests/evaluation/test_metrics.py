@@ -1,0 +1,43 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fsr.evaluation.metrics import GAP, Confusions, align, letter_score, word_score
+
+words = st.lists(st.sampled_from(["A", "S", "Z", "SZ", "Ł"]), max_size=6).map(tuple)
+
+
+def distance(reference, hypothesis):
+    if not (reference and hypothesis):
+        return len(reference) + len(hypothesis)
+    return min(
+        distance(reference[1:], hypothesis) + 1,
+        distance(reference, hypothesis[1:]) + 1,
+        distance(reference[1:], hypothesis[1:]) + (reference[0] != hypothesis[0]),
+    )
+
+
+@given(words.filter(bool), words)
+def test_letter_score_agrees_with_brute_force(reference, hypothesis):
+    expected = 1 - distance(reference, hypothesis) / len(reference)
+    assert letter_score(reference, hypothesis) == expected
+
+
+@given(words, words)
+def test_alignment_is_a_cheapest_one(reference, hypothesis):
+    pairs = align(reference, hypothesis)
+    assert tuple(meant for meant, _ in pairs if meant) == reference
+    assert tuple(read for _, read in pairs if read) == hypothesis
+    assert sum(meant != read for meant, read in pairs) == distance(reference, hypothesis)
+
+
+def test_a_digraph_is_one_letter():
+    assert letter_score(("SZ", "A"), ("S", "Z", "A")) == 0
+    assert word_score(("SZ", "A"), ("S", "Z", "A")) == 0
+    assert word_score(("SZ", "A"), ["SZ", "A"]) == 1
+
+
+def test_confusions_count_each_kind_of_error():
+    found = Confusions.of_sequences([("MOPS", "MOSPS"), ("PAN", "PAP"), ("PO", "")])
+    assert (found.substitutions, found.insertions, found.deletions) == (1, 1, 2)
+    assert found.counts["N", "P"] == found.counts[GAP, "S"] == found.counts["O", GAP] == 1
+    assert found.symbols == ["A", "M", "N", "O", "P", "S"]
