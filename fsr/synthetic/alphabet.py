@@ -1,0 +1,127 @@
+"""The 16 static letters of the Polish finger alphabet, in degrees and millimetres."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fsr.arrays import Doubles
+from fsr.synthetic.geometry import length, unit, unit_across
+from fsr.synthetic.hand import Hand
+from fsr.synthetic.pose import (
+    ELBOW,
+    FINGERS,
+    INDEX,
+    LITTLE,
+    MIDDLE,
+    POSE_SIZE,
+    RING,
+    THUMB,
+    TURN,
+    WRIST,
+)
+
+Triple = tuple[float, float, float]
+Finger = tuple[float, float, float, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Touch:
+    """The thumb rests on a finger, wherever this hand and this take have put that finger."""
+
+    finger: int
+    along: float
+    """0 is the knuckle, 1 and 2 the next joints, and 3 the tip."""
+    side: Triple
+    """From the finger towards the thumb, in the hand's axes."""
+    contact: float = 1.0
+    """Below 1, a straight thumb touches by this share of its length, and its tip goes past."""
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    """A held pose. `fsr.synthetic.pose` explains the fields."""
+
+    fingers: tuple[Finger, Finger, Finger, Finger]
+    thumb: Triple | Touch
+    turn: Triple = (8, 0, 4)
+    wrist: Triple = (0, 0, 0)
+    elbow: float = 0
+
+    def pose(self, hand: Hand, deviation: Doubles) -> Doubles:
+        """This shape on `hand`, off by the pose `deviation`, with the thumb's contact kept."""
+        pose = np.zeros(POSE_SIZE)
+        pose[FINGERS] = np.radians(self.fingers).ravel()
+        pose[TURN] = np.radians(self.turn)
+        pose[WRIST] = np.divide(self.wrist, 1000)
+        pose[ELBOW] = np.radians(self.elbow)
+        pose += deviation
+        if isinstance(self.thumb, Touch):
+            _make_contact(pose, hand, self.thumb)
+        else:
+            pose[THUMB] += np.multiply(self.thumb, hand.size / 1000)
+        return pose
+
+
+def _make_contact(pose: Doubles, hand: Hand, touch: Touch) -> None:
+    """Send the thumb to the finger, and bend the finger towards a thumb that falls short."""
+    thumb_length = hand.thumb_bones.sum()
+    # The thumb's deviation moves the contact around and along the finger.
+    side = unit(np.add(touch.side, pose[THUMB] / 0.04))
+    along = touch.along if touch.along == 3 else touch.along + pose[THUMB][1] / 0.04
+    for _ in range(6):
+        joints = hand.fingers(pose[None])[0, touch.finger]
+        spot = np.array([np.interp(along, range(4), column) for column in joints.T])
+        if touch.contact < 1:
+            side = unit_across(side, unit(spot[:3] - hand.thumb_base))
+        offset = spot[:3] + side * (spot[3] + hand.thumb_radii[-1] - 0.001) - hand.thumb_base
+        shortfall = length(offset)[0] - touch.contact * thumb_length
+        if shortfall < 0.001:
+            break
+        pose[4 * touch.finger + 1] += shortfall / 0.05
+    pose[THUMB] = hand.thumb_base + (unit(offset) * thumb_length if touch.contact < 1 else offset)
+
+
+def _up(spread: float, knuckle: float = 3) -> Finger:
+    return (spread, knuckle, 4, 3)
+
+
+_FIST = ((3, 84, 100, 55), (0, 86, 100, 55), (0, 86, 100, 55), (2, 84, 98, 55))
+_HELD = ((3, 66, 100, 50), (0, 68, 100, 50), (2, 64, 100, 50), (6, 62, 92, 50))
+_FANNED = ((0, 16, 18, 10), (7, 4, 14, 8), (17, -4, 10, 6))
+_FLAT = (_up(3), _up(0), _up(-2), _up(-5))
+_ON_TOP = (-0.1, 0, -1)
+_ACROSS = {"turn": (160, -8, 72), "wrist": (55, 15, -5), "elbow": 30}
+_RING_TURN = (48, 0, 4)
+
+LETTERS = {
+    "A": Shape(_FIST, Touch(INDEX, 0.7, (-1, 0.1, -0.1))),
+    "B": Shape(_FLAT, (-47, 112, -10)),
+    "C": Shape(((0, 22, 42, 26), *_FIST[1:]), (-30, 72, -88), (68, 0, 4)),
+    "E": Shape(
+        ((7, 72, 12, 6), (0, 74, 14, 6), (-2, 70, 12, 6), (-5, 62, 10, 6)),
+        Touch(INDEX, 3, (0.45, -1, -0.1)),
+        (70, 0, -6),
+    ),
+    "I": Shape((*_FIST[:2], (0, 76, 102, 55), _up(8, 6)), Touch(INDEX, 1.5, (0.2, 0, -1))),
+    "L": Shape((_up(-3), (0, 76, 102, 55), *_FIST[2:]), (-112, 62, -16)),
+    "M": Shape(_FLAT, (-58, 108, -16), **_ACROSS),
+    "N": Shape((*_FLAT[:2], (0, 76, 100, 55), _FIST[3]), (-50, 108, -26), **_ACROSS),
+    "O": Shape(((-3, 42, 60, 36), *_FANNED), Touch(INDEX, 3, (0, -0.85, -0.5)), _RING_TURN),
+    "P": Shape(((0, 66, 20, 10), *_FIST[1:]), Touch(INDEX, 3, (0, -1, -0.1)), (68, 0, -4)),
+    "R": Shape(((15, 17, 2, 0), (-13, -9, 14, 10), *_HELD[2:]), Touch(RING, 1.6, _ON_TOP)),
+    "S": Shape(((-3, 42, 82, 46), *_FANNED), Touch(INDEX, 3, (0, -0.7, -0.7), 0.8), _RING_TURN),
+    "T": Shape(((-3, 62, 40, 12), *_FANNED), Touch(INDEX, 1.3, (-1, 0, 0), 0.94), _RING_TURN),
+    "U": Shape(
+        (_up(-15, 42), _up(10, 42), *_FIST[2:]),
+        Touch(RING, 1.7, _ON_TOP),
+        (0, 122, 8),
+        (0, -5, -15),
+        22,
+    ),
+    "W": Shape((_up(-14), _up(0), _up(14, 8), (8, 62, 85, 45)), Touch(LITTLE, 2.5, _ON_TOP)),
+    "Y": Shape((_up(-6), *_HELD[1:3], _up(12, 6)), Touch(MIDDLE, 1.7, (0.3, 0, -1))),
+}
+
+_LOOSE = ((-3, 25, 30, 15), (0, 30, 35, 18), (3, 32, 38, 18), (7, 32, 38, 18))
+RELAXED = Shape(_LOOSE, (-55, 95, -48), (25, 10, 6))
+LOWERED = Shape(_LOOSE, (-55, 95, -48), (60, 165, 0), (60, -570, 260))

@@ -1,0 +1,151 @@
+"""From words to a pose for every frame."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fsr.arrays import Doubles
+from fsr.letters import Letters
+from fsr.synthetic.alphabet import LETTERS, LOWERED, RELAXED
+from fsr.synthetic.pose import ARM, PART_OF_COLUMN, PARTS, POSE_SIZE, THUMB, TURN, WRIST
+from fsr.synthetic.signers import Scatter, Signer
+
+_EACH_TAKE = Scatter(flexion=1.5, spread=1, thumb=1.5, turn=(4, 3.5, 3.5), wrist=10)
+_EACH_LETTER = Scatter(flexion=3.5, spread=1.2, thumb=4, turn=(5, 4, 4), wrist=4)
+_SWAY = np.array([*np.radians([1.2, 1, 1]), 0.0015, 0.0015, 0.0015])
+_BOUNCE = np.array([0.015, 0.012, 0.012])
+_SLIDE = np.array([0.03, 0, 0])
+_HOLD_AT_ENDS = (0.06, 0.18)
+_GAP_BETWEEN_WORDS = (1.0, 1.5)
+_SECONDS_TO_LOWER = 0.6
+
+
+@dataclass(frozen=True, slots=True)
+class Performance:
+    poses: Doubles
+    """(frames, POSE_SIZE)."""
+    spans: tuple[tuple[int, int], ...]
+    """For each word, its first frame and the frame after its last."""
+
+
+def perform_word(
+    word: Letters, signer: Signer, fps: float, rng: np.random.Generator
+) -> Performance:
+    """A recording cut to one word: it opens on the first letter and closes on the last."""
+    poses = _letter_poses(word, signer, rng)
+    timeline = _Timeline(poses[0], signer, fps, rng)
+    timeline.spell(word, poses)
+    return timeline.performance()
+
+
+def perform_session(
+    words: Sequence[Letters], signer: Signer, fps: float, rng: np.random.Generator, *, lower: bool
+) -> Performance:
+    """Several words. The hand starts and ends lowered, and between words drops or keeps still."""
+    lowered = LOWERED.pose(signer.hand, signer.posture)
+    timeline = _Timeline(lowered, signer, fps, rng)
+    timeline.hold(_GAP_BETWEEN_WORDS)
+    for number, word in enumerate(words, start=1):
+        poses = _letter_poses(word, signer, rng)
+        timeline.move(poses[0], _SECONDS_TO_LOWER)
+        timeline.spell(word, poses)
+        if lower or number == len(words):
+            timeline.move(lowered, _SECONDS_TO_LOWER)
+        timeline.hold(_GAP_BETWEEN_WORDS)
+    return timeline.performance()
+
+
+def _letter_poses(word: Letters, signer: Signer, rng: np.random.Generator) -> Doubles:
+    """What the signer aims at for each letter, drawn towards the letters around it."""
+    style = signer.style
+    take = signer.posture + style.looseness * _EACH_TAKE.draw(rng)
+    deviations = [take + signer.habits[a] + style.looseness * _EACH_LETTER.draw(rng) for a in word]
+    poses = np.array(
+        [LETTERS[a].pose(signer.hand, d) for a, d in zip(word, deviations, strict=True)]
+    )
+    steps = np.diff(poses, axis=0)
+    pulls = style.coarticulation * rng.uniform(0, 2, (2, len(steps), 2))
+    # The digits share one pull, which keeps a contact nearly closed, and it is the weaker.
+    pulls = np.where(np.equal(PART_OF_COLUMN, ARM), pulls[..., :1], 0.5 * pulls[..., 1:])
+    poses[:-1] += pulls[0] * steps
+    poses[1:] -= pulls[1] * steps
+    return poses
+
+
+class _Timeline:
+    """Smooth movements that add up. When one starts before the last ends, both fall short."""
+
+    def __init__(self, first: Doubles, signer: Signer, fps: float, rng: np.random.Generator):
+        self._first = self._pose = first
+        self._signer = signer
+        self._fps = fps
+        self._rng = rng
+        self._now = 0.0
+        self._moves: list[tuple[Doubles, Doubles, Doubles]] = []
+        self._spans: list[tuple[int, int]] = []
+
+    def hold(self, seconds: tuple[float, float]) -> None:
+        self._now += self._rng.uniform(*seconds)
+
+    def move(self, pose: Doubles, seconds: float, effort: float | None = None) -> None:
+        """Go to `pose` in a slot of `seconds`. The digits take `effort` seconds, or the slot."""
+        step = pose - self._pose
+        durations = np.full(PARTS, seconds)
+        middles = np.full(PARTS, self._now + seconds / 2)
+        if effort:
+            durations = effort * self._rng.uniform(0.8, 1.2, PARTS)
+            durations[ARM] *= 1.1 + 0.2 * np.linalg.norm(step[TURN])
+            middles += self._signer.lags + self._rng.normal(0, 0.015, PARTS)
+        self._moves.append((step, middles - durations / 2, durations))
+        self._pose = pose
+        self._now += seconds
+
+    def spell(self, word: Letters, poses: Doubles) -> None:
+        """Go through `word`, whose first letter is already formed."""
+        start = self._frame()
+        beat = 60 / self._signer.style.letters_per_minute * self._rng.lognormal(0, 0.07)
+        self.hold(_HOLD_AT_ENDS)
+        for previous, letter, pose in zip(word, word[1:], poses[1:], strict=False):
+            seconds = beat * self._rng.lognormal(0, 0.1)
+            if letter == previous:
+                self._repeat(pose, seconds)
+            else:
+                # Slow signers gain their time more by holding letters than by moving slowly.
+                self.move(pose, seconds, effort=0.2 + 0.35 * seconds)
+        if len(word) == 1:
+            self._now += beat
+        self.hold(_HOLD_AT_ENDS)
+        self._spans.append((start, self._frame()))
+
+    def performance(self) -> Performance:
+        times = np.arange(self._frame())[:, None] / self._fps
+        poses = np.tile(self._first, (len(times), 1))
+        for step, starts, durations in self._moves:
+            poses += step * _minimum_jerk((times - starts) / durations)[:, PART_OF_COLUMN]
+        hertz = self._rng.uniform(0.4, 2.5, (2, 1, len(_SWAY)))
+        phases = self._rng.random(hertz.shape)
+        sway = _SWAY * np.sin(2 * np.pi * (hertz * times + phases)).sum(axis=0)
+        poses[:, TURN.start : WRIST.stop] += sway
+        return Performance(poses, tuple(self._spans))
+
+    def _repeat(self, pose: Doubles, seconds: float) -> None:
+        """A doubled letter: the hand loosens a little, bounces outwards and forms it again."""
+        loosened = self._pose.copy()
+        relaxed = RELAXED.pose(self._signer.hand, np.zeros(POSE_SIZE))
+        loosened[: THUMB.stop] += 0.3 * (relaxed - loosened)[: THUMB.stop]
+        loosened[WRIST] += _BOUNCE
+        again = pose.copy()
+        again[WRIST] = self._pose[WRIST] + _SLIDE
+        self._now += 0.1 * seconds
+        self.move(loosened, 0.4 * seconds)
+        self.move(again, 0.4 * seconds)
+        self._now += 0.1 * seconds
+
+    def _frame(self) -> int:
+        return round(self._now * self._fps)
+
+
+def _minimum_jerk(progress: Doubles) -> Doubles:
+    share = progress.clip(0, 1)
+    return share**3 * (10 - 15 * share + 6 * share**2)

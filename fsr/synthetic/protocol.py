@@ -1,0 +1,52 @@
+"""Who records what: the paper's protocol (Section 3.1), and a `dev` split that it lacks."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import permutations, product
+
+from fsr.corpus.records import Corpus, Recording, Split
+from fsr.synthetic.alphabet import LETTERS
+from fsr.synthetic.sources import SpelledWord
+
+_TRAINING_SIGNERS = ("I", "II", "III")
+_TEST_SIGNERS = (*_TRAINING_SIGNERS, "IV")
+_DEV_SIGNERS = ("V", "VI", "VII")
+
+_ACRONYMS = "ABW ASL CBOS CEA EUR MOPS MSW NATO NBP NCBIR NCN PAN PAP PIS OBOP PLN PO PRL RP WYO"
+_DEV_WORDS = "BAL BUT CEL CYRA EMU ILE LAS LUBY MY NIC NOS OPAL OSA PLON RYBA SEN SOWA TRON TUM WIR"
+
+
+@dataclass(frozen=True, slots=True)
+class _Extent:
+    name: str
+    letters: str
+    takes: dict[Split, int]
+
+
+_FULL = _Extent("synthetic", "".join(LETTERS), {"train": 5, "test": 10, "dev": 4})
+_QUICK = _Extent("synthetic (quick)", "ALNOPS", {"train": 3, "test": 3, "dev": 2})
+
+
+def synthetic_corpus(quick: bool = False, seed: int = 0) -> Corpus:
+    """The synthetic corpus or, if `quick`, its first takes of six letters and their words.
+
+    Another `seed` gives the signers other hands, habits and takes.
+    """
+    extent = _QUICK if quick else _FULL
+    transitions = ["".join(pair) for pair in permutations(extent.letters, 2)]
+    recordings = (
+        *_recordings("train", _TRAINING_SIGNERS, transitions, extent, seed),
+        *_recordings("test", _TEST_SIGNERS, _ACRONYMS.split(), extent, seed),
+        *_recordings("dev", _DEV_SIGNERS, _DEV_WORDS.split(), extent, seed),
+    )
+    name = f"{extent.name}, seed {seed}" if seed else extent.name
+    return Corpus(name, recordings, synthetic=True)
+
+
+def _recordings(
+    split: Split, signers: Sequence[str], words: Sequence[str], extent: _Extent, seed: int
+) -> Iterator[Recording]:
+    spellable = [word for word in words if set(word) <= set(extent.letters)]
+    for signer, word, take in product(signers, spellable, range(extent.takes[split])):
+        source = SpelledWord(signer, seed, tuple(word), take, split)
+        yield Recording(f"{split}/{signer}/{word}/{take}", signer, tuple(word), split, source)

@@ -1,0 +1,122 @@
+"""Recordings that are rendered when they are read."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from fsr.arrays import Floats
+from fsr.corpus.camera import KINECT2
+from fsr.corpus.sources import DepthSource
+from fsr.errors import FsrError
+from fsr.letters import Letters, format_label, parse_label
+from fsr.synthetic.alphabet import LETTERS
+from fsr.synthetic.body import right_arm
+from fsr.synthetic.motion import Performance, perform_session, perform_word
+from fsr.synthetic.signers import STYLES, draw_signer, random_stream
+
+SIMULATOR_VERSION = 1
+"""Part of every fingerprint. Raise it whenever frames change, or cached features go stale."""
+
+_FRAMES_POSED_AT_ONCE = 256
+
+
+@dataclass(frozen=True)
+class _Rendered(DepthSource):
+    signer: str
+    seed: int
+
+    camera = KINECT2
+    fps = KINECT2.fps
+    segmented = False
+
+    def __post_init__(self) -> None:
+        if self.signer not in STYLES:
+            raise FsrError(
+                f"There is no synthetic signer {self.signer!r}. Choose from {', '.join(STYLES)}."
+            )
+
+    @abstractmethod
+    def performance(self) -> Performance:
+        """The true pose in every frame."""
+
+    @property
+    @abstractmethod
+    def _identity(self) -> str: ...
+
+    def fingerprint(self) -> str:
+        return f"synthetic-{SIMULATOR_VERSION}/{self._identity}"
+
+    def frames(self) -> Iterator[Floats]:
+        from fsr.synthetic.sensor import record  # Imports numba.
+
+        hand = draw_signer(self.signer, self.seed).hand
+        poses = self.performance().poses
+        rng = random_stream("noise", self._identity)
+        for start in range(0, len(poses), _FRAMES_POSED_AT_ONCE):
+            yield from record(right_arm(hand, poses[start : start + _FRAMES_POSED_AT_ONCE]), rng)
+
+
+@dataclass(frozen=True)
+class SpelledWord(_Rendered):
+    """One take of a word. Each `occasion` has takes of its own, so that splits share none."""
+
+    letters: Letters
+    take: int
+    occasion: str
+
+    def performance(self) -> Performance:
+        signer = draw_signer(self.signer, self.seed)
+        return perform_word(self.letters, signer, self.fps, random_stream(self._identity))
+
+    @property
+    def _identity(self) -> str:
+        return f"{self.seed}/{self.occasion}/{self.signer}/{format_label(self.letters)}/{self.take}"
+
+
+@dataclass(frozen=True)
+class Session(_Rendered):
+    """One long recording of several words."""
+
+    words: tuple[Letters, ...]
+    lower: bool
+
+    @property
+    def spans(self) -> tuple[tuple[int, int], ...]:
+        """For each word, its first frame and the frame after its last."""
+        return self.performance().spans
+
+    def performance(self) -> Performance:
+        signer = draw_signer(self.signer, self.seed)
+        rng = random_stream(self._identity)
+        return perform_session(self.words, signer, self.fps, rng, lower=self.lower)
+
+    @property
+    def _identity(self) -> str:
+        gaps = "lowered" if self.lower else "paused"
+        return f"{self.seed}/{gaps}/{self.signer}/{'-'.join(map(format_label, self.words))}"
+
+
+def spell(letters: Sequence[str], signer: str = "I", take: int = 0, seed: int = 0) -> SpelledWord:
+    """A synthetic recording of any word over the 16 letters. It is never one of the corpus's."""
+    return SpelledWord(signer, seed, _word(letters), take, "spelled")
+
+
+def session(
+    words: Sequence[Sequence[str]], signer: str = "I", seed: int = 0, *, lower: bool = True
+) -> Session:
+    """A synthetic recording of `words`, or of the words of one string.
+
+    Between words the hand is lowered or, without `lower`, pauses on the last letter.
+    """
+    listed = words.split() if isinstance(words, str) else words
+    return Session(signer, seed, tuple(map(_word, listed)), lower)
+
+
+def _word(letters: Sequence[str]) -> Letters:
+    word = parse_label(letters) if isinstance(letters, str) else tuple(letters)
+    if not word or not set(word) <= LETTERS.keys():
+        raise FsrError(
+            f"The synthetic signers cannot spell {format_label(word)!r}. "
+            f"Use one or more of the letters {''.join(LETTERS)}."
+        )
+    return word
