@@ -86,42 +86,44 @@ def _up(spread: float, knuckle: float = 3) -> Finger:
 
 
 _FIST = ((3, 84, 100, 55), (0, 86, 100, 55), (0, 86, 100, 55), (2, 84, 98, 55))
-_HELD = ((3, 66, 100, 50), (0, 68, 100, 50), (2, 64, 100, 50), (6, 62, 92, 50))
+# Beside a straight finger, a curled one cannot close as far as in a fist.
+_TUCKED = (0, 76, 102, 55)
+_HELD = ((2, 68, 102, 50), (6, 64, 94, 50))
 _FANNED = ((0, 16, 18, 10), (7, 4, 14, 8), (17, -4, 10, 6))
-_FLAT = (_up(3), _up(0), _up(-2), _up(-5))
+_FLAT = (_up(2), _up(0), _up(-1), _up(-3))
 _ON_TOP = (-0.1, 0, -1)
-_ACROSS = {"turn": (160, -8, 72), "wrist": (55, 15, -5), "elbow": 30}
-_RING_TURN = (48, 0, 4)
+_ACROSS = {"turn": (172, 4, 72), "wrist": (35, 0, 0), "elbow": 28}
+_RING_TURN = (56, 0, 4)
 
 LETTERS = {
     "A": Shape(_FIST, Touch(INDEX, 0.7, (-1, 0.1, -0.1))),
-    "B": Shape(_FLAT, (-47, 112, -10)),
-    "C": Shape(((0, 22, 42, 26), *_FIST[1:]), (-30, 72, -88), (68, 0, 4)),
+    "B": Shape(_FLAT, (-53, 110, -12)),
+    "C": Shape(((0, 22, 42, 26), *_FIST[1:]), (-30, 72, -88), (74, 0, 4)),
     "E": Shape(
         ((7, 72, 12, 6), (0, 74, 14, 6), (-2, 70, 12, 6), (-5, 62, 10, 6)),
         Touch(INDEX, 3, (0.45, -1, -0.1)),
-        (70, 0, -6),
+        (78, 0, -6),
     ),
-    "I": Shape((*_FIST[:2], (0, 76, 102, 55), _up(8, 6)), Touch(INDEX, 1.5, (0.2, 0, -1))),
-    "L": Shape((_up(-3), (0, 76, 102, 55), *_FIST[2:]), (-112, 62, -16)),
-    "M": Shape(_FLAT, (-58, 108, -16), **_ACROSS),
-    "N": Shape((*_FLAT[:2], (0, 76, 100, 55), _FIST[3]), (-50, 108, -26), **_ACROSS),
+    "I": Shape((*_FIST[:2], _TUCKED, _up(8, 6)), Touch(INDEX, 1.5, (0.2, 0, -1))),
+    "L": Shape((_up(-3), _TUCKED, *_FIST[2:]), (-112, 62, -16)),
+    "M": Shape(_FLAT, (-66, 104, -16), **_ACROSS),
+    "N": Shape((*_FLAT[:2], _TUCKED, _FIST[3]), (-62, 102, -26), **_ACROSS),
     "O": Shape(((-3, 42, 60, 36), *_FANNED), Touch(INDEX, 3, (0, -0.85, -0.5)), _RING_TURN),
-    "P": Shape(((0, 66, 20, 10), *_FIST[1:]), Touch(INDEX, 3, (0, -1, -0.1)), (68, 0, -4)),
-    "R": Shape(((15, 17, 2, 0), (-13, -9, 14, 10), *_HELD[2:]), Touch(RING, 1.6, _ON_TOP)),
+    "P": Shape(((0, 66, 20, 10), *_FIST[1:]), Touch(INDEX, 3, (0, -1, -0.1)), (74, 0, -4)),
+    "R": Shape(((16, 20, 0, 0), (-14, -10, 14, 10), *_HELD), Touch(RING, 1.6, _ON_TOP)),
     "S": Shape(((-3, 42, 82, 46), *_FANNED), Touch(INDEX, 3, (0, -0.7, -0.7), 0.8), _RING_TURN),
-    "T": Shape(((-3, 62, 40, 12), *_FANNED), Touch(INDEX, 1.3, (-1, 0, 0), 0.94), _RING_TURN),
+    "T": Shape(((-3, 72, 26, 8), *_FANNED), Touch(INDEX, 1.0, (-1, 0, 0), 0.86), _RING_TURN),
     "U": Shape(
-        (_up(-15, 42), _up(10, 42), *_FIST[2:]),
+        (_up(-15, 48), _up(10, 48), *_FIST[2:]),
         Touch(RING, 1.7, _ON_TOP),
-        (0, 122, 8),
-        (0, -5, -15),
-        22,
+        (0, 116, 8),
+        (0, -15, -30),
+        10,
     ),
     "W": Shape((_up(-14), _up(0), _up(14, 8), (8, 62, 85, 45)), Touch(LITTLE, 2.5, _ON_TOP)),
-    "Y": Shape((_up(-6), *_HELD[1:3], _up(12, 6)), Touch(MIDDLE, 1.7, (0.3, 0, -1))),
+    "Y": Shape((_up(-6), _TUCKED, _TUCKED, _up(12, 6)), Touch(MIDDLE, 1.6, (0.3, 0, -1))),
 }
 
 _LOOSE = ((-3, 25, 30, 15), (0, 30, 35, 18), (3, 32, 38, 18), (7, 32, 38, 18))
 RELAXED = Shape(_LOOSE, (-55, 95, -48), (25, 10, 6))
-LOWERED = Shape(_LOOSE, (-55, 95, -48), (60, 165, 0), (60, -570, 260))
+LOWERED = Shape(_LOOSE, (-55, 95, -48), (60, 165, 0), (60, -560, 290))

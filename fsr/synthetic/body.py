@@ -8,7 +8,7 @@ from fsr.synthetic.hand import Hand
 from fsr.synthetic.pose import ELBOW, TURN, WRIST
 
 _SHOULDER = np.array([0.175, -0.135, 1.0])
-_USUAL_WRIST = np.array([0.19, -0.07, 0.72])
+_USUAL_WRIST = np.array([0.19, -0.085, 0.69])
 _UPPER_ARM = 0.29
 _FOREARM = 0.255
 
@@ -40,8 +40,9 @@ def right_arm(hand: Hand, poses: Doubles) -> Doubles:
     upper_arm = np.stack([np.broadcast_to(_SHOULDER, elbow.shape), elbow], axis=1)
     parts = [flesh, limbs(balls(upper_arm, [0.05, 0.04 * hand.girth]))]
     # Two limbs side by side make the wrist flat, and twist with the hand.
+    across = unit_across(turn[:, :, 0], unit(wrist - elbow))
     for side in (-0.01, 0.01):
-        forearm = np.stack([wrist + side * hand.girth * turn[:, :, 0], elbow], axis=1)
+        forearm = np.stack([wrist + side * hand.girth * across, elbow], axis=1)
         parts.append(limbs(balls(forearm, np.array([0.019, 0.04]) * hand.girth)))
     return np.concatenate(parts, axis=1)
 

@@ -13,13 +13,14 @@ from fsr.synthetic.pose import FINGERS, INDEX, THUMB
 # A hand 192 mm long. A digit's last bone ends at the centre of its rounded tip.
 _KNUCKLES = np.array([[-27, 88, 0], [-6, 91, 2], [13, 86, 0], [30, 77, -3]]) / 1000
 _FINGER_BONES = np.array([[43, 25, 16], [47, 29, 17], [44, 27, 17], [35, 20, 15]]) / 1000
-_FINGER_RADII = np.outer([1, 1, 0.95, 0.86], [11, 9.4, 8.3, 7.4]) / 1000
+_FINGER_RADII = np.outer([1, 1, 0.95, 0.86], [11.6, 10, 8.8, 7.8]) / 1000
 _THUMB_BASE = np.array([-19, 21, -8]) / 1000
 _THUMB_BONES = np.array([45, 33, 23]) / 1000
-_THUMB_RADII = np.array([17, 12.5, 10.5, 9]) / 1000
+_THUMB_RADII = np.array([18, 13.5, 11, 9.3]) / 1000
 _WRIST_HALF_WIDTH = 0.014
 _HEEL_RADIUS = 0.017
-_KNUCKLE_RADIUS = 0.0125
+_KNUCKLE_RADIUS = 0.013
+_PALM_SURFACE = 0.016
 
 _LEAST_ANGLES = np.radians([-30, -20, -4, -4])
 _MOST_ANGLES = np.radians([30, 92, 110, 75])
@@ -66,14 +67,14 @@ class Hand:
         angles = poses[:, FINGERS].reshape(-1, 4, 4).clip(_LEAST_ANGLES, _MOST_ANGLES)
         sideways, forwards = np.sin(angles[..., 0]), np.cos(angles[..., 0])
         radii = _FINGER_RADII * self.girth
-        palm_surface = -(_KNUCKLE_RADIUS + _FLESH_GIVES) * self.girth - radii[:, -1]
+        lowest_tip = self.knuckles[:, 2] - _PALM_SURFACE * self.girth - radii[:, -1]
         joints = np.empty((len(poses), 4, 4, 3))
         joints[:, :, 0] = self.knuckles
         bend = np.zeros_like(sideways)
         for bone, reach in enumerate(self.finger_bones.T):
             start, end = joints[:, :, bone], joints[:, :, bone + 1]
             # A finger that curls back stops on the palm.
-            room = ((palm_surface - start[..., 2]) / reach).clip(0, 1)
+            room = ((lowest_tip - start[..., 2]) / reach).clip(0, 1)
             bend = np.minimum(bend + angles[..., bone + 1], np.pi + np.arcsin(room))
             along = reach * np.cos(bend)
             end[..., 0] = start[..., 0] + along * sideways
@@ -86,8 +87,8 @@ class Hand:
         obstacles = _with_midpoints(fingers).reshape(len(poses), -1, 4)
         thumb = self._thumb_reaching(poses[:, THUMB])
         every = np.arange(len(poses))
-        for _ in range(3):
-            probes = _with_midpoints(thumb[:, 2:])
+        for _ in range(4):
+            probes = _with_midpoints(thumb[:, 1:])[:, 1:]
             apart = probes[:, :, None, :3] - obstacles[:, None, :, :3]
             touching = probes[:, :, None, 3:] + obstacles[:, None, :, 3:] - _FLESH_GIVES
             overlap = (touching - length(apart)).reshape(len(poses), -1)

@@ -52,9 +52,10 @@ class Scatter:
         deviation, (closing, fanning) = noise[:POSE_SIZE], noise[POSE_SIZE:]
         fingers = deviation[FINGERS].reshape(4, 4)
         # Fingers share tendons, so they mostly bend and fan out together.
-        fingers[:, 1:] = np.radians(self.flexion) * (0.6 * fingers[:, 1:] + 0.8 * closing)
-        fan = np.array([-1, -0.2, 0.5, 1.4])
-        fingers[:, 0] = np.radians(self.spread) * (0.4 * fingers[:, 0] + fan * fanning)
+        fingers[:, 1:] = np.radians(self.flexion) * (0.4 * fingers[:, 1:] + 0.9 * closing)
+        # They can part much further than they can close up.
+        fan = np.array([-1, -0.2, 0.5, 1.4]) * (abs(fanning) - 0.7)
+        fingers[:, 0] = np.radians(self.spread) * (0.2 * fingers[:, 0] + 1.5 * fan)
         deviation[THUMB] *= self.thumb / 1000
         deviation[TURN] *= np.radians(self.turn)
         deviation[WRIST] *= self.wrist / 1000
