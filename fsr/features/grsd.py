@@ -1,0 +1,103 @@
+"""GRSD-C: how many patches of a cell's surface are smooth, and how many are sharp."""
+
+import math
+
+import numpy as np
+
+from fsr.arrays import Doubles, Floats, Ints
+from fsr.features.settings import DescriptorSettings
+from fsr.hand.cloud import FEWEST_POINTS, HandCloud
+from fsr.hand.voxels import voxel_centroids
+from fsr.jit import kernel
+
+NOISE, PLANE, CYLINDER, SPHERE, EDGE = range(5)
+_DISTANCE_BINS = 5
+_PLANE_RADIUS = 0.2
+
+
+def describe(cloud: HandCloud, cells: Ints, settings: DescriptorSettings) -> Doubles:
+    """(cells, 2): the counts of planes, cylinders, rims and spheres, and of edges and noise."""
+    radius, edges_are_sharp = settings.surface_radius, settings.rim == "cylinder"
+    return _describe_cells(cloud.points, cloud.normals, cells, radius, edges_are_sharp)
+
+
+@kernel
+def surface_radii(queries: Floats, points: Floats, normals: Floats, radius: float) -> Doubles:
+    """(queries, 2): the smallest and largest radius of curvature about each query (PCL's RSD)."""
+    radii = np.zeros((len(queries), 2))
+    squared = np.empty(len(points), np.float32)
+    squared_radius = np.float32(radius * radius)
+    neighbours = np.empty(len(points), np.uint32)
+    # For each distance bin, the cosines of the smallest and of the largest angle between normals.
+    cosines = np.empty((_DISTANCE_BINS, 2))
+    for query in range(len(queries)):
+        x, y, z = queries[query, 0], queries[query, 1], queries[query, 2]
+        found = 0
+        for point in range(len(points)):
+            dx, dy, dz = points[point, 0] - x, points[point, 1] - y, points[point, 2] - z
+            squared[found], neighbours[found] = dx * dx + dy * dy + dz * dz, point
+            found += dx * dx + dy * dy + dz * dz < squared_radius
+        if found < 2:
+            continue
+        nearest = 0
+        for other in range(found):
+            if squared[other] < squared[nearest]:
+                nearest = other
+
+        for ring in range(_DISTANCE_BINS):
+            cosines[ring, 0], cosines[ring, 1] = (0.0 if ring else 1.0), (math.inf if ring else 1.0)
+        for other in range(found):
+            if other == nearest:
+                continue
+            dot = 0.0
+            for axis in range(3):
+                dot += normals[neighbours[other], axis] * normals[neighbours[nearest], axis]
+            cosine = min(abs(dot), 1.0)
+            ring = min(int(_DISTANCE_BINS * math.sqrt(squared[other]) / radius), _DISTANCE_BINS - 1)
+            cosines[ring, 0] = max(cosines[ring, 0], cosine)
+            cosines[ring, 1] = min(cosines[ring, 1], cosine)
+        one, another = 1.1 * _fit_radius(cosines, 0, radius), 0.9 * _fit_radius(cosines, 1, radius)
+        radii[query, 0], radii[query, 1] = min(one, another), max(one, another)
+    return radii
+
+
+@kernel
+def _fit_radius(cosines: Doubles, column: int, radius: float) -> float:
+    """The least-squares r in distance = r · angle, over the bins that are not empty."""
+    products = squares = 0.0
+    for ring in range(_DISTANCE_BINS):
+        if cosines[ring, 1] <= 1:
+            angle = math.acos(cosines[ring, column])
+            products += angle * (ring + 0.5) * radius / _DISTANCE_BINS
+            squares += angle * angle
+    return min(products / squares, _PLANE_RADIUS) if squares else _PLANE_RADIUS
+
+
+@kernel
+def surface_category(smallest: float, largest: float) -> int:
+    """PCL's category for a patch with these radii of curvature, in metres."""
+    if smallest > 0.100:
+        return PLANE
+    if largest > 0.175:
+        return CYLINDER
+    if smallest < 0.015:
+        return NOISE
+    return SPHERE if largest - smallest < 0.050 else EDGE
+
+
+@kernel
+def _describe_cells(
+    points: Floats, normals: Floats, cells: Ints, radius: float, edges_are_sharp: bool
+) -> Doubles:
+    counts = np.zeros((len(cells) - 1, 2))
+    for cell in range(len(counts)):
+        first, last = cells[cell], cells[cell + 1]
+        if last - first < FEWEST_POINTS:
+            continue
+        patches = voxel_centroids(points[first:last], radius)
+        radii = surface_radii(patches, points[first:last], normals[first:last], radius)
+        for patch in range(len(radii)):
+            category = surface_category(radii[patch, 0], radii[patch, 1])
+            sharp = category == NOISE or (category == EDGE and edges_are_sharp)
+            counts[cell, 1 if sharp else 0] += 1
+    return counts

@@ -1,0 +1,47 @@
+"""The paper's features: four descriptors of each of three cells."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fsr.features.names import ALL_FEATURES
+from fsr.features.settings import DescriptorSettings
+from fsr.hand.settings import HandSettings
+
+if TYPE_CHECKING:
+    from fsr.arrays import Floats
+    from fsr.hand.cloud import HandCloud
+
+# Raise it with any change here that alters a value, so that cached features are not reused.
+_VERSION = 1
+
+
+@dataclass(frozen=True, slots=True)
+class PaperExtractor:
+    """All 57 values; `names.select` picks the sets of the paper's tables from them."""
+
+    hand: HandSettings = field(default_factory=HandSettings)
+    descriptors: DescriptorSettings = field(default_factory=DescriptorSettings)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return ALL_FEATURES
+
+    @property
+    def key(self) -> str:
+        return f"paper {_VERSION} {self.hand.key} {self.descriptors.model_dump_json()}"
+
+    def describe(self, cloud: HandCloud) -> Floats:
+        from fsr.features import eigen, esf, grsd, vfh  # A run on cached features needs no numba.
+
+        cells = cloud.cell_bounds()
+        blocks = (
+            vfh.describe(cloud, cells, self.descriptors),
+            esf.describe(cloud, cells, self.descriptors),
+            grsd.describe(cloud, cells, self.descriptors),
+            eigen.describe(cloud, cells),
+        )
+        return np.concatenate(blocks, axis=1, dtype=np.float32).ravel()

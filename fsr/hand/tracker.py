@@ -1,0 +1,129 @@
+"""Follow the hand through a recording, from depth frames to clouds."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from fsr.arrays import Flags, Floats
+from fsr.corpus.camera import Camera
+from fsr.corpus.sources import CloudSource, DepthSource, Source
+from fsr.hand.arm import Arm, cut_out_arm
+from fsr.hand.cloud import HandCloud, build_cloud
+from fsr.hand.palm import Circle, covered_share, fit_palm
+from fsr.hand.search import find_surface
+from fsr.hand.settings import HandSettings
+from fsr.jit import kernel
+
+_STILL_ON_THE_HAND = 0.8
+
+
+@dataclass(frozen=True, slots=True)
+class Segmentation:
+    """The hand in one frame. The arrays cover a crop of it, and all have the same shape."""
+
+    offset: tuple[int, int]
+    """The (row, column) in the frame of the crop's first pixel."""
+    depth: Floats
+    """In metres; 0 where missing or beyond the depth threshold."""
+    arm: Flags
+    hand: Flags
+    palm_centre: tuple[int, int]
+    """(row, column) in the crop."""
+    palm_radius: int
+    """In pixels."""
+
+
+class HandTracker:
+    """Takes one recording's frames in order. It remembers only the last palm circle.
+
+    With `segmented`, every pixel that has a depth belongs to the hand.
+    """
+
+    def __init__(self, camera: Camera, settings: HandSettings, segmented: bool = False) -> None:
+        self._camera = camera
+        self._settings = settings
+        self._segmented = segmented
+        self._last_palm: Circle | None = None
+
+    def cloud(self, depth: Floats) -> HandCloud | None:
+        """The hand in the next frame, which is in metres with 0 for missing; None if it has none."""
+        points = self.points(depth)
+        return None if points is None else build_cloud(points, self._settings)
+
+    def points(self, depth: Floats) -> Floats | None:
+        """Like `cloud`, but the (n, 3) points before the voxel grid."""
+        found = self.segment(depth)
+        if found is None:
+            return None
+        camera = self._camera
+        centre_column, centre_row = camera.centre(*depth.shape)
+        centre = float(centre_row - found.offset[0]), float(centre_column - found.offset[1])
+        lens = float(camera.focal_length), float(camera.depth_offset)
+        return _project(found.depth, found.hand, *centre, *lens)
+
+    def segment(self, depth: Floats) -> Segmentation | None:
+        """Like `cloud`, but the masks and the palm circle."""
+        depth = np.require(depth, np.float32, "CW")
+        focal_length, settings = self._camera.focal_length, self._settings
+        if self._segmented:
+            valid = depth > 0
+            return Segmentation((0, 0), depth, valid, valid, (0, 0), 0) if valid.any() else None
+        surface = find_surface(depth, focal_length, settings)
+        if surface is None:
+            return None
+        arm = cut_out_arm(depth, surface, focal_length, settings)
+        palm = self._steady(fit_palm(arm, settings), arm)
+        hand = arm.mask.view(np.bool_).copy()
+        hand[max(palm.row + palm.radius + 1, 0) :] = False
+        return Segmentation(
+            arm.offset, arm.depth, arm.mask.view(np.bool_), hand, palm[:2], palm.radius
+        )
+
+    def _steady(self, palm: Circle, arm: Arm) -> Circle:
+        """The 2.5-radius rule: a circle far from the hand's tip is on the wrist."""
+        top, left = arm.offset
+        tip = int(arm.mask.argmax()) // arm.mask.shape[1]
+        if self._last_palm and palm.row - tip > self._settings.wrist_ratio * palm.radius:
+            row, column, radius = self._last_palm
+            last = Circle(row - top, column - left, radius)
+            if not self._settings.check_previous_palm or (
+                last.row < palm.row and covered_share(arm.mask, last) >= _STILL_ON_THE_HAND
+            ):
+                palm = last
+        self._last_palm = Circle(palm.row + top, palm.column + left, palm.radius)
+        return palm
+
+
+def hand_clouds(source: Source, settings: HandSettings) -> Iterator[HandCloud | None]:
+    """The hand in each frame of a source of depth frames or clouds; None where there is none."""
+    if isinstance(source, DepthSource):
+        return map(HandTracker(source.camera, settings, source.segmented).cloud, source.frames())
+    if isinstance(source, CloudSource):
+        return (build_cloud(points, settings) for points in source.clouds())
+    raise TypeError(f"{type(source).__name__} holds neither depth frames nor clouds")
+
+
+@kernel
+def _project(
+    depth: Floats,
+    mask: Flags,
+    centre_row: float,
+    centre_column: float,
+    focal_length: float,
+    depth_offset: float,
+) -> Floats:
+    """Equations 2–4, for the pixels of `mask` that have a depth."""
+    points = np.empty((depth.size, 3), np.float32)
+    per_pixel = 1 / focal_length
+    count = 0
+    for row in range(depth.shape[0]):
+        for column in range(depth.shape[1]):
+            z = depth[row, column]
+            if mask[row, column] and z > 0:
+                pitch = (z + depth_offset) * per_pixel
+                points[count, 0] = pitch * (centre_column - column)
+                points[count, 1] = pitch * (centre_row - row)
+                points[count, 2] = z
+                count += 1
+    return points[:count]

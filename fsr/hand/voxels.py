@@ -1,0 +1,48 @@
+"""The voxel grid (Section 2.3)."""
+
+import numpy as np
+
+from fsr.arrays import Floats
+from fsr.jit import kernel
+
+_AXIS_BITS = 21
+_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+
+
+@kernel
+def voxel_centroids(points: Floats, leaf: float) -> Floats:
+    """The mean of the (n, 3) points in each voxel, in order of first appearance.
+
+    As in PCL, the grid starts at the origin and a point is placed in single precision.
+    """
+    per_metre = np.float32(1) / np.float32(leaf)
+    size = 16
+    while size < 2 * len(points):
+        size *= 2
+    table = np.zeros(size, np.int32)  # Open addressing: 1 + a voxel's number, or 0 if free.
+    keys = np.empty(len(points), np.int64)
+    sums = np.empty((len(points), 4))
+    count = 0
+    for point in range(len(points)):
+        key = 0
+        for axis in range(3):
+            key = (key << _AXIS_BITS) + np.int64(np.floor(points[point, axis] * per_metre))
+        slot = np.int64((np.uint64(key) * _GOLDEN_RATIO) >> np.uint64(32)) & (size - 1)
+        while table[slot] and keys[table[slot] - 1] != key:
+            slot = (slot + 1) & (size - 1)
+        if not table[slot]:
+            keys[count] = key
+            for column in range(4):
+                sums[count, column] = 0
+            count += 1
+            table[slot] = count
+        voxel = table[slot] - 1
+        for axis in range(3):
+            sums[voxel, axis] += points[point, axis]
+        sums[voxel, 3] += 1
+
+    centroids = np.empty((count, 3), np.float32)
+    for voxel in range(count):
+        for axis in range(3):
+            centroids[voxel, axis] = sums[voxel, axis] / sums[voxel, 3]
+    return centroids
