@@ -16,6 +16,7 @@ from fsr.storage import write_atomically
 ONE_COLUMN = 3.4
 """Inches: a column of a two-column journal page."""
 TWO_COLUMNS = 7.0
+DOTS_AN_INCH = 300
 
 INK = "#1a1a1a"
 GREY = "#6b6b6b"
@@ -47,7 +48,7 @@ _LOOK: dict[str, Any] = {
     "text.parse_math": False,  # A dollar sign in a user's name is a dollar sign.
     "text.color": INK,
     "pdf.fonttype": 42,  # Publishers reject the default, Type 3.
-    "savefig.dpi": 300,
+    "savefig.dpi": DOTS_AN_INCH,
     "axes.titlesize": 9,
     "axes.labelsize": 9,
     "axes.edgecolor": INK,

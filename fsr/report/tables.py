@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from fsr.storage import write_atomically
 Cell = str | int | float | Rate | None
 Row = Sequence[Cell]
 
+_CSV_DECIMALS = 3
 _TERMINAL_WIDTH = 96
 _COLUMN_POINTS = 250
 _PAGE_POINTS = 350
@@ -53,19 +54,25 @@ class Table:
         return "–" if cell is None else str(cell), ""
 
 
-def write_table(table: Table, stem: Path, *, csv_header: Sequence[str] | None = None) -> None:
-    """Write `stem`.csv, .md and .tex. The CSV holds bare values, with one more decimal."""
-    rows = [[_bare(cell, table.decimals + 1) for cell in row] for row in table.all_rows]
-    write_csv(stem.with_name(f"{stem.name}.csv"), csv_header or table.header, rows)
-    write_documents([table], stem)
+def write_table(
+    table: Table, stem: Path, *, csv_header: Sequence[str] = (), appendix: Sequence[Table] = ()
+) -> None:
+    """Write `stem`.csv, .md and .tex. The Markdown also holds the tables in `appendix`."""
+    write_values(stem.with_name(f"{stem.name}.csv"), csv_header or table.header, table.all_rows)
+    markdown = "\n".join(map(as_markdown, [table, *appendix]))
+    write_atomically(stem.with_name(f"{stem.name}.md"), markdown.encode())
+    write_latex([table], stem)
 
 
-def write_documents(tables: Sequence[Table], stem: Path) -> None:
-    """Write `stem`.md and `stem`.tex, with the tables one after another."""
+def write_values(path: Path, header: Sequence[str], rows: Iterable[Row]) -> None:
+    """A CSV file of bare values: a rate loses its interval."""
+    write_csv(path, header, ([_bare(cell) for cell in row] for row in rows))
+
+
+def write_latex(tables: Sequence[Table], stem: Path) -> None:
     labels = [stem.name, *(f"{stem.name}-{number}" for number in range(2, len(tables) + 1))]
-    documents = {"md": map(as_markdown, tables), "tex": map(as_latex, tables, labels)}
-    for kind, parts in documents.items():
-        write_atomically(stem.with_name(f"{stem.name}.{kind}"), "\n".join(parts).encode())
+    latex = "\n".join(map(as_latex, tables, labels))
+    write_atomically(stem.with_name(f"{stem.name}.tex"), latex.encode())
 
 
 def as_text(table: Table) -> str:
@@ -154,9 +161,9 @@ def _tabular(table: Table, columns: Sequence[int]) -> list[str]:
     ]
 
 
-def _bare(cell: Cell, decimals: int) -> str | int | float:
+def _bare(cell: Cell) -> str | int | float | None:
     value = cell.value if isinstance(cell, Rate) else cell
-    return "" if value is None else round(value, decimals) if isinstance(value, float) else value
+    return round(value, _CSV_DECIMALS) if isinstance(value, float) else value
 
 
 def _grid(table: Table, escape: Callable[[str], str]) -> list[list[str]]:
