@@ -43,7 +43,7 @@ class Shape:
 
     fingers: tuple[Finger, Finger, Finger, Finger]
     thumb: Triple | Touch
-    turn: Triple = (8, 0, 4)
+    turn: Triple = (8, 9, 2)
     wrist: Triple = (0, 0, 0)
     elbow: float = 0
 
@@ -92,24 +92,24 @@ _HELD = ((2, 68, 102, 50), (6, 64, 94, 50))
 _FANNED = ((0, 16, 18, 10), (7, 4, 14, 8), (17, -4, 10, 6))
 _FLAT = (_up(2), _up(0), _up(-1), _up(-3))
 _ON_TOP = (-0.1, 0, -1)
-_ACROSS = {"turn": (172, 4, 72), "wrist": (35, 0, 0), "elbow": 28}
-_RING_TURN = (56, 0, 4)
+_ACROSS = (175, 10, 70), (30, 0, -15), 24
+_RING_TURN = (56, 7, 2)
 
 LETTERS = {
     "A": Shape(_FIST, Touch(INDEX, 0.7, (-1, 0.1, -0.1))),
     "B": Shape(_FLAT, (-53, 110, -12)),
-    "C": Shape(((0, 22, 42, 26), *_FIST[1:]), (-30, 72, -88), (74, 0, 4)),
+    "C": Shape(((0, 22, 42, 26), *_FIST[1:]), (-30, 72, -88), (74, 7, 4)),
     "E": Shape(
         ((7, 72, 12, 6), (0, 74, 14, 6), (-2, 70, 12, 6), (-5, 62, 10, 6)),
         Touch(INDEX, 3, (0.45, -1, -0.1)),
-        (78, 0, -6),
+        (78, 7, -6),
     ),
     "I": Shape((*_FIST[:2], _TUCKED, _up(8, 6)), Touch(INDEX, 1.5, (0.2, 0, -1))),
     "L": Shape((_up(-3), _TUCKED, *_FIST[2:]), (-112, 62, -16)),
-    "M": Shape(_FLAT, (-66, 104, -16), **_ACROSS),
-    "N": Shape((*_FLAT[:2], _TUCKED, _FIST[3]), (-62, 102, -26), **_ACROSS),
+    "M": Shape(_FLAT, (-66, 104, -16), *_ACROSS),
+    "N": Shape((*_FLAT[:2], _TUCKED, _FIST[3]), (-62, 102, -26), *_ACROSS),
     "O": Shape(((-3, 42, 60, 36), *_FANNED), Touch(INDEX, 3, (0, -0.85, -0.5)), _RING_TURN),
-    "P": Shape(((0, 66, 20, 10), *_FIST[1:]), Touch(INDEX, 3, (0, -1, -0.1)), (74, 0, -4)),
+    "P": Shape(((0, 66, 20, 10), *_FIST[1:]), Touch(INDEX, 3, (0, -1, -0.1)), (74, 7, -4)),
     "R": Shape(((16, 20, 0, 0), (-14, -10, 14, 10), *_HELD), Touch(RING, 1.6, _ON_TOP)),
     "S": Shape(((-3, 42, 82, 46), *_FANNED), Touch(INDEX, 3, (0, -0.7, -0.7), 0.8), _RING_TURN),
     "T": Shape(((-3, 72, 26, 8), *_FANNED), Touch(INDEX, 1.0, (-1, 0, 0), 0.86), _RING_TURN),
@@ -117,11 +117,11 @@ LETTERS = {
         (_up(-15, 48), _up(10, 48), *_FIST[2:]),
         Touch(RING, 1.7, _ON_TOP),
         (0, 116, 8),
-        (0, -15, -30),
+        (0, -15, -10),
         10,
     ),
     "W": Shape((_up(-14), _up(0), _up(14, 8), (8, 62, 85, 45)), Touch(LITTLE, 2.5, _ON_TOP)),
-    "Y": Shape((_up(-6), _TUCKED, _TUCKED, _up(12, 6)), Touch(MIDDLE, 1.6, (0.3, 0, -1))),
+    "Y": Shape((_up(-6), _TUCKED, _TUCKED, _up(12, 6)), Touch(MIDDLE, 1.6, _ON_TOP)),
 }
 
 _LOOSE = ((-3, 25, 30, 15), (0, 30, 35, 18), (3, 32, 38, 18), (7, 32, 38, 18))

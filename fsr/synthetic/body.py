@@ -38,12 +38,12 @@ def right_arm(hand: Hand, poses: Doubles) -> Doubles:
 
     elbow = _elbow(wrist, poses[:, ELBOW])
     upper_arm = np.stack([np.broadcast_to(_SHOULDER, elbow.shape), elbow], axis=1)
-    parts = [flesh, limbs(balls(upper_arm, [0.05, 0.04 * hand.girth]))]
+    parts = [flesh, limbs(balls(upper_arm, [0.048, 0.036 * hand.girth]))]
     # Two limbs side by side make the wrist flat, and twist with the hand.
     across = unit_across(turn[:, :, 0], unit(wrist - elbow))
-    for side in (-0.01, 0.01):
+    for side in (-0.009, 0.009):
         forearm = np.stack([wrist + side * hand.girth * across, elbow], axis=1)
-        parts.append(limbs(balls(forearm, np.array([0.019, 0.04]) * hand.girth)))
+        parts.append(limbs(balls(forearm, np.array([0.019, 0.033]) * hand.girth)))
     return np.concatenate(parts, axis=1)
 
 

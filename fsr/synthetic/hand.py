@@ -29,6 +29,7 @@ _THUMB_ARCH = np.array([-0.7, -0.45, -0.5])
 _THUMB_CURLS = np.radians(np.linspace(125, 0, 26))
 _THUMB_SHARES = np.array([0, 0.45, 1])
 _FLESH_GIVES = 0.0015
+_LONGEST_SLIDE = 0.006
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,17 +88,17 @@ class Hand:
         obstacles = _with_midpoints(fingers).reshape(len(poses), -1, 4)
         thumb = self._thumb_reaching(poses[:, THUMB])
         every = np.arange(len(poses))
-        for _ in range(4):
+        for _ in range(5):
             probes = _with_midpoints(thumb[:, 1:])[:, 1:]
             apart = probes[:, :, None, :3] - obstacles[:, None, :, :3]
             touching = probes[:, :, None, 3:] + obstacles[:, None, :, 3:] - _FLESH_GIVES
             overlap = (touching - length(apart)).reshape(len(poses), -1)
             deepest = overlap.argmax(axis=1)
-            depth = overlap[every, deepest, None].clip(0)
+            depth = overlap[every, deepest, None].clip(0, _LONGEST_SLIDE)
             if depth.max() < _FLESH_GIVES / 2:
                 break
             away = unit(apart.reshape(len(poses), -1, 3)[every, deepest])
-            thumb = self._thumb_reaching(thumb[:, -1, :3] + 1.2 * depth * away)
+            thumb = self._thumb_reaching(thumb[:, -1, :3] + depth * away)
         return thumb
 
     def flesh(self, poses: Doubles) -> Doubles:

@@ -14,7 +14,7 @@ from fsr.synthetic.body import right_arm
 from fsr.synthetic.motion import Performance, perform_session, perform_word
 from fsr.synthetic.signers import STYLES, draw_signer, random_stream
 
-SIMULATOR_VERSION = 2
+SIMULATOR_VERSION = 3
 """Part of every fingerprint. Raise it whenever frames change, or cached features go stale."""
 
 _FRAMES_POSED_AT_ONCE = 256
