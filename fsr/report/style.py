@@ -5,11 +5,13 @@ import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import matplotlib.style
 from matplotlib.figure import Figure
+from matplotlib.font_manager import findfont, get_font
 
 from fsr.storage import write_atomically
 
@@ -41,9 +43,10 @@ SERIES = (
     Series("#88CCEE", "v", "-"),
 )
 
+_FONTS = ["STIXGeneral", "DejaVu Sans"]  # Both come with matplotlib.
 _NOTE_LINE = 0.125
 _LOOK: dict[str, Any] = {
-    "font.family": ["STIXGeneral", "DejaVu Sans"],
+    "font.family": _FONTS,
     "font.size": 9,
     "text.parse_math": False,  # A dollar sign in a user's name is a dollar sign.
     "text.color": INK,
@@ -86,7 +89,7 @@ def figure(stem: Path, width: float, height: float, note: str = "") -> Iterator[
     Sizes are in inches. `note` says what data the figure shows; it is set below, in room of its
     own. The layout is matplotlib's constrained one.
     """
-    lines = textwrap.wrap(note, int(width * 21))
+    lines = textwrap.wrap(_legible(note), int(width * 21))
     footer = len(lines) * _NOTE_LINE + (0.08 if lines else 0)
     with matplotlib.style.context(["default", _LOOK]):
         canvas = Figure(figsize=(width, height + footer))
@@ -110,5 +113,16 @@ def _save(canvas: Figure, stem: Path, kind: str, metadata: dict[str, str | None]
 
 def shorten(label: str, most: int = 16) -> str:
     """A user's name as a tick label: one line that leaves room for the plot."""
-    line = "".join(sign if sign.isprintable() else " " for sign in label)
+    line = _legible(label)
     return line if len(line) <= most else f"{line[: most // 2]}…{line[1 - most // 2 :]}"
+
+
+def _legible(text: str) -> str:
+    """Signs that the fonts lack become code points, which unlike empty boxes can be told apart."""
+    line = "".join(sign if sign.isprintable() else " " for sign in text)
+    return "".join(sign if ord(sign) in _glyphs() else f"U+{ord(sign):04X}" for sign in line)
+
+
+@cache
+def _glyphs() -> frozenset[int]:
+    return frozenset(code for font in _FONTS for code in get_font(findfont(font)).get_charmap())

@@ -47,7 +47,7 @@ class Table:
     def parts(self, cell: Cell) -> tuple[str, str]:
         """A cell's value and, for a rate, its interval, as they are shown."""
         if isinstance(cell, Rate):
-            value, low, high = (self.parts(x)[0] for x in (cell.value, cell.low, cell.high))
+            value, low, high = (self.parts(float(x))[0] for x in (cell.value, cell.low, cell.high))
             return value, f"[{low}, {high}]"
         if isinstance(cell, float):
             return f"{cell:z.{self.decimals}f}".replace("-", "−"), ""

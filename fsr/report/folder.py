@@ -1,0 +1,89 @@
+"""The folder that results go to, and the guard that keeps other results in it safe."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from fsr.errors import FsrError
+from fsr.storage import write_atomically
+
+FORMAT_VERSION = 1
+
+_PARTS = ("", "-details", "-hypotheses", "-tests", "-extras", "-confusions")
+_KINDS = ("json", "csv", "md", "tex", "pdf", "png", "html")
+
+
+@dataclass(frozen=True)
+class ResultsFolder:
+    """Each result has a name. `name`.json says what its files were made from."""
+
+    path: Path
+    provenance: Mapping[str, Any]
+    overwrite: bool = False
+    figure_width: float | None = None
+    """In inches. None leaves each figure at the width that suits it."""
+
+    @property
+    def corpus(self) -> str:
+        """The corpus's name, as every table and figure shows it."""
+        name: str = self.provenance["corpus"]["name"]
+        unmarked = self.provenance["corpus"]["synthetic"] and "synthetic" not in name
+        return f"{name} (synthetic)" if unmarked else name
+
+    @property
+    def source_note(self) -> str:
+        return f"Corpus: {self.corpus}."
+
+    def claim(self, names: Iterable[str]) -> None:
+        """Fail now, before the slow work, if these results could not or must not be written."""
+        if self.path.exists() and not self.path.is_dir():
+            raise FsrError(f"{self.path} is a file. Give --out a folder.")
+        self.path.mkdir(parents=True, exist_ok=True)
+        if not os.access(self.path, os.W_OK):
+            raise FsrError(f"{self.path} cannot be written to. Give --out another folder.")
+        if not self.overwrite:
+            for name in names:
+                self._protect(name)
+
+    def write_record(self, name: str, findings: Mapping[str, Any]) -> None:
+        """Call this first, so that an interrupted run still recognises its own files."""
+        record = {"format": FORMAT_VERSION, "result": name, **self.provenance, **findings}
+        text = json.dumps(record, indent=2, ensure_ascii=False) + "\n"
+        write_atomically(self.path / f"{name}.json", text.encode())
+
+    def record_of_same_run(self, name: str) -> dict[str, Any]:
+        """The earlier record, if corpus, settings, engine and versions are all the same."""
+        record = self._read_record(name)
+        same = all(record.get(key) == value for key, value in self.provenance.items())
+        return record if same else {}
+
+    def _protect(self, name: str) -> None:
+        paths = (self.path / f"{name}{part}.{kind}" for part in _PARTS for kind in _KINDS)
+        existing = next(filter(Path.exists, paths), None)
+        if existing is None:
+            return
+        ours, theirs = self.provenance["corpus"], self._read_record(name).get("corpus")
+        if theirs is None:
+            found = f"{existing} exists, and nothing says which corpus it came from."
+        elif theirs["fingerprint"] == ours["fingerprint"]:
+            return
+        elif (
+            theirs["synthetic"] and ours["synthetic"] and theirs["recordings"] < ours["recordings"]
+        ):
+            return  # The whole synthetic corpus may follow a quick try.
+        elif theirs["name"] == ours["name"]:
+            found = f"{existing} holds results from other recordings named {theirs['name']!r}."
+        else:
+            found = f"{existing} holds results from another corpus, {theirs['name']!r}."
+        raise FsrError(f"{found} Give --out another folder, or add --overwrite.")
+
+    def _read_record(self, name: str) -> dict[str, Any]:
+        try:
+            record = json.loads((self.path / f"{name}.json").read_bytes())
+        except (FileNotFoundError, ValueError):
+            return {}
+        is_ours = isinstance(record, dict) and record.get("format") == FORMAT_VERSION
+        return record if is_ours and record.get("result") == name else {}

@@ -1,0 +1,52 @@
+import cv2
+import numpy as np
+import pytest
+
+from fsr.evaluation.intervals import Rate
+from fsr.evaluation.metrics import Confusions
+from fsr.report.confusions import draw_confusions
+from fsr.report.rates import Panel, draw_ablation, draw_rates
+from fsr.report.style import DOTS_AN_INCH, ONE_COLUMN, SERIES, TWO_COLUMNS, figure
+
+# matplotlib warns when a layout collapses or a glyph is missing.
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+
+RATE = Rate(80, 75, 85)
+
+
+def inches_wide(stem):
+    return cv2.imread(f"{stem}.png").shape[1] / DOTS_AN_INCH
+
+
+def test_a_figure_is_a_column_wide_vector_file_without_type_3_fonts(tmp_path):
+    for name in ("first", "again"):
+        with figure(tmp_path / name, ONE_COLUMN, 1.5, "Zażółć, synthetic") as canvas:
+            canvas.subplots().set_title(r"$\not{maths$")
+    pdf = (tmp_path / "first.pdf").read_bytes()
+    assert b"/Type3" not in pdf and b"/FontFile2" in pdf and b"/Subtype /Image" not in pdf
+    assert pdf == (tmp_path / "again.pdf").read_bytes()
+    assert inches_wide(tmp_path / "first") == ONE_COLUMN
+
+
+def test_the_three_topologies_differ_in_greyscale():
+    colours = np.array([[list(bytes.fromhex(look.colour[1:])) for look in SERIES[:3]]], np.uint8)
+    assert np.diff(cv2.cvtColor(colours, cv2.COLOR_RGB2GRAY)[0].astype(int)).min() > 40
+    assert len({look.marker for look in SERIES}) == len(SERIES)
+
+
+def test_long_and_odd_names_leave_room_for_the_plot(tmp_path):
+    names = ["W" * 300, "line\nbreak", "_hidden", "手話"]
+    rates = {"B1": [RATE] * 4, "B2": [Rate(100, 98, 100)] * 4}
+    draw_rates([Panel("Rate", names, rates)], tmp_path / "rates", ONE_COLUMN, "W" * 500)
+    signers = {name: [70.0] for name in names}
+    draw_ablation("Rate", {"FS1": RATE}, signers, tmp_path / "sets", ONE_COLUMN, "Note")
+    assert inches_wide(tmp_path / "rates") == inches_wide(tmp_path / "sets") == ONE_COLUMN
+
+
+@pytest.mark.parametrize(
+    ("words", "width"), [(1, ONE_COLUMN), (20, ONE_COLUMN), (900, TWO_COLUMNS)]
+)
+def test_confusions_of_many_words_take_two_columns(tmp_path, words, width):
+    pairs = [(f"WORD{number}", f"WORD{number // 2}") for number in range(words)]
+    draw_confusions(Confusions.of_labels(pairs), tmp_path / "words", "Note")
+    assert inches_wide(tmp_path / "words") == width

@@ -1,0 +1,51 @@
+import pytest
+
+from fsr.errors import FsrError
+from fsr.report.folder import ResultsFolder
+
+
+def folder_for(path, fingerprint, *, synthetic=False, recordings=10, overwrite=False):
+    corpus = {
+        "name": f"lab {fingerprint}",
+        "synthetic": synthetic,
+        "recordings": recordings,
+        "fingerprint": fingerprint,
+    }
+    return ResultsFolder(path, {"corpus": corpus}, overwrite)
+
+
+def test_only_another_corpus_needs_leave(tmp_path):
+    folder_for(tmp_path, "a").write_record("table4", {})
+    folder_for(tmp_path, "a").claim(["table4"])
+    folder_for(tmp_path, "b").claim(["table5", "table4-improved"])
+    folder_for(tmp_path, "b", overwrite=True).claim(["table4"])
+    with pytest.raises(FsrError, match=r"another corpus, 'lab a'.*--overwrite"):
+        folder_for(tmp_path, "b").claim(["table5", "table4"])
+
+
+@pytest.mark.parametrize("name", ["table4.tex", "table4-details.csv", "table4.json"])
+@pytest.mark.parametrize("content", [b"mine", b"[]", b'{"corpus": 1}', b"\xff\xfe\xff"])
+def test_files_of_unknown_origin_are_protected(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(FsrError, match="nothing says which corpus"):
+        folder_for(tmp_path, "a").claim(["table4"])
+
+
+def test_the_whole_synthetic_corpus_may_replace_its_quick_part_but_not_the_reverse(tmp_path):
+    quick = folder_for(tmp_path, "quick", synthetic=True, recordings=10)
+    whole = folder_for(tmp_path, "whole", synthetic=True, recordings=100)
+    quick.write_record("table4", {})
+    whole.claim(["table4"])
+    whole.write_record("table4", {})
+    with pytest.raises(FsrError, match="another corpus"):
+        quick.claim(["table4"])
+
+
+def test_out_must_be_a_folder(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(FsrError, match="is a file"):
+        folder_for(tmp_path / "file", "a").claim(["table4"])
+
+
+def test_a_synthetic_corpus_says_so_whatever_its_name(tmp_path):
+    assert folder_for(tmp_path, "a", synthetic=True).corpus == "lab a (synthetic)"

@@ -1,0 +1,84 @@
+import csv
+import shutil
+import subprocess
+import unicodedata
+
+import pytest
+
+from fsr.evaluation.intervals import Rate
+from fsr.report.tables import Table, as_latex, as_markdown, as_text, write_table
+
+RATE = Rate(88.6666, 85.2, 91.0)
+HOSTILE = [r"\input{/no/such/file}", "[1cm]", "*star", "50% & #1_$x^2~", "a|b <i>c</i>", "=1+1"]
+POLISH = "Zażółć gęślą jaźń ĄĘ"
+LATIN = " ".join(map(chr, range(1, 0x250)))
+
+needs_latex = pytest.mark.skipif(
+    not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="LaTeX is not installed"
+)
+
+
+def table_of(names, systems=3, caption="Rates", notes=()):
+    header = ["Person", *(f"B{number}" for number in range(1, systems + 1))]
+    rows = [[name, *[RATE] * systems] for name in names]
+    return Table(caption, header, rows, [["Standard deviation", *[6.9] * systems]], notes)
+
+
+def typeset(table, folder, options="onecolumn"):
+    write_table(table, folder / "table")
+    (folder / "paper.tex").write_text(
+        rf"\documentclass[{options}]{{article}}\usepackage{{booktabs}}"
+        r"\begin{document}Text.\input{table}\end{document}"
+    )
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, errors="replace")
+    assert done.returncode == 0, done.stdout
+    text = subprocess.check_output(["pdftotext", "-layout", "paper.pdf", "-"], cwd=folder)
+    return text.decode(), done.stdout
+
+
+def test_csv_holds_bare_values_and_no_formula(tmp_path):
+    write_table(table_of(["=1+1", "Łucja"], 1), tmp_path / "t", csv_header=["person", "B1"])
+    with (tmp_path / "t.csv").open(encoding="utf-8-sig") as file:
+        assert list(csv.reader(file)) == [
+            ["person", "B1"],
+            ["'=1+1", "88.667"],
+            ["Łucja", "88.667"],
+            ["Standard deviation", "6.9"],
+        ]
+
+
+def test_markdown_keeps_names_as_text():
+    markdown = as_markdown(table_of(["a|b <i>\n*c*"], 1))
+    assert r"| a\|b \<i\> \*c\*" in markdown
+    assert "88.7 [85.2, 91.0] |" in markdown
+
+
+def test_terminal_text_has_no_control_codes():
+    assert "\x1b" not in as_text(table_of(["\x1b[2J"], caption="\x1b[31mred"))
+
+
+def test_a_negative_rate_has_a_minus_and_a_tiny_one_has_none():
+    table = table_of([])
+    assert table.parts(Rate(-3, -9, -0.01)) == ("−3.0", "[−9.0, 0.0]")
+
+
+def test_decomposed_letters_are_typeset_as_composed_ones():
+    decomposed = table_of([unicodedata.normalize("NFD", "Źdźbło")])
+    assert "Źdźbło" in as_latex(decomposed, "t")
+
+
+@needs_latex
+def test_latex_prints_hostile_and_polish_names(tmp_path):
+    names = [*HOSTILE, POLISH, "手話 😀"]
+    text, _ = typeset(table_of(names, caption=" ".join(names), notes=[LATIN]), tmp_path)
+    for shown in ["/no/such/file", "[1cm]", "*star", "50% & #1", "<i>c</i>", "(U+624B)"]:
+        assert shown in text
+
+
+@needs_latex
+@pytest.mark.parametrize("systems", [3, 4, 14])
+def test_latex_stays_within_the_margins_of_a_two_column_page(tmp_path, systems):
+    text, log = typeset(table_of(["I", "II"], systems), tmp_path, "twocolumn")
+    assert "Overfull" not in log
+    assert text.count("88.7") == 2 * systems
