@@ -1,0 +1,84 @@
+"""The built-in engine: HTK's training and decoding, without HTK."""
+
+from collections.abc import Callable, Sequence
+from itertools import accumulate, chain
+from typing import Self
+
+import numpy as np
+
+from fsr import __version__
+from fsr.arrays import Floats, Ints
+from fsr.formats.models import Hmm
+from fsr.hmm.baum_welch import train_by_baum_welch
+from fsr.hmm.decoder import Decoder
+from fsr.hmm.engine import Hypothesis
+from fsr.hmm.estimation import Estimate, seven_digits
+from fsr.hmm.grammar import Grammar
+from fsr.hmm.models import ModelSet, log_probabilities
+from fsr.hmm.network import build_network
+from fsr.hmm.viterbi_training import train_by_viterbi
+from fsr.jit import kernel
+from fsr.letters import Letters
+from fsr.workers import Workers
+
+_SEQUENCES_A_BATCH = 50
+
+
+class BuiltinEngine:
+    name = "builtin"
+    version = __version__
+
+    def trainer(self, title: str) -> Self:
+        return self
+
+    def variance_floor(self, sequences: Sequence[Floats], fraction: float) -> Floats:
+        return seven_digits(np.float32(fraction) * _variance(np.concatenate(sequences)))
+
+    def initialise(
+        self, unit: Letters, prototype: Hmm, sequences: Sequence[Floats], floor: Floats
+    ) -> Hmm | None:
+        return _train(train_by_viterbi, prototype, sequences, floor)
+
+    def reestimate(
+        self, unit: Letters, model: Hmm, sequences: Sequence[Floats], floor: Floats
+    ) -> Hmm | None:
+        return _train(train_by_baum_welch, model, sequences, floor)
+
+    def decode(
+        self, models: ModelSet, grammar: Grammar, sequences: Sequence[Floats], workers: Workers
+    ) -> list[Hypothesis]:
+        decoder = Decoder(models, build_network(grammar, models.units))
+        batches = workers.batches(sequences, _SEQUENCES_A_BATCH)
+        return list(chain.from_iterable(workers.stream(decoder.decode, batches, "Decoding")))
+
+
+def _train(
+    method: Callable[[Estimate, Floats, Floats, Ints, Floats], bool],
+    start: Hmm,
+    sequences: Sequence[Floats],
+    floor: Floats,
+) -> Hmm | None:
+    model = Estimate(
+        start.means.copy(),
+        start.variances.copy(),
+        start.gconsts.copy(),
+        log_probabilities(start.transitions),
+    )
+    frames = np.ascontiguousarray(np.concatenate(sequences))
+    bounds = np.array([0, *accumulate(map(len, sequences))], np.int32)
+    return model.saved() if method(model, frames, frames.T.copy(), bounds, floor) else None
+
+
+@kernel
+def _variance(frames: Floats) -> Floats:
+    """From float32 running sums, as HCompV has it."""
+    count, width = frames.shape
+    sums, squares = np.zeros(width, np.float32), np.zeros(width, np.float32)
+    for frame in range(count):
+        for feature in range(width):
+            sums[feature] += frames[frame, feature]
+            squares[feature] += frames[frame, feature] * frames[frame, feature]
+    for feature in range(width):
+        mean = sums[feature] / np.float32(count)
+        squares[feature] = max(squares[feature] / np.float32(count) - mean * mean, np.float32(0))
+    return squares

@@ -1,0 +1,137 @@
+"""Parameters from counts, with the precision and rounding that HTK's tools use.
+
+Whether training stops at one iteration or the next hangs on the last bit of a float32, so the
+types and the order of these sums are what make the two engines agree.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from fsr.arrays import Floats
+from fsr.formats.models import Hmm
+from fsr.hmm.models import IMPOSSIBLE, LOG_ZERO
+from fsr.jit import kernel
+
+ITERATIONS = 20
+TOLERANCE = np.float32(1e-4)
+
+
+class Estimate(NamedTuple):
+    """A model in training: as `Hmm`, but with log probabilities for its arcs."""
+
+    means: Floats
+    variances: Floats
+    gconsts: Floats
+    arcs: Floats
+
+    def saved(self) -> Hmm:
+        """The model as the next tool reads it, after HTK has saved seven digits of each value."""
+        return Hmm(*map(seven_digits, (*self[:3], _probabilities(self.arcs))))
+
+
+class Counts(NamedTuple):
+    """One iteration's sums. Offsets are from the current means."""
+
+    occupancy: Floats
+    """(N,)"""
+    offsets: Floats
+    """(N, D)"""
+    squared_offsets: Floats
+    """(N, D)"""
+    arcs: Floats
+    """(N + 2, N + 2)"""
+    departures: Floats
+    """(N + 2,): each row's total, which HTK sums apart from the row."""
+
+
+@kernel
+def empty_counts(states: int, width: int) -> Counts:
+    return Counts(
+        np.zeros(states, np.float32),
+        np.zeros((states, width), np.float32),
+        np.zeros((states, width), np.float32),
+        np.zeros((states + 2, states + 2), np.float32),
+        np.zeros(states + 2, np.float32),
+    )
+
+
+@kernel
+def update(model: Estimate, counts: Counts, floor: Floats) -> bool:
+    """Re-estimate `model` in place. False if a state has no frames."""
+    means, variances = model.means, model.variances
+    for state in range(len(means)):
+        occupancy = counts.occupancy[state]
+        if occupancy == 0:
+            return False
+        for feature in range(len(floor)):
+            old_mean = means[state, feature]
+            means[state, feature] += counts.offsets[state, feature] / occupancy
+            shift = means[state, feature] - old_mean
+            variance = counts.squared_offsets[state, feature] / occupancy - shift * shift
+            variances[state, feature] = max(variance, floor[feature])
+    update_gconsts(variances, model.gconsts)
+    _update_arcs(model.arcs, counts.arcs, counts.departures)
+    return True
+
+
+@kernel
+def update_gconsts(variances: Floats, gconsts: Floats) -> None:
+    states, width = variances.shape
+    for state in range(states):
+        total = np.float32(width * math.log(2 * math.pi))
+        for feature in range(width):
+            total += np.float32(math.log(np.float64(variances[state, feature])))
+        gconsts[state] = total
+
+
+@kernel
+def _update_arcs(arcs: Floats, counts: Floats, departures: Floats) -> None:
+    size = len(arcs)
+    for source in range(size - 1):
+        total = np.float32(0)
+        for target in range(size):
+            total += counts[source, target] / departures[source]
+        for target in range(size):
+            share = counts[source, target] / departures[source] / total
+            arcs[source, target] = math.log(np.float64(share)) if share > 0 else LOG_ZERO
+
+
+@kernel
+def _probabilities(arcs: Floats) -> Floats:
+    size = len(arcs)
+    probabilities = np.zeros((size, size), np.float32)
+    for source in range(size - 1):
+        total = np.float32(0)
+        for target in range(size):
+            if arcs[source, target] > IMPOSSIBLE:
+                probabilities[source, target] = math.exp(np.float64(arcs[source, target]))
+                total += probabilities[source, target]
+        for target in range(size):
+            probabilities[source, target] /= total
+    return probabilities
+
+
+def seven_digits(values: Floats) -> Floats:
+    """`values` after printing with %e and reading back."""
+    return _round_to_seven_digits(values.ravel()).reshape(values.shape)
+
+
+_POWERS_OF_TEN = np.array([float(f"1e{exponent}") for exponent in range(53)])
+
+
+@kernel
+def _round_to_seven_digits(values: Floats) -> Floats:
+    rounded = np.zeros(len(values), np.float32)
+    for index in range(len(values)):
+        value = np.float64(values[index])
+        if value == 0:
+            continue
+        decimals = 6 - math.floor(math.log10(abs(value)))
+        scale = _POWERS_OF_TEN[min(abs(decimals), len(_POWERS_OF_TEN) - 1)]
+        if decimals >= 0:
+            rounded[index] = np.rint(value * scale) / scale
+        else:
+            rounded[index] = np.rint(value / scale) * scale
+    return rounded

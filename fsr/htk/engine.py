@@ -1,0 +1,152 @@
+"""The engine that runs HCompV, HInit, HRest, HParse and HVite."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, count
+from pathlib import Path
+
+import numpy as np
+
+from fsr.arrays import Floats
+from fsr.formats.labels import Label, read_labels
+from fsr.formats.models import Hmm, format_floor, format_models, read_floor, read_models
+from fsr.formats.parameters import TICKS_PER_SECOND
+from fsr.hmm.engine import Hypothesis, Segment
+from fsr.hmm.grammar import Grammar
+from fsr.hmm.models import ModelSet
+from fsr.htk.export import grammar_files, model_files
+from fsr.htk.names import htk_name, letters_of
+from fsr.htk.templates import render
+from fsr.htk.tools import HtkError, find_tools, workspace
+from fsr.letters import Letters
+from fsr.workers import Workers
+
+# Errors that mean the data cannot fill the model, for which the recipe has a fallback.
+_UNTRAINABLE = {2126, 2127, 2222, 2226}
+_TICKS_A_FRAME = round(TICKS_PER_SECOND / 30)
+_SEQUENCES_A_BATCH = 500
+
+
+class HtkEngine:
+    """With `keep`, every step's files and command lines stay in that folder."""
+
+    name = "htk"
+
+    def __init__(self, keep: Path | None = None) -> None:
+        self._tools = find_tools()
+        self._keep = keep.absolute() if keep else None
+        with workspace(self._tools, None, "version") as space:
+            version = re.search(r"^HVite\s+(\S+)", space.run("HVite -V"), re.MULTILINE)
+        self.version = version[1] if version else "unknown"
+
+    def trainer(self, title: str) -> "HtkTrainer":
+        return HtkTrainer(self._tools, self._new_folder(f"train-{title}"))
+
+    def decode(
+        self, models: ModelSet, grammar: Grammar, sequences: Sequence[Floats], workers: Workers
+    ) -> list[Hypothesis]:
+        files = model_files(models) | grammar_files(grammar, models.units)
+        decode_batch = partial(_decode_batch, self._tools, self._new_folder("decode"), files)
+        batches = list(enumerate(workers.batches(sequences, _SEQUENCES_A_BATCH), start=1))
+        return list(chain.from_iterable(workers.stream(decode_batch, batches, "Running HVite")))
+
+    def _new_folder(self, title: str) -> Path | None:
+        """A kept folder that no earlier or concurrent step has used."""
+        if self._keep is None:
+            return None
+        self._keep.mkdir(parents=True, exist_ok=True)
+        numbers = count(1)
+        while True:
+            folder = self._keep / f"{title}-{next(numbers)}"
+            try:
+                folder.mkdir()
+            except FileExistsError:
+                continue
+            return folder
+
+
+@dataclass(frozen=True)
+class HtkTrainer:
+    tools: dict[str, str]
+    keep: Path | None
+
+    def variance_floor(self, sequences: Sequence[Floats], fraction: float) -> Floats:
+        width = sequences[0].shape[1]
+        if fraction == 0:  # HCompV then writes no floor.
+            return np.zeros(width, np.float32)
+        with workspace(self.tools, self.keep, "floor") as space:
+            space.write("proto", render("B2", states=1, dimension=width, edge_skips=False))
+            space.write_sequences("train.scp", sequences)
+            (space.folder / "hcompv").mkdir()
+            space.run(f"HCompV -f {fraction} -S train.scp -M hcompv proto")
+            return read_floor(space.folder / "hcompv" / "vFloors")
+
+    def initialise(
+        self, unit: Letters, prototype: Hmm, sequences: Sequence[Floats], floor: Floats
+    ) -> Hmm | None:
+        return self._train("HInit", unit, prototype, sequences, floor)
+
+    def reestimate(
+        self, unit: Letters, model: Hmm, sequences: Sequence[Floats], floor: Floats
+    ) -> Hmm | None:
+        return self._train("HRest", unit, model, sequences, floor)
+
+    def _train(
+        self, tool: str, unit: Letters, start: Hmm, sequences: Sequence[Floats], floor: Floats
+    ) -> Hmm | None:
+        name, before, after = htk_name(unit), f"{tool}-in", f"{tool}-out"
+        with workspace(self.tools, self.keep, name) as space:
+            space.write(f"{before}/{name}", format_models({name: start}))
+            space.write("vFloors", format_floor(floor))
+            space.write_sequences("train.scp", sequences)
+            (space.folder / after).mkdir(exist_ok=True)
+            try:
+                space.run(f"{tool} -m 1 -H vFloors -S train.scp -M {after} {before}/{name}")
+            except HtkError as error:
+                if error.code in _UNTRAINABLE:
+                    return None
+                raise
+            return read_models(space.folder / after / name)[name]
+
+
+def _decode_batch(
+    tools: dict[str, str],
+    keep: Path | None,
+    files: dict[str, str],
+    batch: tuple[int, Sequence[Floats]],
+) -> list[Hypothesis]:
+    number, sequences = batch
+    present = [index for index, frames in enumerate(sequences) if len(frames)]
+    hypotheses = [Hypothesis()] * len(sequences)
+    if not present:
+        return hypotheses
+    with workspace(tools, keep, f"batch-{number}") as space:
+        for name, text in files.items():
+            space.write(name, text)
+        if "grammar" in files:
+            space.run("HParse grammar network.slf")
+        names = space.write_sequences("test.scp", [sequences[index] for index in present])
+        space.run(
+            "HVite -m -H models.mmf -w network.slf -S test.scp -i result.mlf dictionary models.list"
+        )
+        results = read_labels(space.folder / "result.mlf")
+    for index, name in zip(present, names, strict=True):
+        # HVite says nothing of a sequence that no path fits.
+        if name in results:
+            hypotheses[index] = hypothesis_of(results[name])
+    return hypotheses
+
+
+def hypothesis_of(labels: Sequence[Label]) -> Hypothesis:
+    """The path in HVite's model-level labels."""
+    segments = (
+        Segment(
+            letters_of(label.name),
+            round(label.start / _TICKS_A_FRAME),
+            round(label.end / _TICKS_A_FRAME),
+        )
+        for label in labels
+    )
+    return Hypothesis(tuple(segments), sum(label.score for label in labels))

@@ -1,0 +1,85 @@
+"""The files with which HVite decodes: models, their list, a dictionary and a grammar."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from fsr.formats.models import format_models, read_models
+from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar, LetterNgram, can_spell
+from fsr.hmm.models import IMPOSSIBLE, ModelSet
+from fsr.hmm.network import Network, build_network
+from fsr.htk.names import htk_name, letters_of
+from fsr.htk.templates import render
+from fsr.letters import Letters, transitions_of
+
+# HTK's strings hold 255 bytes.
+_LONGEST_WORD_NAME = 100
+
+
+def model_files(models: ModelSet) -> dict[str, str]:
+    """The text of `models.mmf` and `models.list`."""
+    named = {htk_name(unit): model for unit, model in models.separate().items()}
+    return {"models.mmf": format_models(named), "models.list": "\n".join(named) + "\n"}
+
+
+def read_model_set(path: Path) -> ModelSet:
+    """The models in an HTK model file, whose names spell their letters as `htk_name` does."""
+    return ModelSet.of({letters_of(name): model for name, model in read_models(path).items()})
+
+
+def grammar_files(grammar: Grammar, units: Sequence[Letters]) -> dict[str, str]:
+    """The text of `dictionary`, and of `grammar` for HParse or else of a ready `network.slf`."""
+    network = build_network(grammar, units)  # Also refuses a grammar with nothing to spell.
+    match grammar:
+        case FreeSpelling():
+            return _parsed(
+                "free",
+                singles=[htk_name(unit) for unit in units if len(unit) == 1],
+                transitions=[
+                    (htk_name(unit), htk_name(unit[:1]), htk_name(unit[1:]))
+                    for unit in units
+                    if len(unit) == 2
+                ],
+            )
+        case Dictionary():
+            known = set(units)
+            words = {
+                _word_name(word, number): [htk_name(unit) for unit in transitions_of(word)]
+                for number, word in enumerate(grammar.words)
+                if can_spell(word, known)
+            }
+            return _parsed("acronyms", words=words)
+        case LetterNgram():
+            names = [htk_name(unit) for unit in units]
+            return {
+                "network.slf": _weighted(network, names),
+                "dictionary": render("acronyms.dict", words={name: [name] for name in names}),
+            }
+
+
+def _parsed(network: str, **values: object) -> dict[str, str]:
+    return {
+        "grammar": render(f"{network}.gram", **values),
+        "dictionary": render(f"{network}.dict", **values),
+    }
+
+
+def _word_name(word: Letters, number: int) -> str:
+    name = htk_name(word)
+    return name if len(name) <= _LONGEST_WORD_NAME else f"word{number}"
+
+
+def _weighted(network: Network, names: Sequence[str]) -> str:
+    """HTK puts words on nodes, so each edge becomes a node between its two junctions."""
+    junctions = len(network.start)
+    entry, exit_ = junctions, junctions + 1
+    starts = np.flatnonzero(network.start > IMPOSSIBLE)
+    finals = np.flatnonzero(network.final > IMPOSSIBLE)
+    links = [(entry, int(junction), float(network.start[junction])) for junction in starts]
+    links += [(int(junction), exit_, float(network.final[junction])) for junction in finals]
+    edges = zip(network.source, network.target, network.weight, strict=True)
+    for node, (source, target, weight) in enumerate(edges, start=exit_ + 1):
+        links += [(int(source), node, float(weight)), (node, int(target), 0.0)]
+    nodes = ["!NULL"] * (junctions + 2) + [names[model] for model in network.model]
+    return render("weighted.slf", nodes=nodes, links=links)

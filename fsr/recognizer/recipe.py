@@ -1,0 +1,84 @@
+"""What a recipe takes and what it yields."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import Enum
+from typing import Protocol
+
+from fsr.arrays import Floats
+from fsr.features.extractor import Extractor
+from fsr.hmm.engine import Engine, Hypothesis
+from fsr.hmm.grammar import Grammar, can_spell
+from fsr.hmm.models import ModelSet
+from fsr.letters import Letters
+from fsr.workers import Workers
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """A training recording. Its track is (frames with a hand, all of the extractor's features)."""
+
+    signer: str
+    letters: Letters
+    track: Floats
+
+
+class IncidentKind(Enum):
+    STRETCHED = "had fewer frames than states, so its frames were repeated"
+    CONSTANT_FEATURE = "has a constant feature, which got the minimum variance"
+    LINEAR_FALLBACK = "trains a model with a state that no path visits, so it became linear"
+    NOT_REESTIMATED = "trains a model that HRest could not improve, so HInit's was kept"
+    NO_HAND = "shows no hand, so it was left out"
+    NOT_A_TRANSITION = "is not a transition or a single letter, so it was left out"
+
+
+@dataclass(frozen=True, slots=True)
+class Incident:
+    """A hard case that touched one training recording."""
+
+    kind: IncidentKind
+    signer: str
+    letters: Letters
+
+
+class Transform(Protocol):
+    def __call__(self, track: Floats) -> Floats:
+        """The (frames, D) values that the models describe, from an extractor's track."""
+
+
+@dataclass(frozen=True, eq=False)
+class Speller:
+    """Trained models, with the transform that their features went through."""
+
+    transform: Transform
+    models: ModelSet
+    incidents: tuple[Incident, ...] = ()
+
+    def spell(
+        self, tracks: Sequence[Floats], grammar: Grammar, engine: Engine, workers: Workers
+    ) -> list[Hypothesis]:
+        return engine.decode(self.models, grammar, list(map(self.transform, tracks)), workers)
+
+    def unspellable(self, words: Iterable[Letters]) -> list[Letters]:
+        """The words that need a model which training did not yield."""
+        units = set(self.models.units)
+        return [word for word in words if not can_spell(word, units)]
+
+
+class Recipe(Protocol):
+    """A way from recordings to a speller. Recipes are hashable and picklable."""
+
+    @property
+    def extractor(self) -> Extractor: ...
+
+    @property
+    def training_extractor(self) -> Extractor: ...
+
+    def fit(
+        self,
+        examples: Sequence[Example],
+        names: Sequence[str] | None,
+        engine: Engine,
+        workers: Workers,
+    ) -> Speller:
+        """`names` are those of the tracks' columns; without names, all columns are used."""
