@@ -13,9 +13,31 @@ def parse_label(label: str) -> Letters:
     >>> parse_label("nato"), parse_label("SZ O K")
     (('N', 'A', 'T', 'O'), ('SZ', 'O', 'K'))
     """
-    text = unicodedata.normalize("NFC", label.strip().upper())
+    text = label.strip().upper() if label.isascii() else _capitalise(label)
     spaced = text.split()
-    return tuple(spaced if len(spaced) > 1 else text)
+    if len(spaced) > 1:
+        return tuple(spaced)
+    if text.isalnum():
+        return tuple(text)
+    letters: list[str] = []
+    for character in text:
+        # Not every accented letter has a single code point.
+        is_accent = letters and unicodedata.category(character).startswith("M")
+        letters.append(letters.pop() + character if is_accent else character)
+    return tuple(letters)
+
+
+def _capitalise(label: str) -> str:
+    """Composed capitals, without the invisible marks that copied text carries."""
+    if not label.isprintable():
+        label = "".join(c for c in label if unicodedata.category(c) != "Cf")
+    # ß is one letter, which upper() would make two.
+    return compose(label.strip().replace("ß", "ẞ").upper())
+
+
+def compose(text: str) -> str:
+    """The same text whether its accents came joined to their letters or, as on macOS, apart."""
+    return unicodedata.normalize("NFC", text)
 
 
 def format_label(letters: Sequence[str]) -> str:

@@ -1,15 +1,27 @@
 """What `corpus.toml` says about the recordings beside it."""
 
 import dataclasses
+import os
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from fsr.corpus.camera import PRESETS, Camera
 from fsr.settings import Section, read_settings
 
 DESCRIPTION = "corpus.toml"
+
+Direction = Literal["left", "right", "up", "down", "forward", "backward"]
+DIRECTIONS: dict[Direction, tuple[int, int]] = {
+    "left": (0, 1),
+    "right": (0, -1),
+    "up": (1, 1),
+    "down": (1, -1),
+    "forward": (2, 1),
+    "backward": (2, -1),
+}
+"""Which of our own axes each direction lies along, and with which sign."""
 
 
 class CameraDescription(Section):
@@ -24,9 +36,15 @@ class CameraDescription(Section):
     """A stored value that means missing, besides 0, NaN and 65535."""
     fps: PositiveFloat | None = None
     mirrored: bool = False
+    hand_distance: tuple[PositiveFloat, PositiveFloat] = (0.15, 2.5)
+    """In metres. A hand outside this range is taken as the sign of a wrong unit."""
+
+    @property
+    def frame_rate(self) -> float:
+        return self.fps or PRESETS[self.preset].fps
 
     def build(self) -> Camera:
-        stated = self.model_dump(include={"focal_length", "principal_point", "fps"})
+        stated = {key: getattr(self, key) for key in ("focal_length", "principal_point", "fps")}
         changes = {key: value for key, value in stated.items() if value is not None}
         return dataclasses.replace(PRESETS[self.preset], **changes)
 
@@ -42,14 +60,22 @@ class FrameLayout(Section):
     variable: str | None = None
     """Which of a file's several arrays holds the depth."""
     frame_axis: Literal["first", "last"] | None = None
-    transposed: bool = False
+    transposed: bool | None = None
 
 
 class CloudAxes(Section):
-    """Where the x, y and z of point clouds point, as the camera sees it."""
+    """Where the axes of point clouds point, as the camera sees it. None: told from the points."""
 
-    x: Literal["left", "right"] | None = None
-    y: Literal["up", "down"] | None = None
+    x: Direction | None = None
+    y: Direction | None = None
+    z: Direction | None = None
+
+    @model_validator(mode="after")
+    def _require_perpendicular(self) -> Self:
+        lines = [DIRECTIONS[way][0] for way in (self.x, self.y, self.z) if way]
+        if len(set(lines)) < len(lines):
+            raise ValueError("two axes lie along the same line")
+        return self
 
 
 class CorpusDescription(Section):
@@ -64,10 +90,21 @@ class CorpusDescription(Section):
     frames: FrameLayout = FrameLayout()
     clouds: CloudAxes = CloudAxes()
 
+    @model_validator(mode="after")
+    def _require_distinct_features(self) -> Self:
+        if self.features and len(set(self.features)) < len(self.features):
+            raise ValueError("features names a column twice")
+        return self
+
+    def mirror(self, mirrored: bool) -> Self:
+        """The same description, for recordings that are mirrored or not."""
+        camera = self.camera.model_copy(update={"mirrored": mirrored})
+        return self.model_copy(update={"camera": camera})
+
 
 def describe(path: Path) -> CorpusDescription | None:
     """Read the `corpus.toml` in the folder `path`, or else in the nearest folder above it."""
-    path = path.absolute()
+    path = Path(os.path.normpath(path.absolute()))
     for folder in (path, *path.parents):
         if (folder / DESCRIPTION).is_file():
             return read_settings(folder / DESCRIPTION, CorpusDescription)

@@ -1,59 +1,144 @@
 """Sources that read their recording from files."""
 
+import dataclasses
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 from fsr.arrays import Floats
+from fsr.corpus import limits
+from fsr.corpus.camera import Camera
+from fsr.corpus.clouds import CloudView, fit_view
 from fsr.corpus.description import CorpusDescription
-from fsr.corpus.digests import digest_files, digest_text
-from fsr.corpus.sources import DepthSource, FeatureSource, Source
+from fsr.corpus.digests import digest, digest_files
+from fsr.corpus.frames import read_frames
+from fsr.corpus.listing import frame_files
+from fsr.corpus.orientation import LEFT, present
+from fsr.corpus.readers import FEATURE_SUFFIXES, READERS, suffix_of
+from fsr.corpus.sources import CloudSource, DepthSource, FeatureSource, Source
 from fsr.errors import FsrError
-from fsr.formats.parameters import read_parameters
+from fsr.formats.parameters import is_parameter_file, read_parameters
+
+# Raise it with any change that makes the same files read differently, so that caches expire.
+_VERSION = 1
+_NO_EFFECT_ON_READING = {"name": True, "synthetic": True, "camera": {"hand_distance"}}
 
 
-class DepthFiles(DepthSource):
+class FileSource(Source):
+    """A recording at `path`: a file, a folder of frames, or a name with `*` for their numbers."""
+
     def __init__(self, path: Path, description: CorpusDescription) -> None:
         self.path = path
         self.description = description
-        self.camera = description.camera.build()
-        self.fps = self.camera.fps
-        self.segmented = description.segmented
+        self.fps = description.camera.frame_rate
 
-    def files(self) -> list[str]:
-        from natsort import natsorted
-
-        return natsorted(str(file) for file in self.path.glob("*.png"))
+    def file_digests(self) -> bytes:
+        """The digests of its files, one after another."""
+        return digest_files(frame_files(self.path))
 
     def fingerprint(self) -> str:
-        return digest_text(digest_files(self.files()) + self.description.model_dump_json())
+        return self.fingerprint_of(self.file_digests())
+
+    def fingerprint_of(self, file_digests: bytes) -> str:
+        reading = self.description.model_dump_json(exclude=_NO_EFFECT_ON_READING)  # type: ignore[arg-type]
+        return digest(f"{_VERSION} {reading}".encode() + file_digests).hex()
+
+
+class DepthFiles(FileSource, DepthSource):
+    """Depth frames, or clouds of a whole scene, which are drawn as depth frames."""
+
+    def __init__(self, path: Path, description: CorpusDescription) -> None:
+        super().__init__(path, description)
+        self.segmented = description.segmented
+        self._fitted: CloudView | None = None
+
+    @property
+    def camera(self) -> Camera:  # type: ignore[override]
+        camera = self.description.camera.build()
+        if (view := self._view(frame_files(self.path))) and view.projection:
+            camera = view.projection.camera
+        if not (self.description.camera.mirrored and camera.principal_point):
+            return camera
+        across, down = camera.principal_point
+        width = next(self.frames()).shape[1]
+        return dataclasses.replace(camera, principal_point=(width - 1 - across, down))
 
     def frames(self) -> Iterator[Floats]:
-        import cv2
+        files = frame_files(self.path)
+        if view := self._view(files):
+            frames = view.frames(files, self.description)
+        else:
+            frames = read_frames(self.path, files, self.description)
+        for frame in frames:
+            yield np.ascontiguousarray(
+                frame[:, ::-1] if self.description.camera.mirrored else frame
+            )
 
-        unit = np.float32(self.description.camera.depth_unit or 0.001)
-        for file in self.files():
-            stored = cv2.imread(file, cv2.IMREAD_UNCHANGED)
-            if stored is None:
-                raise FsrError(f"{file} is damaged. Copy or export it again.")
-            yield stored.astype(np.float32) * unit
+    def _view(self, files: list[str]) -> CloudView | None:
+        if _is_cloud(files[0]) and not self._fitted:
+            self._fitted = fit_view(files, self.description)
+        return self._fitted
 
 
-class FeatureFile(FeatureSource):
+class CloudFiles(FileSource, CloudSource):
+    """Clouds of the hand alone."""
+
+    def clouds(self) -> Iterator[Floats]:
+        files = frame_files(self.path)
+        for scene in fit_view(files, self.description).scenes(files, self.description):
+            points = present(scene)
+            if self.description.camera.mirrored:
+                points[LEFT] *= -1
+            yield np.ascontiguousarray(points.T)
+
+
+class FeatureFile(FileSource, FeatureSource):
+    """An HTK parameter file."""
+
     def __init__(self, path: Path, description: CorpusDescription) -> None:
-        self.path = path
+        super().__init__(path, description)
         self.names = description.features
-        self.fps = description.camera.build().fps
-
-    def fingerprint(self) -> str:
-        return digest_text(digest_files([str(self.path)]) + repr(self.names))
 
     def features(self) -> Floats:
-        return read_parameters(self.path)
+        (file,) = frame_files(self.path)
+        features = read_parameters(Path(file))
+        limits.require_frames(file, len(features))
+        if self.names and len(self.names) != features.shape[1]:
+            raise FsrError(
+                f"{file} has {features.shape[1]} values a frame, but features in corpus.toml "
+                f"names {len(self.names)}. Name each column, or none."
+            )
+        if not (is_finite := np.isfinite(features)).all():
+            raise FsrError(
+                f"{file} holds NaN or infinity, first in frame {is_finite.all(axis=1).argmin() + 1}. "
+                "Leave out the frames that have no features."
+            )
+        return features
 
 
 def open_source(path: Path, description: CorpusDescription | None = None) -> Source:
-    """The recording at `path`, read as `description` says. Nothing is read until it is asked for."""
-    kind = DepthFiles if path.is_dir() else FeatureFile
-    return kind(path.absolute(), description or CorpusDescription())
+    """The recording at `path`, as `description` says to read it. Frames are read when asked for."""
+    description = description or CorpusDescription()
+    return _kind(path, description)(path.absolute(), description)
+
+
+def _kind(path: Path, description: CorpusDescription) -> type[FileSource]:
+    suffix = suffix_of(path.name)
+    reader = READERS.get(suffix)
+    if suffix in FEATURE_SUFFIXES or (reader is None and path.is_file()):
+        return FeatureFile
+    if reader == "raw" and not description.frames.width and is_parameter_file(path):
+        return FeatureFile
+    return CloudFiles if description.segmented and _holds_clouds(path) else DepthFiles
+
+
+def _holds_clouds(path: Path) -> bool:
+    try:
+        return _is_cloud(frame_files(path)[0])
+    except FsrError:  # Reading it will say what is wrong.
+        return False
+
+
+def _is_cloud(file: str) -> bool:
+    return suffix_of(file) == ".pcd"

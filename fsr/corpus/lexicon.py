@@ -3,15 +3,84 @@
 from pathlib import Path
 
 from fsr.corpus import limits
-from fsr.corpus.spreadsheet import read_text
+from fsr.corpus.spreadsheet import SEPARATORS, read_rows, read_text
 from fsr.errors import FsrError
 from fsr.letters import Letters, parse_label
 
+_HEADINGS = {"word", "words", "label", "labels", "acronym", "acronyms", "lexicon", "dictionary"}
+# SCH and DZS are letters in some alphabets; anything longer is a word among words.
+_LONGEST_LETTER = 3
+_OPENING_ROWS = 20
+
 
 def read_lexicon(path: Path) -> list[Letters]:
-    """The distinct words of a file with one word a line, in the file's order."""
-    limits.require_size(path, path.stat().st_size, limits.LIST_BYTES)
-    words = [parse_label(line) for line in read_text(path).splitlines() if line.strip()]
+    """The distinct words of a file with one word a line, in the file's order.
+
+    Comments (#), a title, a heading and further columns, such as counts, are passed over.
+    """
+    text = read_text(path)
+    if text.count("\n") > limits.LEXICON_WORDS:
+        raise FsrError(
+            f"{path} has more than {limits.LEXICON_WORDS:,} lines, the limit. "
+            "Keep the words that you expect."
+        )
+    words: dict[Letters, None] = {}
+    for line, cell in _word_column(path, text):
+        word = parse_label(cell)
+        if len(word) > limits.WORD_LETTERS:
+            raise FsrError(
+                f"{path}, line {line}: the word has {len(word):,} letters; the limit is "
+                f"{limits.WORD_LETTERS}. Write one word a line."
+            )
+        if not cell.isalnum() and not _is_word(word):
+            raise FsrError(
+                f"{path}, line {line}: {cell!r} is not one word. Write one word a line; spaces "
+                "may only separate its letters, as in SZ O K."
+            )
+        words[word] = None
     if not words:
         raise FsrError(f"{path} holds no words. Write one word a line.")
-    return list(dict.fromkeys(words))
+    return list(words)
+
+
+def _word_column(path: Path, text: str) -> list[tuple[int, str]]:
+    """Each word as typed, with its line number."""
+    separator = max(SEPARATORS, key=text.count)
+    rows = [row for row in read_rows(path, text, separator) if not row[1][0].startswith("#")]
+    if len(rows) > 1 and _is_title(rows[0][1]):
+        del rows[0]
+    if not rows:
+        return []
+    line, first = rows[0]
+    headed = [column for column, cell in enumerate(first) if cell.casefold() in _HEADINGS]
+    if headed:
+        column, rows = headed[0], rows[1:]
+    elif len(rows) == 1:
+        return [(line, cell) for cell in first if cell]
+    else:
+        column = _first_text_column([cells for _, cells in rows[:_OPENING_ROWS]])
+        for line, cells in rows:
+            if len(cells) > 2 and all(cell.isalpha() for cell in cells):
+                raise FsrError(
+                    f"{path}, line {line}: it holds several words. Write one word a line, or "
+                    "put the heading 'word' above the column to read."
+                )
+    return [(line, cells[column]) for line, cells in rows if column < len(cells) and cells[column]]
+
+
+def _is_title(cells: list[str]) -> bool:
+    filled = [cell for cell in cells if cell]
+    if len(filled) != 1:
+        return False
+    (text,) = filled
+    return text.startswith("sep=") or text.endswith(":") or not _is_word(parse_label(text))
+
+
+def _is_word(word: Letters) -> bool:
+    return bool(word) and all(len(c) <= _LONGEST_LETTER and c.isprintable() for c in word)
+
+
+def _first_text_column(rows: list[list[str]]) -> int:
+    """Row numbers or counts may stand to the left of the words."""
+    with_text = (n for row in rows for n, cell in enumerate(row) if any(map(str.isalpha, cell)))
+    return min(with_text, default=0)

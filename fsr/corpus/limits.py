@@ -8,11 +8,13 @@ FRAME_PIXELS = 4096 * 4096
 RECORDING_FRAMES = 100_000
 LEXICON_WORDS = 1_000_000
 WORD_LETTERS = 100
-LIST_BYTES = 256 * 2**20
+LIST_BYTES = 128 * 2**20
 """Of a manifest or a lexicon."""
+LOADED_BYTES = 2**30
+"""Of a file or an array that can only be read whole."""
 
 
-def require_frames(path: Path, count: int, height: int = 1, width: int = 1) -> None:
+def require_frames(path: Path | str, count: int, height: int = 1, width: int = 1) -> None:
     """Refuse a recording by the size that its header states, before memory is taken for it."""
     if height * width > FRAME_PIXELS:
         raise FsrError(
@@ -26,7 +28,7 @@ def require_frames(path: Path, count: int, height: int = 1, width: int = 1) -> N
         )
 
 
-def require_size(path: Path, size: int, limit: int) -> None:
+def require_size(path: Path | str, size: int, limit: int) -> None:
     if size > limit:
         raise FsrError(
             f"{path} takes {size / 2**20:,.0f} MiB; the limit for such a file is "

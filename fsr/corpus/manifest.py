@@ -1,30 +1,168 @@
 """The list of a corpus's recordings."""
 
-import csv
+import os
+import unicodedata
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
-from typing import cast
 
+from fsr.corpus import limits
 from fsr.corpus.description import CorpusDescription, describe
 from fsr.corpus.files import open_source
+from fsr.corpus.listing import WILDCARD, locate
 from fsr.corpus.records import Corpus, Recording, Split
-from fsr.corpus.spreadsheet import read_text
-from fsr.letters import parse_label
+from fsr.corpus.spreadsheet import SEPARATORS, read_rows, read_text
+from fsr.errors import FsrError
+from fsr.letters import compose, parse_label
 
 MANIFEST = "manifest.csv"
+COLUMNS = ("path", "signer", "label", "split")
+_MIRRORED = "mirrored"
+_LINES_ABOVE_HEADER = 30
+_SPLITS: dict[str, Split] = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("dev", "development", "val", "valid", "validation"), "dev"),
+    **dict.fromkeys(("test", "testing"), "test"),
+}
+# A Polish Excel saves TRUE and FALSE in Polish.
+_ANSWERS = {
+    **dict.fromkeys(("true", "yes", "y", "x", "1", "1.0", "tak", "prawda"), True),
+    **dict.fromkeys(("false", "no", "n", "0", "0.0", "nie", "fałsz"), False),
+}
+
+Row = dict[str, str]
 
 
 def open_corpus(folder: Path) -> Corpus:
     """The corpus that `folder/manifest.csv` lists. No frame is read."""
-    description = describe(folder) or CorpusDescription()
-    recordings = tuple(
-        Recording(
-            row["path"],
-            row["signer"],
-            parse_label(row["label"]),
-            cast(Split, row["split"]),
-            open_source(folder / row["path"], description),
+    corpus, faults = survey_corpus(folder)
+    if len(faults) > 1:
+        raise FsrError(f"{faults[0]} `fsr check` lists {len(faults) - 1} more such problems.")
+    if faults:
+        raise FsrError(faults[0])
+    return corpus
+
+
+def survey_corpus(folder: Path) -> tuple[Corpus, list[str]]:
+    """The corpus of the manifest's sound rows, and what is wrong with each of the others."""
+    manifest = _find_manifest(folder)
+    reader = _RowReader(manifest, describe(manifest.parent) or CorpusDescription())
+    recordings, faults = [], []
+    for line, row in _rows(manifest):
+        try:
+            recordings.append(reader.read(line, row))
+        except FsrError as error:
+            faults.append(f"{manifest}, line {line}: {error}")
+    if not recordings and not faults:
+        raise FsrError(f"{manifest} lists no recordings. Add a row for each, or run `fsr index`.")
+    if reader.description.camera.mirrored and reader.answers == {True, None}:
+        faults.append(
+            f"{manifest} marks some recordings as mirrored, but corpus.toml already mirrors all. "
+            "The column overrides corpus.toml: write no where the frames should stay as they are."
         )
-        for row in csv.DictReader(read_text(folder / MANIFEST).splitlines())
+    description = reader.description
+    name = " ".join(compose(description.name or "").split()) or manifest.parent.resolve().name
+    return Corpus(name, tuple(recordings), description.synthetic, description), faults
+
+
+def _find_manifest(folder: Path) -> Path:
+    if folder.is_file() and folder.suffix.lower() in (".csv", ".tsv", ".txt"):
+        return folder
+    if not folder.is_dir():
+        raise FsrError(f"{folder} is not a folder. Give the folder that holds {MANIFEST}.")
+    manifest = locate(folder, [MANIFEST])
+    if not manifest.is_file():
+        raise FsrError(f"{folder} has no {MANIFEST}. Write one with `fsr index`.")
+    return manifest
+
+
+def _rows(manifest: Path) -> Iterator[tuple[int, Row]]:
+    """The rows below the header, which also shows the separator."""
+    text = compose(read_text(manifest))
+    nearest: list[str] = []
+    for separator in SEPARATORS:
+        rows = read_rows(manifest, text, separator)
+        for _, cells in islice(rows, _LINES_ABOVE_HEADER):
+            header = [cell.casefold().lstrip("# ") for cell in cells]
+            if set(COLUMNS) <= set(header):
+                return _named(manifest, header, rows)
+            nearest = max(nearest, [name for name in COLUMNS if name in header], key=len)
+    missing = ", ".join(name for name in COLUMNS if name not in nearest)
+    raise FsrError(
+        f"{manifest} has no column called {missing}. Start it with the line {','.join(COLUMNS)}"
     )
-    name = description.name or folder.resolve().name
-    return Corpus(name, recordings, description.synthetic, description)
+
+
+def _named(
+    manifest: Path, header: list[str], rows: Iterator[tuple[int, list[str]]]
+) -> Iterator[tuple[int, Row]]:
+    for name in (*COLUMNS, _MIRRORED):
+        if header.count(name) > 1:
+            raise FsrError(f"{manifest} has two columns called {name}. Rename or remove one.")
+    for line, cells in rows:
+        row = dict(zip(header, cells, strict=False))
+        # Manifests that were joined end to end repeat their header.
+        if any(row.get(name, "").casefold() != name for name in COLUMNS):
+            yield line, row
+
+
+class _RowReader:
+    """Turns rows into recordings, and remembers what it needs to compare them."""
+
+    def __init__(self, manifest: Path, description: CorpusDescription) -> None:
+        self.description = description
+        self.answers: set[bool | None] = set()
+        self._folder = manifest.parent.absolute()
+        self._descriptions = {way: description.mirror(way) for way in (False, True)}
+        self._signers: dict[str, str] = {}
+        self._seen: dict[str, tuple[int, Split]] = {}
+
+    def read(self, line: int, row: Row) -> Recording:
+        for name in COLUMNS:
+            if not row.get(name):
+                raise FsrError(f"its {name} is empty. Fill it in, or remove the row.")
+            if not row[name].isprintable() and "Cc" in map(unicodedata.category, row[name]):
+                raise FsrError(
+                    f"its {name}, {row[name][:60]!r}, holds a control character. Retype it."
+                )
+        split = _SPLITS.get(row["split"].casefold())
+        if split is None:
+            raise FsrError(f"its split is {row['split']!r}. Write train, test or dev.")
+        letters = parse_label(row["label"])
+        if not 0 < len(letters) <= limits.WORD_LETTERS:
+            raise FsrError(
+                f"its label has {len(letters):,} letters. Write 1 to {limits.WORD_LETTERS}."
+            )
+        description = self._descriptions[self._is_mirrored(row.get(_MIRRORED, ""))]
+        path = os.path.normpath(row["path"].replace("\\", "/")).replace(os.sep, "/")
+        self._require_new(path, line, split)
+        # One signer under two spellings would train the model that leaves them out.
+        signer = " ".join(row["signer"].split())
+        signer = self._signers.setdefault(signer.casefold(), signer)
+        return Recording(path, signer, letters, split, open_source(self._locate(path), description))
+
+    def _is_mirrored(self, cell: str) -> bool:
+        if cell and cell.casefold() not in _ANSWERS:
+            raise FsrError(f"{_MIRRORED} is {cell!r}. Write yes or no, or leave it empty.")
+        answer = _ANSWERS.get(cell.casefold())
+        self.answers.add(answer)
+        return self.description.camera.mirrored if answer is None else answer
+
+    def _require_new(self, path: str, line: int, split: Split) -> None:
+        first_line, first_split = self._seen.setdefault(path, (line, split))
+        if first_split != split:
+            raise FsrError(
+                f"{path} is in both splits, {split} and {first_split} (line {first_line}), which "
+                "would leak it into the results. Keep one row."
+            )
+        if first_line != line:
+            raise FsrError(f"{path} is already on line {first_line}. Keep one row.")
+
+    def _locate(self, path: str) -> Path:
+        whole = self._folder / path
+        try:
+            if (whole.parent if WILDCARD in whole.name else whole).exists():
+                return whole
+            return locate(self._folder, list(Path(path).parts))
+        except (OSError, UnicodeError) as error:
+            raise FsrError(f"{path[:100]} cannot be opened: {error}.") from error

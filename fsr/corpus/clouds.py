@@ -1,0 +1,59 @@
+"""A recording's point cloud files to clouds in our axes, or to depth frames."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from fsr.arrays import Floats
+from fsr.corpus.description import CorpusDescription
+from fsr.corpus.orientation import Orientation, tell_orientation, valid_points
+from fsr.corpus.projection import Projection, fit_projection
+from fsr.corpus.readers import read_file
+from fsr.errors import FsrError
+
+_FEWEST_POINTS = 100
+
+
+@dataclass(frozen=True, slots=True)
+class CloudView:
+    """How all clouds of one recording are read. None throughout if they are all but empty."""
+
+    orientation: Orientation | None = None
+    projection: Projection | None = None
+
+    def scenes(self, files: list[str], description: CorpusDescription) -> Iterator[Floats]:
+        """Each cloud as (3, rows, columns) in our axes, with 0 for missing points."""
+        for _, stored in _read(files, description):
+            yield self.orientation.apply(stored) if self.orientation else np.zeros_like(stored)
+
+    def frames(self, files: list[str], description: CorpusDescription) -> Iterator[Floats]:
+        for scene in self.scenes(files, description):
+            if self.projection and scene.size:
+                yield self.projection.draw(scene)
+            else:
+                yield np.zeros((2, 2), np.float32)
+
+
+def fit_view(files: list[str], description: CorpusDescription) -> CloudView:
+    """Tell axes, unit and camera from the first cloud that shows them."""
+    doubt = None
+    for file, stored in _read(files, description):
+        if np.count_nonzero(valid_points(stored)) < _FEWEST_POINTS:
+            continue
+        try:
+            orientation = tell_orientation(file, stored, description)
+        except FsrError as error:
+            doubt = doubt or error
+            continue
+        if description.segmented:
+            return CloudView(orientation)
+        scene = orientation.apply(stored)
+        return CloudView(orientation, fit_projection(scene, description.camera.build()))
+    if doubt:
+        raise doubt
+    return CloudView()
+
+
+def _read(files: list[str], description: CorpusDescription) -> Iterator[tuple[str, Floats]]:
+    return ((file, cloud) for file in files for cloud in read_file(file, description.frames))

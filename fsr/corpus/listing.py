@@ -1,0 +1,128 @@
+"""Find the files that make up a recording."""
+
+# A Path for each frame would take several times as long as its name alone.
+# ruff: noqa: PTH208
+
+import os
+import re
+from bisect import bisect_left
+from functools import lru_cache
+from itertools import takewhile
+from pathlib import Path
+
+from fsr.corpus import limits
+from fsr.corpus.digests import has_settled
+from fsr.corpus.readers import READERS, STILL_SUFFIXES, suffix_of
+from fsr.corpus.readers.images import is_viewing_image
+from fsr.corpus.series import Series, group_series, prefer_depth
+from fsr.errors import FsrError
+from fsr.letters import compose
+
+WILDCARD = "*"
+_SYSTEM_NAMES = {"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin"}
+
+
+def is_system_file(name: str) -> bool:
+    return name.startswith((".", "~$")) or name.lower() in _SYSTEM_NAMES
+
+
+def frame_files(path: Path) -> list[str]:
+    """The files of a folder of frames, of a name with `*`, or the one file itself, in order."""
+    if path.is_dir():
+        folder, names = path, tuple(os.listdir(path))
+    elif WILDCARD in path.name and path.parent.is_dir():
+        folder, names = path.parent, _matching(path.parent, path.name)
+    elif path.exists():
+        return [str(path)]
+    else:
+        raise FsrError(f"{path} does not exist. Correct its path, or put the recording there.")
+    candidates = _candidates(names)
+    inner = [] if candidates else [name for name in names if "depth" in name.lower()]
+    if len(inner) == 1 and (folder / inner[0]).is_dir():
+        return frame_files(folder / inner[0])
+    if not candidates:
+        raise FsrError(
+            f"{path} holds no depth frames. Their names must end in one of {', '.join(READERS)}."
+        )
+    prefix = f"{folder}{os.sep}"
+    chosen = candidates[0] if len(candidates) == 1 else _choose(path, prefix, candidates)
+    limits.require_frames(path, len(chosen))
+    return [prefix + name for name in chosen]
+
+
+@lru_cache(maxsize=256)
+def _candidates(names: tuple[str, ...]) -> list[Series]:
+    """Cached, because most folders of a corpus hold the same names."""
+    readable = (name for name in names if suffix_of(name) in READERS and not is_system_file(name))
+    return prefer_depth(group_series(readable))
+
+
+def _choose(path: Path, prefix: str, candidates: list[Series]) -> Series:
+    left = [series for series in candidates if not is_viewing_image(prefix + series[0])]
+    left = left or candidates
+    suffixes = {suffix_of(series[0]) for series in left}
+    if len(suffixes) == 1 and suffixes <= STILL_SUFFIXES and all(len(s) == 1 for s in left):
+        return [name for (name,) in left]
+    # Notes, calibration and logs come one to a folder; a stray copy of a frame is no such thing.
+    longest = max(left, key=len)
+    if len(longest) > 1:
+        left = [series for series in left if len(series) > 1 or _is_stray(series[0], longest[0])]
+    if len(left) > 1 or len(longest) == 1:
+        left = [series for series in left if not _is_note(prefix + series[0])] or left
+    if len(left) > 1:
+        raise FsrError(
+            f"{path} holds several series of frames, such as {left[0][0]} and {left[1][0]}. Remove "
+            "one, or end its path in the manifest with a name that has * for the frame's number."
+        )
+    return left[0]
+
+
+def _is_stray(name: str, frame: str) -> bool:
+    return suffix_of(name) == suffix_of(frame) and any(map(str.isdigit, name))
+
+
+def _is_note(file: str) -> bool:
+    """Whether a text file is too small for even a 100×100 frame."""
+    is_text = READERS[suffix_of(file)] in ("text", "opencv")
+    return is_text and not file.endswith(".gz") and Path(file).stat().st_size < 20_000
+
+
+def _matching(folder: Path, pattern: str) -> tuple[str, ...]:
+    names = _sorted_index(folder, _version(folder))
+    parts = compose(pattern).split(WILDCARD)
+    expression = re.compile(".*".join(map(re.escape, parts)))
+    onward = (names[n] for n in range(bisect_left(names, (parts[0],)), len(names)))
+    nearby = takewhile(lambda entry: entry[0].startswith(parts[0]), onward)
+    return tuple(name for composed, name in nearby if expression.fullmatch(composed))
+
+
+def locate(folder: Path, parts: list[str]) -> Path:
+    """The path that `parts` name on a system that ignores letter case and how accents are kept."""
+    for part in parts:
+        if not (folder / part).exists() and folder.is_dir():
+            alike = _folded_index(folder, _version(folder)).get(compose(part).casefold(), [])
+            exact = [name for name in alike if compose(name) == compose(part)]
+            if len(exact or alike) == 1:
+                (part,) = exact or alike
+        folder /= part
+    return folder
+
+
+def _version(folder: Path) -> object:
+    """A key that changes with a folder's entries."""
+    changed = folder.stat().st_ctime_ns
+    return changed if has_settled(changed) else object()
+
+
+@lru_cache(maxsize=8)
+def _sorted_index(folder: Path, _: object) -> list[tuple[str, str]]:
+    """(composed name, name) of each entry. One folder may hold all frames of a corpus."""
+    return sorted((compose(name), name) for name in os.listdir(folder))
+
+
+@lru_cache(maxsize=64)
+def _folded_index(folder: Path, version: object) -> dict[str, list[str]]:
+    index: dict[str, list[str]] = {}
+    for composed, name in _sorted_index(folder, version):
+        index.setdefault(composed.casefold(), []).append(name)
+    return index

@@ -1,0 +1,1 @@
+"""Index, check and export a corpus."""
