@@ -78,7 +78,7 @@ def write_latex(tables: Sequence[Table], stem: Path) -> None:
 def as_text(table: Table) -> str:
     """For a terminal."""
     header, *rows = ("   ".join(row).rstrip() for row in _grid(table, _printable))
-    rule = "-" * max(map(len, [header, *rows]))
+    rule = "-" * min(max(map(len, [header, *rows])), _TERMINAL_WIDTH)
     body, summary = rows[: len(table.rows)], rows[len(table.rows) :]
     lines = [*_wrap(table.caption), rule, header, rule, *body, rule]
     if summary:

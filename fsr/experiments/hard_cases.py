@@ -1,0 +1,63 @@
+"""Count, by signer, what did not go the plain way. None of it stops a table."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from fsr.evaluation.results import Scoresheet
+from fsr.experiments.runner import Outcomes
+from fsr.experiments.study import Trial
+from fsr.letters import Letters
+from fsr.recognizer.recipe import Incident, IncidentKind
+
+_NO_ANSWER = "test recording could not be decoded, so it scored as an empty answer"
+
+Tally = Counter[tuple[str, str]]
+"""Counts by (what happened, signer)."""
+
+
+@dataclass(frozen=True, slots=True)
+class LeftOut:
+    path: str
+    signer: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class HardCases:
+    by_system: Mapping[str, Tally]
+    left_out: Sequence[LeftOut]
+    unspellable: Sequence[Letters] = ()
+
+
+def find_hard_cases(systems: Mapping[str, Sequence[Trial]], outcomes: Outcomes) -> HardCases:
+    trainings = dict.fromkeys(trial.training for trials in systems.values() for trial in trials)
+    trained = [outcomes.trained[training] for training in trainings]
+    left_out = dict.fromkeys(
+        LeftOut(recording.path, recording.signer, _describe(why))
+        for one in trained
+        for recording, why in one.left_out
+    )
+    return HardCases(
+        {system: _tally(trials, outcomes) for system, trials in systems.items()},
+        list(left_out),
+        sorted({word for one in trained for word in one.unspellable}),
+    )
+
+
+def unanswered(sheets: Iterable[Scoresheet], what: str = _NO_ANSWER) -> Tally:
+    empty = {(a.path, a.signer) for sheet in sheets for a in sheet.answers if not a.hypothesis}
+    return Counter((what, signer) for _, signer in sorted(empty))
+
+
+def _describe(kind: IncidentKind) -> str:
+    return f"training recording {kind.value}"
+
+
+def _tally(trials: Sequence[Trial], outcomes: Outcomes) -> Tally:
+    # A recording that trains several folds is one case, so folds are united and not added.
+    incidents: Counter[Incident] = Counter()
+    for training in dict.fromkeys(trial.training for trial in trials):
+        incidents |= Counter(outcomes.trained[training].incidents)
+    tally = Counter((_describe(one.kind), one.signer) for one in incidents.elements())
+    return tally + unanswered(outcomes.sheets[trial] for trial in trials if trial.split == "test")

@@ -1,0 +1,135 @@
+"""Beside a main table: details, hypotheses, paired tests, hard cases, published values."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from fsr.corpus.spreadsheet import write_csv
+from fsr.evaluation.results import Contrast, Metric, Scoresheet
+from fsr.experiments.hard_cases import HardCases
+from fsr.experiments.published import Published
+from fsr.experiments.tables import listed
+from fsr.letters import format_label
+from fsr.report.folder import ResultsFolder
+from fsr.report.tables import Cell, Row, Table, write_values
+
+INTERVALS = "Brackets hold 95% intervals."
+WHISKERS = "Whiskers are 95% intervals."
+
+
+def details_of(sheet: Scoresheet, metric: Metric) -> dict[str, Cell]:
+    """A cell's rate, then both metrics, with their intervals and the counts behind them."""
+    shown, letters, words = map(sheet.rate, (metric, Metric.LETTERS, Metric.WORDS))
+    edits = sheet.confusions(Metric.LETTERS)
+    return {
+        "metric": metric.value,
+        **{"rate": shown.value, "low": shown.low, "high": shown.high},
+        **{"letter_rate": letters.value, "letter_low": letters.low, "letter_high": letters.high},
+        **{"word_accuracy": words.value, "word_low": words.low, "word_high": words.high},
+        "recordings": len(sheet.answers),
+        "words_right": int(sum(sheet.scores(Metric.WORDS))),
+        "letters": sum(len(answer.reference) for answer in sheet.answers),
+        "substitutions": edits.substitutions,
+        "insertions": edits.insertions,
+        "deletions": edits.deletions,
+        "undecodable": sum(not answer.hypothesis for answer in sheet.answers),
+    }
+
+
+def write_rows(rows: Sequence[Mapping[str, Cell]], name: str, folder: ResultsFolder) -> None:
+    """A CSV file in which each row names the corpus. The first row has every column."""
+    header = list(rows[0])
+    values = ([folder.corpus, *map(row.get, header)] for row in rows)
+    write_values(folder.path / f"{name}.csv", ["corpus", *header], values)
+
+
+def write_hypotheses(sheets: Mapping[str, Scoresheet], path: Path) -> None:
+    rows = (
+        (one.path, one.signer, system, format_label(one.reference), format_label(one.hypothesis))
+        for system, sheet in sheets.items()
+        for one in sheet.answers
+    )
+    write_csv(path, ["path", "signer", "system", "reference", "hypothesis"], rows)
+
+
+def write_contrasts(contrasts: Sequence[Contrast], name: str, folder: ResultsFolder) -> Table:
+    header = ["corpus", "system", "against", "difference", "p_value", "p_value_holm"]
+    exact = (
+        (folder.corpus, c.first, c.second, *(f"{x:.4g}" for x in _numbers(c))) for c in contrasts
+    )
+    write_csv(folder.path / f"{name}-tests.csv", header, exact)
+    return Table(
+        f"Paired tests. {folder.source_note}",
+        ["System", "Against", "Difference", "p"],
+        [[c.first, c.second, c.difference.points, _show_p(c.adjusted_p)] for c in contrasts],
+        notes=[
+            "Differences of the means, in points. Two-sided permutation tests over these signers' "
+            "recordings, with Holm's adjustment."
+        ],
+    )
+
+
+def _numbers(contrast: Contrast) -> tuple[float, float, float]:
+    return contrast.difference.points, contrast.difference.p_value, contrast.adjusted_p
+
+
+def _show_p(p_value: float) -> str:
+    return "< 0.001" if p_value < 0.001 else f"{p_value:.3f}"
+
+
+def published_table(published: Published, first: str, *, system_rows: bool = False) -> Table:
+    """Apart from our values, and never subtracted from them."""
+    rows: Iterable[Row]
+    if system_rows:
+        header = published.persons
+        rows = ([system, *values] for system, values in published.systems.items())
+    else:
+        header = tuple(published.systems)
+        rows = zip(published.persons, *published.systems.values(), strict=True)
+    return Table(
+        f"Published in the paper's {published.source} (%), measured on {published.measured_on}.",
+        [first, *header],
+        list(rows),
+    )
+
+
+def hard_case_tables(cases: HardCases, only: Collection[str] | None = None) -> list[Table]:
+    """One table, or none if all went the plain way. Systems with equal counts share a row."""
+    systems_of: dict[tuple[str, str], list[str]] = {}
+    shown = {name: tally for name, tally in cases.by_system.items() if not only or name in only}
+    for system, tally in shown.items():
+        for case in sorted({case for case, _ in tally}):
+            counts = sorted((signer, n) for (what, signer), n in tally.items() if what == case)
+            text = ", ".join(f"{signer}: {n}" for signer, n in counts)
+            systems_of.setdefault((case, text), []).append(system)
+    rows = [
+        ["all" if len(systems) == len(shown) else "; ".join(systems), counts, case]
+        for (case, counts), systems in sorted(systems_of.items(), key=lambda item: item[0][0])
+    ]
+    return [Table("Hard cases, by signer.", ["Systems", "Count", "Case"], rows)] if rows else []
+
+
+def warning_notes(cases: HardCases, sheets: Iterable[Scoresheet]) -> list[str]:
+    """What a reader of the main table has to know."""
+    notes = []
+    empty = {answer.path for sheet in sheets for answer in sheet.answers if not answer.hypothesis}
+    if empty:
+        notes.append(f"Samples with no answer from some system, scored as wrong: {len(empty)}.")
+    if cases.unspellable:
+        words = listed([format_label(word) for word in cases.unspellable])
+        notes.append(f"Words that need an untrained transition and cannot be recognised: {words}.")
+    return notes
+
+
+def findings(cases: HardCases) -> dict[str, Any]:
+    """For the JSON record."""
+    return {
+        "left_out": [asdict(recording) for recording in cases.left_out],
+        "unspellable": [format_label(word) for word in cases.unspellable],
+        "hard_cases": [
+            {"system": system, "case": case, "signer": signer, "count": count}
+            for system, tally in cases.by_system.items()
+            for (case, signer), count in tally.items()
+        ],
+    }

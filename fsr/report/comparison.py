@@ -1,0 +1,119 @@
+"""Write one of Tables 2 to 7, with its figures and appendices."""
+
+from collections.abc import Iterator
+
+from fsr.evaluation.intervals import Rate
+from fsr.evaluation.results import Metric
+from fsr.experiments.comparison import Comparison
+from fsr.experiments.published import DEVIATION, MEAN
+from fsr.report import appendices
+from fsr.report.confusions import draw_confusions
+from fsr.report.folder import ResultsFolder
+from fsr.report.page import Section
+from fsr.report.rates import Panel, draw_ablation, draw_rates
+from fsr.report.style import ONE_COLUMN, Picture
+from fsr.report.tables import Cell, Table, write_latex, write_table
+
+
+def write_comparison(result: Comparison, folder: ResultsFolder) -> Section:
+    heading, name = result.heading, result.heading.name
+    table = _main_table(result, folder)
+    about = {"metric": heading.metric.value, "systems": list(result.sheets), "notes": table.notes}
+    folder.write_record(name, {**about, **appendices.findings(result.hard_cases)})
+
+    extras = []
+    if result.contrasts:
+        extras.append(appendices.write_contrasts(result.contrasts, name, folder))
+    if heading.published:
+        first = table.header[0]
+        extras.append(
+            appendices.published_table(heading.published, first, system_rows=heading.ablation)
+        )
+    if extras:
+        write_latex(extras, folder.path / f"{name}-extras")
+    appendix = [*appendices.hard_case_tables(result.hard_cases), *extras]
+    csv_header = ["features" if heading.ablation else "person", *table.header[1:]]
+    write_table(table, folder.path / name, csv_header=csv_header, appendix=appendix)
+    appendices.write_rows(list(_details(result)), f"{name}-details", folder)
+    appendices.write_hypotheses(result.sheets, folder.path / f"{name}-hypotheses.csv")
+
+    pictures = [_draw_rates(result, folder)]
+    if not heading.ablation:
+        pictures.append(_write_confusions(result, folder))
+    return Section(heading.title, [table, *appendix], pictures)
+
+
+def _rates(result: Comparison) -> dict[str, list[Rate]]:
+    """For each system, the signers' rates and then their mean."""
+    return {
+        system: [part.rate(result.heading.metric) for part in (*sheet.by_signer.values(), sheet)]
+        for system, sheet in result.sheets.items()
+    }
+
+
+def _main_table(result: Comparison, folder: ResultsFolder) -> Table:
+    heading, rates = result.heading, _rates(result)
+    caption = f"{heading.caption}. {folder.source_note}"
+    warnings = appendices.warning_notes(result.hard_cases, result.sheets.values())
+    notes = [appendices.INTERVALS, *heading.notes, *warnings]
+    persons = [*result.signers, MEAN]
+    if heading.ablation:
+        by_system: list[list[Cell]] = [[system, *row] for system, row in rates.items()]
+        return Table(caption, ["Features", *persons], by_system, notes=notes)
+    *rows, means = zip(persons, *rates.values(), strict=True)
+    deviations = [sheet.deviation(heading.metric) for sheet in result.sheets.values()]
+    return Table(caption, ["Person", *rates], rows, [means, [DEVIATION, *deviations]], notes)
+
+
+def _details(result: Comparison) -> Iterator[dict[str, Cell]]:
+    metric, published = result.heading.metric, result.heading.published
+    for system, sheet in result.sheets.items():
+        parts = [*sheet.by_signer.items(), (MEAN, sheet)]
+        cells = [(person, appendices.details_of(part, metric)) for person, part in parts]
+        if not result.heading.ablation:
+            cells.append((DEVIATION, {"metric": metric.value, "rate": sheet.deviation(metric)}))
+        for person, details in cells:
+            value = published.value(system, person) if published else None
+            on = published.measured_on if published and value is not None else None
+            yield {
+                "system": system,
+                "person": person,
+                **details,
+                "published": value,
+                "published_on": on,
+            }
+
+
+def _draw_rates(result: Comparison, folder: ResultsFolder) -> Picture:
+    heading, rates = result.heading, _rates(result)
+    stem, width = folder.path / heading.name, folder.figure_width or ONE_COLUMN
+    note = f"{heading.caption}. {appendices.WHISKERS} {folder.source_note}"
+    axis = heading.metric.title
+    if heading.ablation:
+        means = {system: row[-1] for system, row in rates.items()}
+        signers = {
+            signer: [row[index].value for row in rates.values()]
+            for index, signer in enumerate(result.signers)
+        }
+        draw_ablation(axis, means, signers, stem, width, note)
+        return Picture(stem, "Rates by feature set.")
+    draw_rates([Panel(axis, [*result.signers, MEAN], rates)], stem, width, note)
+    return Picture(stem, "Rates by signer.")
+
+
+def _write_confusions(result: Comparison, folder: ResultsFolder) -> Picture:
+    """The counts of every system, and a picture of the best one's."""
+    metric, name = result.heading.metric, f"{result.heading.name}-confusions"
+    confusions = {system: sheet.confusions(metric) for system, sheet in result.sheets.items()}
+    rows: list[dict[str, Cell]] = [
+        {"system": system, "reference": reference, "hypothesis": hypothesis, "count": count}
+        for system, found in confusions.items()
+        for (reference, hypothesis), count in sorted(found.counts.items())
+    ]
+    appendices.write_rows(rows, name, folder)
+    unit, missing = ("Letter", "del.") if metric is Metric.LETTERS else ("Word", "none")
+    caption = f"{unit} confusions of {result.best} in {result.heading.title}."
+    note = f"{unit} confusions of {result.best}, all signers together. {folder.source_note}"
+    stem = folder.path / name
+    draw_confusions(confusions[result.best], stem, note, missing=missing, width=folder.figure_width)
+    return Picture(stem, caption)
