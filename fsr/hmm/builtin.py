@@ -1,6 +1,7 @@
 """The built-in engine: HTK's training and decoding, without HTK."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import accumulate, chain
 from typing import Self
 
@@ -10,6 +11,7 @@ from fsr import __version__
 from fsr.arrays import Floats, Ints
 from fsr.formats.models import Hmm
 from fsr.hmm.baum_welch import train_by_baum_welch
+from fsr.hmm.beam import BeamDecoder
 from fsr.hmm.decoder import Decoder
 from fsr.hmm.engine import Hypothesis
 from fsr.hmm.estimation import Estimate, seven_digits
@@ -21,7 +23,9 @@ from fsr.jit import kernel
 from fsr.letters import Letters
 from fsr.workers import Workers
 
-_SEQUENCES_A_BATCH = 50
+_SEQUENCES_A_BATCH = 25
+# Up to here, searching the whole network in vector steps costs no more than a beam.
+_MOST_EDGES_WITHOUT_A_BEAM = 20_000
 
 
 class BuiltinEngine:
@@ -47,9 +51,18 @@ class BuiltinEngine:
     def decode(
         self, models: ModelSet, grammar: Grammar, sequences: Sequence[Floats], workers: Workers
     ) -> list[Hypothesis]:
-        decoder = Decoder(models, build_network(grammar, models.units))
+        network = build_network(grammar, models.units)
+        is_small = len(network.model) <= _MOST_EDGES_WITHOUT_A_BEAM
+        decoder = (Decoder if is_small else BeamDecoder)(models, network)
         batches = workers.batches(sequences, _SEQUENCES_A_BATCH)
-        return list(chain.from_iterable(workers.stream(decoder.decode, batches, "Decoding")))
+        decoded = workers.stream(partial(_decode_batch, decoder.decode), batches, "Decoding")
+        return list(chain.from_iterable(decoded))
+
+
+def _decode_batch(
+    decode: Callable[[Floats], Hypothesis], sequences: Sequence[Floats]
+) -> list[Hypothesis]:
+    return [decode(frames) for frames in sequences]
 
 
 def _train(

@@ -1,6 +1,5 @@
 """Viterbi decoding of a whole network without pruning, as HVite does it."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -54,10 +53,7 @@ class Decoder:
             network.final,
         )
 
-    def decode(self, sequences: Sequence[Floats]) -> list[Hypothesis]:
-        return [self._decode(frames) for frames in sequences]
-
-    def _decode(self, frames: Floats) -> Hypothesis:
+    def decode(self, frames: Floats) -> Hypothesis:
         if len(frames) == 0:
             return Hypothesis()
         score, junction, arrived_by, entered_at = _viterbi(

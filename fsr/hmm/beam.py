@@ -1,0 +1,178 @@
+"""Frame-by-frame search that follows only a network's most promising edges."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fsr.arrays import Doubles, Floats, Ints
+from fsr.hmm.engine import Hypothesis, Segment
+from fsr.hmm.gaussians import tile_gaussians
+from fsr.hmm.models import IMPOSSIBLE, LOG_ZERO, ModelSet, log_probabilities
+from fsr.hmm.network import Network
+from fsr.hmm.trellis import Exits, Trellis
+from fsr.jit import kernel
+
+BEAM_WIDTH = 2000
+"""Edges that survive each frame. A network with no more than this is searched exactly."""
+
+
+class _Graph(NamedTuple):
+    first_edge: Ints
+    """(J + 1,): junction j is left by the edges from `first_edge[j]` up to `first_edge[j + 1]`."""
+    model: Ints
+    weight: Floats
+    gaussians: Ints
+    arcs: Floats
+
+
+class _Tokens(NamedTuple):
+    """The best path into each state of each active edge. Column 0 is the edge's entry."""
+
+    edges: Ints
+    scores: Doubles
+    entries: Ints
+    """The frame at which that path entered the edge."""
+
+
+class BeamDecoder:
+    """Models and a network, prepared once for any number of searches."""
+
+    def __init__(self, models: ModelSet, network: Network, width: int = BEAM_WIDTH) -> None:
+        self.models, self.network, self.width = models, network, width
+        self.tiles = tile_gaussians(models.means, models.variances, models.gconsts)
+        self.graph = _Graph(
+            network.source.searchsorted(np.arange(len(network.start) + 1)).astype(np.int32),
+            network.model,
+            network.weight,
+            models.gaussians,
+            log_probabilities(models.transitions),
+        )
+
+    def decode(self, frames: Floats) -> Hypothesis:
+        return next(iter(self.best(frames, 1)), Hypothesis())
+
+    def best(self, frames: Floats, count: int) -> list[Hypothesis]:
+        """Up to `count` different spellings of (T, D) frames, the likeliest first."""
+        search = Search(self)
+        for densities in self.tiles.log_densities(frames):
+            search.advance(densities)
+        return search.trellis.best(count)
+
+
+class Search:
+    """One sequence's search so far."""
+
+    def __init__(self, decoder: BeamDecoder) -> None:
+        self._decoder = decoder
+        network, states = decoder.network, decoder.models.gaussians.shape[1]
+        self.trellis = Trellis(network, decoder.models.units)
+        self._tokens = _Tokens(
+            np.empty(0, np.int32), np.empty((0, states + 1)), np.empty((0, states + 1), np.int32)
+        )
+        self._junctions = np.flatnonzero(network.start > IMPOSSIBLE).astype(np.int32)
+        self._junction_scores = network.start[self._junctions]
+        self._slots = np.full(len(network.model), -1, np.int32)
+
+    def advance(self, densities: Floats) -> None:
+        """Take one frame, as the log density of each Gaussian."""
+        decoder, frame = self._decoder, len(self.trellis)
+        tokens = _enter(
+            self._tokens, self._junctions, self._junction_scores, frame, decoder.graph, self._slots
+        )
+        peaks = _advance(tokens, densities, decoder.graph)
+        kept = np.flatnonzero(peaks > IMPOSSIBLE)
+        if len(kept) > decoder.width:
+            kept = np.sort(peaks.argpartition(-decoder.width)[-decoder.width :])
+        self._tokens = _Tokens(*(part.take(kept, axis=0) for part in tokens))
+        exits = _exits(self._tokens, decoder.graph)
+        self.trellis.append(exits)
+        self._junctions, self._junction_scores = decoder.network.target[exits.edges], exits.scores
+
+    def partial(self) -> Hypothesis:
+        """The best path so far, which may stop within a transition or a word."""
+        edges, scores, entries = self._tokens
+        if not len(edges):
+            return Hypothesis()
+        slot, state = np.unravel_index(scores.argmax(), scores.shape)
+        edge, start = int(edges[slot]), int(entries[slot, state])
+        unit = self._decoder.models.units[self._decoder.network.model[edge]]
+        before = self.trellis.path_into(edge, start)
+        if 2 * state > scores.shape[1]:
+            current: tuple[Segment, ...] = (Segment(unit, start, len(self.trellis)),)
+        else:  # The transition's second letter is still a guess.
+            current = () if before else (Segment(unit[:1], start, len(self.trellis)),)
+        return Hypothesis((*before, *current), float(scores[slot, state]))
+
+
+@kernel
+def _enter(
+    tokens: _Tokens, junctions: Ints, arrivals: Doubles, frame: int, graph: _Graph, slots: Ints
+) -> _Tokens:
+    """`tokens` and the edges that leave `junctions`. `slots` is all −1 before and after."""
+    first_edge, count, columns = graph.first_edge, len(tokens.edges), tokens.scores.shape[1]
+    room = count
+    for junction in junctions:
+        room += first_edge[junction + 1] - first_edge[junction]
+    room = min(room, len(slots))
+    edges = np.empty(room, np.int32)
+    scores = np.full((room, columns), LOG_ZERO)
+    entries = np.full((room, columns), frame, np.int32)
+    for slot in range(count):
+        edges[slot] = tokens.edges[slot]
+        slots[edges[slot]] = slot
+        for state in range(1, columns):
+            scores[slot, state] = tokens.scores[slot, state]
+            entries[slot, state] = tokens.entries[slot, state]
+    for index, junction in enumerate(junctions):
+        for edge in range(first_edge[junction], first_edge[junction + 1]):
+            if slots[edge] < 0:
+                slots[edge], edges[count] = count, edge
+                count += 1
+            slot = slots[edge]
+            scores[slot, 0] = max(scores[slot, 0], arrivals[index] + graph.weight[edge])
+    for slot in range(count):
+        slots[edges[slot]] = -1
+    return _Tokens(edges[:count], scores[:count], entries[:count])
+
+
+@kernel
+def _advance(tokens: _Tokens, densities: Floats, graph: _Graph) -> Doubles:
+    """Move the tokens on by one frame, in place, and return each edge's best score."""
+    edges, scores, entries = tokens
+    arcs, gaussians = graph.arcs, graph.gaussians
+    peaks = np.full(len(edges), LOG_ZERO)
+    for slot in range(len(edges)):
+        model = graph.model[edges[slot]]
+        for state in range(scores.shape[1] - 1, 0, -1):
+            best, source = _best_source(scores, slot, arcs, model, state)
+            scores[slot, state] = best + densities[gaussians[model, state - 1]]
+            entries[slot, state] = entries[slot, source]
+            peaks[slot] = max(peaks[slot], scores[slot, state])
+        scores[slot, 0] = LOG_ZERO
+    return peaks
+
+
+@kernel
+def _exits(tokens: _Tokens, graph: _Graph) -> Exits:
+    edges, scores, entries = tokens
+    exits = Exits(np.empty_like(edges), np.empty_like(edges), np.empty(len(edges)))
+    count, exit_state = 0, scores.shape[1]
+    for slot in range(len(edges)):
+        best, source = _best_source(scores, slot, graph.arcs, graph.model[edges[slot]], exit_state)
+        if best > IMPOSSIBLE:
+            exits.edges[count], exits.entries[count] = edges[slot], entries[slot, source]
+            exits.scores[count] = best
+            count += 1
+    return Exits(exits.edges[:count], exits.entries[:count], exits.scores[:count])
+
+
+@kernel
+def _best_source(
+    scores: Doubles, slot: int, arcs: Floats, model: int, state: int
+) -> tuple[float, int]:
+    best, best_source = LOG_ZERO, 0
+    for source in range(min(state + 1, scores.shape[1])):
+        score = scores[slot, source] + arcs[model, source, state]
+        if score > best:
+            best, best_source = score, source
+    return best, best_source

@@ -1,0 +1,90 @@
+from itertools import pairwise, product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import logsumexp
+from scipy.stats import norm
+
+from fsr.formats.models import gconsts_of
+from fsr.hmm.alignment import backward, best_path, forward
+from fsr.hmm.builtin import BuiltinEngine
+from fsr.hmm.estimation import seven_digits
+from fsr.hmm.gaussians import tile_gaussians, training_densities
+from fsr.hmm.models import IMPOSSIBLE, log_probabilities
+from fsr.htk.templates import prototype
+
+STATES, FRAMES = 4, 6
+
+
+def every_path(densities, arcs):
+    scores = {}
+    for path in product(range(STATES), repeat=FRAMES):
+        steps = pairwise([0, *(state + 1 for state in path), STATES + 1])
+        emitted = densities[path, range(FRAMES)].sum(dtype=float)
+        scores[path] = emitted + sum(float(arcs[step]) for step in steps)
+    return {path: score for path, score in scores.items() if score > IMPOSSIBLE}
+
+
+@pytest.fixture(params=product(["B1", "B2", "B3"], [False, True]), ids=str)
+def case(request):
+    topology, edge_skips = request.param
+    arcs = log_probabilities(prototype(topology, STATES, 1, edge_skips).transitions)
+    densities = np.random.default_rng(3).normal(0, 2, (STATES, FRAMES)).astype(np.float32)
+    return densities, arcs, every_path(densities, arcs)
+
+
+def test_best_path_is_the_best_of_all_paths(case):
+    densities, arcs, paths = case
+    path = np.empty(FRAMES, np.int32)
+    score = best_path(densities, 0, FRAMES, arcs, path)
+    assert tuple(path) == max(paths, key=paths.get)
+    assert score == pytest.approx(max(paths.values()), abs=1e-5)
+
+
+def test_forward_and_backward_sum_over_all_paths(case):
+    densities, arcs, paths = case
+    alpha, beta = np.empty((2, STATES, FRAMES))
+    total = logsumexp(list(paths.values()))
+    assert forward(densities, 0, FRAMES, arcs, alpha) == pytest.approx(total, abs=1e-8)
+    assert backward(densities, 0, FRAMES, arcs, beta) == pytest.approx(total, abs=1e-8)
+    occupancy = np.zeros((STATES, FRAMES))
+    for path, score in paths.items():
+        occupancy[path, range(FRAMES)] += np.exp(score - total)
+    np.testing.assert_allclose(np.exp(alpha + beta - total), occupancy, atol=1e-8)
+
+
+def test_a_sequence_shorter_than_a_linear_model_has_no_path():
+    arcs = log_probabilities(prototype("B2", STATES, 1).transitions)
+    densities = np.zeros((STATES, 3), np.float32)
+    assert best_path(densities, 0, 3, arcs, np.empty(3, np.int32)) < IMPOSSIBLE
+    assert forward(densities, 0, 3, arcs, np.empty((STATES, 3))) < IMPOSSIBLE
+
+
+@pytest.mark.parametrize(("gaussians", "length"), [(3, 1), (70, 8), (129, 5)])
+def test_densities_are_those_of_the_normal_distribution(gaussians, length):
+    random = np.random.default_rng(0)
+    means, variances = random.uniform(0.2, 2, (2, gaussians, 5)).astype(np.float32)
+    frames = random.normal(size=(length, 5)).astype(np.float32)
+    expected = norm.logpdf(frames[:, None], means, np.sqrt(variances)).sum(axis=2)
+    gconsts = gconsts_of(variances)
+    decoding = tile_gaussians(means, variances, gconsts).log_densities(frames)
+    training = training_densities(frames.T.copy(), means, variances, gconsts)
+    np.testing.assert_allclose(decoding[:, :gaussians], expected, rtol=1e-5)
+    np.testing.assert_allclose(training.T, expected, rtol=1e-5)
+
+
+def test_training_finds_two_plain_levels():
+    sequences = [np.float32([[0], [2], [0], [2], [10], [14]])] * 3
+    engine, floor = BuiltinEngine(), np.float32([0.01])
+    initial = engine.initialise(("A", "B"), prototype("B2", 2, 1), sequences, floor)
+    for model in (initial, engine.reestimate(("A", "B"), initial, sequences, floor)):
+        np.testing.assert_allclose(model.means[:, 0], [1, 12], atol=1e-4)
+        np.testing.assert_allclose(model.variances[:, 0], [1, 4], atol=1e-3)
+        np.testing.assert_allclose(np.diag(model.transitions)[1:3], [3 / 4, 1 / 2], atol=1e-4)
+
+
+@given(st.floats(width=32, allow_nan=False, allow_infinity=False))
+def test_seven_digits_match_printing(value):
+    assert seven_digits(np.float32([value]))[0] == np.float32(float(f"{value:e}"))

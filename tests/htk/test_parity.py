@@ -1,0 +1,66 @@
+from dataclasses import fields
+
+import numpy as np
+import pytest
+
+from fsr.formats.labels import read_labels
+from fsr.hmm.builtin import BuiltinEngine
+from fsr.hmm.grammar import Dictionary, FreeSpelling, LetterNgram
+from fsr.htk.engine import HtkEngine, hypothesis_of
+from fsr.htk.export import read_model_set
+from fsr.recognizer.paper import PaperRecipe
+from fsr.recognizer.recipe import Speller
+from fsr.workers import Workers
+from tests.engines import needs_htk
+from tests.glides import Glides
+from tests.htk.parity_case import FIXTURES, GRAMMARS, RECIPES, load_tracks
+
+
+def assert_same_models(ours, theirs, tolerance):
+    assert ours.units == theirs.units
+    for field in fields(ours)[1:]:
+        np.testing.assert_allclose(
+            getattr(ours, field.name), getattr(theirs, field.name), rtol=tolerance, atol=tolerance
+        )
+
+
+@pytest.mark.parametrize("topology", RECIPES)
+def test_training_gives_every_digit_that_htk_wrote(topology):
+    train, _ = load_tracks()
+    ours = RECIPES[topology].fit(train, None, BuiltinEngine(), Workers(1)).models
+    assert_same_models(ours, read_model_set(FIXTURES / f"{topology}.mmf"), tolerance=0)
+
+
+@pytest.mark.parametrize("topology", RECIPES)
+@pytest.mark.parametrize("network", GRAMMARS)
+def test_htk_models_give_the_labels_boundaries_and_scores_that_hvite_wrote(topology, network):
+    train, test = load_tracks()
+    engine = BuiltinEngine()
+    scaling = RECIPES[topology].fit(train, None, engine, Workers(1)).transform
+    speller = Speller(scaling, read_model_set(FIXTURES / f"{topology}.mmf"))
+    ours = speller.spell(test, GRAMMARS[network], engine, Workers(1))
+    labels = read_labels(FIXTURES / f"{topology}-{network}.mlf")
+    theirs = [hypothesis_of(entry) for entry in labels.values()]
+    assert [h.segments for h in ours] == [h.segments for h in theirs]
+    assert [h.score for h in ours] == pytest.approx([h.score for h in theirs], abs=1e-4)
+
+
+@needs_htk
+@pytest.mark.parametrize("topology", ["B1", "B2", "B3"])
+@pytest.mark.parametrize("edge_skips", [False, True])
+def test_engines_agree_on_any_alphabet(topology, edge_skips):
+    glides = Glides(["A", "Ł", "SZ", "7"], width=6, noise=0.2, seed=1)
+    # No transition leaves 7, and A is also spelled alone.
+    train = [e for e in glides.examples() if e.letters[0] != "7"] + glides.examples(["A"])
+    words = [("A",), ("Ł", "A", "7"), ("SZ", "Ł"), ("A", "SZ", "A", "Ł")]
+    test = [glides.track(word) for word in words * 3] + [glides.track("A")[:1]]
+    recipe = PaperRecipe().vary(topology=topology, states=6, edge_skips=edge_skips)
+    builtin, htk = BuiltinEngine(), HtkEngine()
+    with Workers(2) as workers:
+        ours, theirs = (recipe.fit(train, None, engine, workers) for engine in (builtin, htk))
+        # A 32-bit HTK computes with more digits; a 64-bit one agrees exactly.
+        assert_same_models(ours.models, theirs.models, tolerance=2e-2)
+        for grammar in FreeSpelling(), Dictionary(words), LetterNgram(words, weight=5):
+            found = [ours.spell(test, grammar, engine, workers) for engine in (builtin, htk)]
+            assert [h.segments for h in found[0]] == [h.segments for h in found[1]]
+            assert sum(bool(h.letters) for h in found[0]) == 12
