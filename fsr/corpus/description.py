@@ -11,6 +11,8 @@ from fsr.corpus.camera import PRESETS, Camera
 from fsr.settings import Section, read_settings
 
 DESCRIPTION = "corpus.toml"
+# Notepad adds .txt, and Windows then hides it.
+_SPELLINGS = (DESCRIPTION, "Corpus.toml", "corpus.TOML", "CORPUS.TOML", "corpus.toml.txt")
 
 Direction = Literal["left", "right", "up", "down", "forward", "backward"]
 DIRECTIONS: dict[Direction, tuple[int, int]] = {
@@ -102,10 +104,14 @@ class CorpusDescription(Section):
         return self.model_copy(update={"camera": camera})
 
 
-def describe(path: Path) -> CorpusDescription | None:
-    """Read the `corpus.toml` in the folder `path`, or else in the nearest folder above it."""
+def find_description(path: Path) -> Path | None:
+    """The `corpus.toml` in the folder `path`, or else in the nearest folder above it."""
     path = Path(os.path.normpath(path.absolute()))
-    for folder in (path, *path.parents):
-        if (folder / DESCRIPTION).is_file():
-            return read_settings(folder / DESCRIPTION, CorpusDescription)
-    return None
+    nearby = (folder / name for folder in (path, *path.parents) for name in _SPELLINGS)
+    return next(filter(Path.is_file, nearby), None)
+
+
+def describe(path: Path) -> CorpusDescription | None:
+    """What the `corpus.toml` that governs a recording or a corpus says."""
+    file = find_description(path)
+    return read_settings(file, CorpusDescription) if file else None

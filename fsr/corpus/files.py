@@ -110,8 +110,9 @@ class FeatureFile(FileSource, FeatureSource):
                 f"names {len(self.names)}. Name each column, or none."
             )
         if not (is_finite := np.isfinite(features)).all():
+            frame = is_finite.all(axis=1).argmin() + 1
             raise FsrError(
-                f"{file} holds NaN or infinity, first in frame {is_finite.all(axis=1).argmin() + 1}. "
+                f"{file} holds NaN or infinity, first in frame {frame}. "
                 "Leave out the frames that have no features."
             )
         return features

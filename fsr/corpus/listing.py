@@ -68,7 +68,7 @@ def _choose(path: Path, prefix: str, candidates: list[Series]) -> Series:
     if len(longest) > 1:
         left = [series for series in left if len(series) > 1 or _is_stray(series[0], longest[0])]
     if len(left) > 1 or len(longest) == 1:
-        left = [series for series in left if not _is_note(prefix + series[0])] or left
+        left = [series for series in left if not is_note(prefix + series[0])] or left
     if len(left) > 1:
         raise FsrError(
             f"{path} holds several series of frames, such as {left[0][0]} and {left[1][0]}. Remove "
@@ -81,9 +81,9 @@ def _is_stray(name: str, frame: str) -> bool:
     return suffix_of(name) == suffix_of(frame) and any(map(str.isdigit, name))
 
 
-def _is_note(file: str) -> bool:
+def is_note(file: str) -> bool:
     """Whether a text file is too small for even a 100×100 frame."""
-    is_text = READERS[suffix_of(file)] in ("text", "opencv")
+    is_text = READERS.get(suffix_of(file)) in ("text", "opencv")
     return is_text and not file.endswith(".gz") and Path(file).stat().st_size < 20_000
 
 
@@ -100,7 +100,9 @@ def locate(folder: Path, parts: list[str]) -> Path:
     """The path that `parts` name on a system that ignores letter case and how accents are kept."""
     for part in parts:
         if not (folder / part).exists() and folder.is_dir():
-            alike = _folded_index(folder, _version(folder)).get(compose(part).casefold(), [])
+            alike = _folded_index(folder, _version(folder)).get(
+                compose(part).strip().casefold(), []
+            )
             exact = [name for name in alike if compose(name) == compose(part)]
             if len(exact or alike) == 1:
                 (part,) = exact or alike
@@ -124,5 +126,5 @@ def _sorted_index(folder: Path, _: object) -> list[tuple[str, str]]:
 def _folded_index(folder: Path, version: object) -> dict[str, list[str]]:
     index: dict[str, list[str]] = {}
     for composed, name in _sorted_index(folder, version):
-        index.setdefault(composed.casefold(), []).append(name)
+        index.setdefault(composed.strip().casefold(), []).append(name)
     return index

@@ -62,7 +62,8 @@ def survey_corpus(folder: Path) -> tuple[Corpus, list[str]]:
         )
     description = reader.description
     name = " ".join(compose(description.name or "").split()) or manifest.parent.resolve().name
-    return Corpus(name, tuple(recordings), description.synthetic, description), faults
+    corpus = Corpus(name, tuple(recordings), description.synthetic, description, manifest.parent)
+    return corpus, faults
 
 
 def _find_manifest(folder: Path) -> Path:

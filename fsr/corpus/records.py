@@ -1,6 +1,7 @@
 """Recordings and the corpus that holds them."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from fsr.corpus.description import CorpusDescription
@@ -31,6 +32,8 @@ class Corpus:
     synthetic: bool = False
     description: CorpusDescription | None = None
     """How its files are read. None for a corpus that has no files."""
+    folder: Path | None = None
+    """Where its manifest lies."""
 
     def split(self, split: Split) -> list[Recording]:
         return [recording for recording in self.recordings if recording.split == split]

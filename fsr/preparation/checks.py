@@ -1,0 +1,92 @@
+"""Check a corpus: quickly before each task, or in full for `fsr check`."""
+
+import logging
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TypeVar, cast
+
+from fsr.corpus.description import CorpusDescription
+from fsr.corpus.files import FileSource
+from fsr.corpus.records import Corpus, Recording
+from fsr.errors import FsrError
+from fsr.hand.settings import HandSettings
+from fsr.letters import Letters
+from fsr.preparation import plausibility
+from fsr.preparation.coverage import check_coverage
+from fsr.preparation.leaks import find_leaks, suspects
+from fsr.preparation.probes import glance, look_at, survey
+from fsr.preparation.problems import Problem, by_remedy
+from fsr.workers import Workers
+
+_SAMPLES_PER_SIGNER = 5
+
+Seen = TypeVar("Seen")
+
+
+def require_usable(corpus: Corpus, hand_settings: HandSettings, workers: Workers) -> None:
+    """Refuse a corpus whose results would be wrong, from little more than each first frame."""
+    problems = _check_recordings(corpus, hand_settings, workers, in_full=False)
+    errors = [problem.message for problem in problems if problem.is_error]
+    if errors:
+        more = " There are more problems; `fsr check` lists them." if len(errors) > 1 else ""
+        raise FsrError(errors[0] + more)
+    for problem in problems:
+        logging.getLogger(__name__).warning("warning: %s", problem.message)
+
+
+def find_problems(
+    corpus: Corpus,
+    lexicon: Sequence[Letters] | None = None,
+    hand_settings: HandSettings | None = None,
+    workers: Workers | None = None,
+) -> list[Problem]:
+    """Everything that is wrong with the labels and with any frame of any file, errors first."""
+    settings = hand_settings or HandSettings()
+    problems = _check_recordings(corpus, settings, workers or Workers(1), in_full=True)
+    problems += check_coverage(corpus, lexicon)
+    return sorted(problems, key=lambda problem: not problem.is_error)
+
+
+def _check_recordings(
+    corpus: Corpus, settings: HandSettings, workers: Workers, *, in_full: bool
+) -> list[Problem]:
+    faults: list[str] = []
+
+    def look(
+        how: Callable[[FileSource], Seen], recordings: Sequence[Recording], doing: str
+    ) -> dict[Recording, Seen]:
+        sources = [cast(FileSource, recording.source) for recording in recordings]
+        outcomes = look_at(how, sources, workers, doing)
+        faults.extend(str(seen) for seen in outcomes if isinstance(seen, FsrError))
+        pairs = zip(recordings, outcomes, strict=True)
+        return {recording: seen for recording, seen in pairs if not isinstance(seen, FsrError)}
+
+    stored = [r for r in corpus.recordings if isinstance(r.source, FileSource)]
+    glances = look(glance, stored, "Checking files")
+    camera = (corpus.description or CorpusDescription()).camera
+    problems = [*plausibility.check_kinds(glances), *plausibility.check_distances(glances, camera)]
+    if not in_full and (faults or any(problem.is_error for problem in problems)):
+        return by_remedy(faults) + problems
+
+    # A wrong unit has been reported; that it also hides the hand is no news.
+    nearest, furthest = camera.hand_distance
+    in_reach = [
+        r for r, seen in glances.items() if nearest <= (seen.distance or nearest) <= furthest
+    ]
+    samples = _samples([recording for recording in in_reach if not glances[recording].width])
+    wanted = set(glances if in_full else [*samples, *suspects(glances)])
+    chosen = [recording for recording in glances if recording in wanted]
+    surveys = look(partial(survey, settings=settings), chosen, "Looking for the hand")
+    problems += plausibility.check_hand_sizes({r: surveys[r] for r in samples if r in surveys})
+    problems += find_leaks(glances, surveys)
+    if in_full:
+        problems += plausibility.check_frames({r: surveys[r] for r in in_reach if r in surveys})
+    return by_remedy(faults) + problems
+
+
+def _samples(recordings: list[Recording]) -> list[Recording]:
+    """A few of each signer's, evenly spread."""
+    by_signer: dict[str, list[Recording]] = {}
+    for recording in recordings:
+        by_signer.setdefault(recording.signer, []).append(recording)
+    return [r for own in by_signer.values() for r in own[:: len(own) // _SAMPLES_PER_SIGNER + 1]]
