@@ -1,1 +1,205 @@
 """Tasks for air-written numerals."""
+
+import json as json_text
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from annotated_types import Ge, Le
+
+from fsr.air import require_torch
+from fsr.cli.command import command
+from fsr.cli.options import SettingsFile
+from fsr.errors import FsrError
+
+if TYPE_CHECKING:
+    from fsr.air.data import Dataset
+    from fsr.air.model import AirModel
+    from fsr.air.settings import AirSettings
+
+ModelFile = Annotated[Path, "Model file from air-train."]
+Results = Annotated[Path, "Folder for the results (default: results)."]
+Replace = Annotated[bool, "Replace results that came from other data."]
+Jobs = Annotated[int | None, "Cores to use (default: all; a training uses at most two).", Ge(1)]
+YUp = Annotated[bool, "In CSV and NPY strokes, y grows upwards."]
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataOptions:
+    data: Annotated[Path | None, "Folder of strokes or scans (default: synthetic strokes)."] = None
+    y_up: YUp = False
+    mirrored: Annotated[bool, "In the strokes, x grows to the writer's left."] = False
+    script: Annotated[
+        Literal["latin", "bengali", "devanagari"] | None,
+        "What the labels 0-9 stand for: latin, bengali or devanagari (default: by folder name).",
+    ] = None
+
+    def open(self) -> "Dataset":
+        from fsr.air.data import open_dataset, synthetic_dataset
+
+        if self.data:
+            return open_dataset(
+                self.data, y_up=self.y_up, mirrored=self.mirrored, script=self.script
+            )
+        if self.y_up or self.mirrored or self.script not in (None, "latin"):
+            raise FsrError("--y-up, --mirrored and --script describe your own data. Add --data.")
+        return synthetic_dataset()
+
+
+@command()
+def air_train(
+    *,
+    source: DataOptions,
+    out: Annotated[Path, "Model file to write."],
+    recipe: Annotated[Literal["paper", "improved"], "improved (default) or paper."] = "improved",
+    pretrain: Annotated[Path | None, "Scans that the paper's recipe learns from first."] = None,
+    seed: Annotated[int, "Seed of all that is random (default: 0).", Ge(0), Le(2**32)] = 0,
+    settings: SettingsFile = None,
+    jobs: Jobs = None,
+    overwrite: Annotated[bool, "Replace the model file if it exists."] = False,
+) -> None:
+    """Train a model of air-written or scanned numerals."""
+    require_torch()
+    if out.is_dir() or (out.exists() and not overwrite):
+        raise FsrError(f"{out} exists. Give --out a new file name, or add --overwrite for a file.")
+    from tempfile import TemporaryFile
+
+    from fsr.air.data import open_dataset
+    from fsr.air.training import train
+
+    out.parent.mkdir(parents=True, exist_ok=True)
+    TemporaryFile(dir=out.parent).close()  # A read-only folder should fail before the training.
+    chosen, dataset = _open_settings(settings), source.open()
+    model = train(
+        dataset,
+        recipe=recipe,
+        seed=seed,
+        pretraining=open_dataset(pretrain, script=source.script) if pretrain else None,
+        settings=chosen,
+        jobs=jobs,
+        progress=True,
+    )
+    model.save(out)
+    card = model.card
+    print(f"Wrote {out}: {recipe} recipe, classes {' '.join(card.classes)}.")
+    print(
+        f"Trained on {len(dataset.part('train')):,} samples of {card.training}; "
+        f"{len(dataset.part('test')):,} are kept for air-evaluate."
+    )
+    if recipe == "paper" and not (pretrain or dataset.has_scans):
+        print("It was not pre-trained. The paper's method gives --pretrain scans, such as MNIST.")
+    if card.reads_strings and chosen.improved.generated_share and not card.generated_share:
+        print(
+            "No synthetic strokes were mixed in, as the classes do not look like Latin 0-9. "
+            "If they should, check --y-up and --mirrored."
+        )
+
+
+@command()
+def air_evaluate(
+    *,
+    model: ModelFile,
+    source: DataOptions,
+    out: Results = Path("results"),
+    overwrite: Replace = False,
+) -> None:
+    """Test a model of numerals, and write air.json, a table and figures."""
+    loaded, dataset = _open_model(model), source.open()
+    from fsr.air.evaluation import evaluate
+    from fsr.report.air import NAME, provenance_of, write_evaluation
+    from fsr.report.folder import ResultsFolder
+    from fsr.report.tables import as_text
+
+    folder = ResultsFolder(out, provenance_of(dataset.name, [dataset]), overwrite)
+    folder.claim([NAME])
+    print(as_text(write_evaluation(evaluate(loaded, dataset), folder)))
+    print(f"Wrote {out / NAME}.json, with the table and figures beside it.")
+
+
+@command()
+def air_recognize(
+    path: Annotated[str, "A stroke file, image, video or depth recording; camera; or camera:1."],
+    *,
+    model: ModelFile,
+    marker: Annotated[
+        Literal["blue", "green", "yellow", "pink"], "blue (default), green, yellow or pink."
+    ] = "blue",
+    depth: Annotated[bool, "The file is a depth recording, as a folder always is."] = False,
+    y_up: YUp = False,
+    mirrored: Annotated[bool, "A selfie video, or a stroke whose x grows to the left."] = False,
+    settings: SettingsFile = None,
+    json: Annotated[bool, "Print a line of JSON for each stroke."] = False,
+) -> None:
+    """Read air-written digits, and print a line for each stroke."""
+    loaded = _open_model(model)
+    from fsr.air.data.points import Axes
+    from fsr.air.inputs import Finder
+
+    finder = Finder(Axes(y_up, mirrored), marker, _open_settings(settings).pen)
+    device, _, number = path.partition(":")
+    if device == "camera" and (not number or (number.isdecimal() and len(number) < 4)):
+        print(
+            f"Write with a {marker} marker, and pause after each stroke. Ctrl+C stops.",
+            file=sys.stderr,
+        )
+        found = finder.before_camera(int(number or 0))
+    else:
+        found = finder.in_file(Path(path).expanduser(), depth=depth)
+    for written in found:
+        [reading] = loaded.read([written.writing])
+        record = {
+            "text": reading.text,
+            "digits": reading.digits,
+            "confidence": round(reading.confidence, 4),
+        }
+        line = f"{reading.text}\tconfidence {reading.confidence:.2f}"
+        if written.seconds:
+            start, end = written.seconds
+            record |= {"start": round(start, 3), "end": round(end, 3)}
+            line += f"\t{start:.1f}-{end:.1f} s"
+        print(json_text.dumps(record, ensure_ascii=False) if json else line, flush=True)
+
+
+@command()
+def air_reproduce(
+    *,
+    data: Annotated[
+        Path | None, "Folder that holds isi-air and the other public sets (default: synthetic)."
+    ] = None,
+    out: Results = Path("results"),
+    seeds: Annotated[int, "Trainings to average (default: 3).", Ge(1)] = 3,
+    settings: SettingsFile = None,
+    jobs: Jobs = None,
+    overwrite: Replace = False,
+) -> None:
+    """Train and test both air-writing recipes, and write the table and figures."""
+    require_torch()
+    from fsr.air.benchmarks import open_benchmark_data
+    from fsr.air.reproduction import Reproduction
+    from fsr.report.air import provenance_of
+    from fsr.report.air_benchmarks import NAME, write_benchmarks
+    from fsr.report.folder import ResultsFolder
+    from fsr.report.tables import as_text
+
+    chosen, datasets = _open_settings(settings), open_benchmark_data(data)
+    name = ", ".join(dataset.name for dataset in datasets.values())
+    folder = ResultsFolder(out, provenance_of(name, list(datasets.values())), overwrite)
+    folder.claim([NAME])
+    outcomes = list(Reproduction(datasets, chosen, seeds, jobs).run())
+    print(as_text(write_benchmarks(outcomes, datasets.keys(), chosen, folder)))
+    print(f"Wrote {out / NAME}.md, with the other formats and the figures beside it.")
+
+
+def _open_model(path: Path) -> "AirModel":
+    require_torch()
+    from fsr.air.model import AirModel
+
+    return AirModel.load(path)
+
+
+def _open_settings(path: Path | None) -> "AirSettings":
+    from fsr.air.settings import AirSettings
+    from fsr.settings import read_settings
+
+    return read_settings(path, AirSettings) if path else AirSettings()

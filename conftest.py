@@ -1,0 +1,9 @@
+"""pytest imports every module for its doctests. These ones need the optional PyTorch."""
+
+from importlib.util import find_spec
+
+if find_spec("torch") is None:
+    collect_ignore = [
+        f"fsr/air/{name}.py"
+        for name in ("decoding", "fitting", "model", "networks", "reproduction", "training")
+    ]

@@ -1,0 +1,167 @@
+"""Find the samples in a folder, and their labels, writers and splits from its layout."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from natsort import natsorted
+
+from fsr.air.data import scans
+from fsr.air.data.points import STROKE_SUFFIXES, TRAIL_ENDING, Axes, read_stroke
+from fsr.air.data.samples import Dataset, Sample, Split, Writing, is_scan
+from fsr.air.data.unipen import UNIPEN_SUFFIXES, read_unipen
+from fsr.air.generated import LATIN
+from fsr.corpus.spreadsheet import read_text
+from fsr.errors import FsrError
+
+SCRIPTS = {"latin": "0123456789", "bengali": "০১২৩৪৫৬৭৮৯", "devanagari": "०१२३४५६७८९"}
+
+_SCRIPT_NAMES = {"bangla": "bengali", "bengali": "bengali", "devanagari": "devanagari"}
+_SPLITS: dict[str, Split] = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("test", "testing", "t10k"), "test"),
+}
+_NOT_WRITERS = {*_SPLITS, "dev", "val", "valid", "validation"}
+_NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+_DIGIT_OF_WORD = dict(zip(_NUMBER_WORDS, LATIN, strict=True))
+_STRING_FILE = re.compile(r"\d+_(\d{2,})")
+
+
+def open_dataset(
+    folder: Path | str, *, y_up: bool = False, mirrored: bool = False, script: str | None = None
+) -> Dataset:
+    """Read every sample under `folder`. `script` says whose numerals the labels 0–9 stand for."""
+    folder = Path(folder)
+    if not folder.is_dir():
+        raise FsrError(f"{folder} is not a folder. Give the folder that holds the digits.")
+    files = _files(folder)
+    axes = Axes(y_up, mirrored)
+    samples = [
+        *_leap_trails(folder, files, axes),
+        *_archives(folder, files),
+        *_class_folders(folder, files, axes),
+    ]
+    if not samples:
+        raise FsrError(
+            f"{folder} holds no labelled digits. Lay them out as train/DIGIT/NAME.csv, .npy or "
+            ".png, or give a folder of IDX, NPZ or UNIPEN files."
+        )
+    _require_one_set(folder, samples)
+    name = folder.resolve().name
+    script = script or _script_of(folder, [name, *{s.path.partition("/")[0] for s in samples}])
+    numerals = dict(zip(LATIN, SCRIPTS[script], strict=True))
+    relabelled = (replace(s, label=tuple(numerals.get(x, x) for x in s.label)) for s in samples)
+    return Dataset(name, tuple(relabelled))
+
+
+def _files(folder: Path) -> list[Path]:
+    """Relative paths, without hidden and system files. Linked folders are followed."""
+    found: list[Path] = []
+    pending = [(folder, {folder.resolve()})]
+    while pending:
+        current, above = pending.pop()
+        for entry in current.iterdir():
+            if entry.name.startswith((".", "__MACOSX", "~$")):
+                continue
+            if not entry.is_dir():
+                found.append(entry.relative_to(folder))
+            elif entry.resolve() not in above:
+                pending.append((entry, above | {entry.resolve()}))
+    return natsorted(found, key=Path.as_posix)
+
+
+def _split_in(words: Sequence[str]) -> Split | None:
+    return next((_SPLITS[w.lower()] for w in reversed(words) if w.lower() in _SPLITS), None)
+
+
+def _leap_trails(folder: Path, files: list[Path], axes: Axes) -> Iterator[Sample]:
+    """`WRITER_eight_TAKE_trail.json`, without those that a `not_right` file lists."""
+    rejected = {
+        line.rpartition("/")[2].rpartition("_")[0]
+        for file in files
+        if file.name == "not_right"
+        for line in read_text(folder / file).split()
+    }
+    for file in files:
+        take = file.name.removesuffix(TRAIL_ENDING)
+        if take == file.name or take in rejected:
+            continue
+        writer, word, *_ = [*take.split("_"), ""]
+        if word not in _DIGIT_OF_WORD:
+            raise FsrError(f"{folder / file} names no digit. Name it as in A_eight_1_trail.json.")
+        stroke = read_stroke(folder / file, axes)
+        yield Sample(
+            file.as_posix(), (_DIGIT_OF_WORD[word],), stroke, _split_in(file.parts), writer
+        )
+
+
+def _archives(folder: Path, files: list[Path]) -> Iterator[Sample]:
+    """Files that hold many samples."""
+    for file in files:
+        name, suffix = file.as_posix(), file.suffix.lower()
+        split = _split_in(re.split(r"[-_./]", name))
+        if suffix in UNIPEN_SUFFIXES:
+            yield from read_unipen(folder / file, name, UNIPEN_SUFFIXES[suffix] or split)
+        elif suffix == ".npz" or re.search(r"images.idx3", file.name):
+            images, labels = (scans.read_npz if suffix == ".npz" else scans.read_idx)(folder / file)
+            names = [f"{name}:{number}" for number in range(len(images))]
+            inks = scans.as_scans(list(images), names) if names else []
+            for where, label, ink in zip(names, labels, inks, strict=True):
+                yield Sample(where, (str(label),), ink, split)
+
+
+def _class_folders(folder: Path, files: list[Path], axes: Axes) -> Iterator[Sample]:
+    """`[SPLIT/][WRITER/]CLASS/NAME`, or ISI-Air's strings, `LENGTH/INDEX_DIGITS`."""
+    inside = [f for f in files if f.parent.name and f.parent.name.lower() not in _SPLITS]
+    strokes = [file for file in inside if file.suffix.lower() in STROKE_SUFFIXES]
+    images = [file for file in inside if file.suffix.lower() in scans.IMAGE_SUFFIXES]
+    writings: Sequence[Writing]
+    # A preview beside each stroke, or a few notes beside the images, are not samples.
+    if len(strokes) * 2 >= len(images):
+        chosen, writings = strokes, [read_stroke(folder / file, axes) for file in strokes]
+    else:
+        greys = [scans.read_image(folder / file) for file in images]
+        chosen, writings = images, scans.as_scans(greys, [str(folder / f) for f in images])
+
+    strings = [_string_of(file) for file in chosen]
+    are_strings = all(strings)
+    writers = ["/".join(p for p in f.parts[:-2] if p.lower() not in _NOT_WRITERS) for f in chosen]
+    several = len(set(writers)) > 1
+    root = folder.resolve().name
+    for file, writing, string, writer in zip(chosen, writings, strings, writers, strict=True):
+        name = unicodedata.normalize("NFC", file.parent.name.strip())
+        label = tuple(string) if are_strings else (_DIGIT_OF_WORD.get(name.lower(), name),)
+        split = _split_in([root, *file.parts[:-2]])
+        yield Sample(file.as_posix(), label, writing, split, writer if several else "")
+
+
+def _string_of(file: Path) -> str:
+    match = _STRING_FILE.fullmatch(file.stem)
+    return match[1] if match and str(len(match[1])) == file.parent.name else ""
+
+
+def _require_one_set(folder: Path, samples: list[Sample]) -> None:
+    kinds = {is_scan(sample.writing): sample.path for sample in samples}
+    if len(kinds) > 1:
+        raise FsrError(
+            f"{folder} holds both strokes ({kinds[False]}) and scans ({kinds[True]}). "
+            "Give the folder of one data set."
+        )
+    splits = {sample.split: sample.path for sample in samples}
+    spare = _NOT_WRITERS - _SPLITS.keys()
+    strays = [
+        s.path for s in samples if not s.split and spare.isdisjoint(s.path.lower().split("/"))
+    ]
+    if "train" in splits and strays:
+        raise FsrError(f"{folder / strays[0]} is in neither train nor test. Move it to one.")
+
+
+def _script_of(folder: Path, names: list[str]) -> str:
+    """The script that the folder's name, or those of the folders in it, speak of."""
+    words = {word for name in names for word in re.split(r"[\W_]", name.lower())}
+    found = sorted({_SCRIPT_NAMES[word] for word in words if word in _SCRIPT_NAMES})
+    if len(found) > 1:
+        raise FsrError(f"{folder} holds {' and '.join(found)} numerals. Give the folder of one.")
+    return found[0] if found else "latin"

@@ -1,0 +1,101 @@
+"""Labelled strokes and scans, and how they are split."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from natsort import natsorted
+from numpy.typing import NDArray
+
+from fsr.air import variation
+from fsr.air.generated import LATIN, generate_digit
+from fsr.corpus.digests import digest
+from fsr.letters import Letters
+
+Split = Literal["train", "test"]
+Writing = NDArray[Any]
+"""A stroke (float64), or a scan (float32, ink 1 on 0)."""
+
+_TEST_SHARE = 0.25
+_SYNTHETIC_PER_DIGIT: dict[Split, int] = {"train": 500, "test": 100}
+
+
+def is_scan(writing: Writing) -> bool:
+    return writing.dtype == np.float32
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """One digit, or one string of digits."""
+
+    path: str
+    label: Letters
+    writing: Writing
+    split: Split | None = None
+    writer: str = ""
+
+    @cached_property
+    def digest(self) -> int:
+        """The same for copies, wherever on the page a stroke lies."""
+        content = self.writing if is_scan(self.writing) else self.writing - self.writing[0]
+        return int.from_bytes(digest(content.tobytes())[:8])
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Either strokes or scans."""
+
+    name: str
+    samples: tuple[Sample, ...]
+    synthetic: bool = False
+
+    @property
+    def has_scans(self) -> bool:
+        return is_scan(self.samples[0].writing)
+
+    @property
+    def has_own_split(self) -> bool:
+        return any(sample.split == "train" for sample in self.samples)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        content = [(s.digest, s.label, s.split, s.writer) for s in self.samples]
+        return digest(repr(content).encode()).hex()
+
+    def part(self, split: Split) -> list[Sample]:
+        """By the data's own split. Failing that, the test part is a quarter of the writers or,
+        where they are unknown, of the samples, with copies kept together."""
+        if self.has_own_split:
+            return [sample for sample in self.samples if sample.split == split]
+        writers = writers_of(self.samples)
+        held = set(writers[-max(1, round(_TEST_SHARE * len(writers))) :])
+
+        def is_test(sample: Sample) -> bool:
+            return (
+                sample.writer in held if len(writers) > 1 else sample.digest < _TEST_SHARE * 2**64
+            )
+
+        return [sample for sample in self.samples if is_test(sample) == (split == "test")]
+
+
+def writers_of(samples: Iterable[Sample]) -> list[str]:
+    return natsorted({sample.writer for sample in samples} - {""})
+
+
+def synthetic_dataset() -> Dataset:
+    """Generated Latin digits, always the same. Both parts come from the same styles."""
+    random = np.random.default_rng(0)
+    samples = []
+    for split, count in _SYNTHETIC_PER_DIGIT.items():
+        for digit in LATIN:
+            paths = variation.as_paths([generate_digit(digit, random) for _ in range(count)])
+            if split == "test":  # Training varies its strokes as it goes.
+                paths = variation.rewrite(paths, random, backwards=0.1)
+                paths = variation.record(paths, random, turn=0.1)
+            samples += [
+                Sample(f"{split}/{digit}/{number}", (digit,), stroke, split)
+                for number, stroke in enumerate(variation.as_strokes(paths))
+            ]
+    return Dataset("synthetic strokes", tuple(samples), synthetic=True)

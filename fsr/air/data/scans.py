@@ -1,0 +1,88 @@
+"""Scanned digits: image files, MNIST's IDX files, and NPZ archives such as CMATERdb's."""
+
+import gzip
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+from zipfile import BadZipFile, ZipFile
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from fsr.arrays import Floats
+from fsr.corpus.limits import LOADED_BYTES, require_size
+from fsr.errors import FsrError
+
+IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".pgm")
+
+_LARGEST_SIDE = 128
+_PAPER_GRAIN = 0.2
+
+
+def read_image(path: Path) -> Floats:
+    """Grey levels, shrunk if there are far more pixels than a network looks at."""
+    require_size(path, path.stat().st_size, LOADED_BYTES)
+    content = np.fromfile(path, np.uint8)
+    image = cv2.imdecode(content, cv2.IMREAD_GRAYSCALE) if len(content) else None
+    if image is None:
+        raise FsrError(f"{path} is damaged or not an image. Save it again, or remove it.")
+    scale = min(1.0, _LARGEST_SIDE / max(image.shape))
+    size = [max(1, round(side * scale)) for side in image.shape[::-1]]
+    return cv2.resize(image, size, interpolation=cv2.INTER_AREA).astype(np.float32)
+
+
+def read_idx(path: Path) -> tuple[NDArray, NDArray]:
+    """The images in `path`, and the labels in the file beside it."""
+    labels = path.with_name(path.name.replace("images", "labels").replace("idx3", "idx1"))
+    return _paired(_read_idx_array(path, 3), _read_idx_array(labels, 1), path)
+
+
+def read_npz(path: Path) -> tuple[NDArray, NDArray]:
+    try:
+        with ZipFile(path) as archive:
+            require_size(path, sum(entry.file_size for entry in archive.filelist), LOADED_BYTES)
+        with np.load(path) as arrays:
+            images, labels = arrays["images"], arrays["labels"]
+    except (BadZipFile, KeyError, ValueError, zlib.error) as error:
+        raise FsrError(
+            f"{path} is damaged, or lacks the arrays `images` and `labels`. Save it again."
+        ) from error
+    return _paired(images[..., :3].mean(axis=3) if images.ndim == 4 else images, labels, path)
+
+
+def as_scans(images: Sequence[NDArray], names: Sequence[str]) -> list[Floats]:
+    """Ink 1 on 0, whether it was dark or light. Paper is what covers more of an image."""
+    levels = []
+    for image, name in zip(images, names, strict=True):
+        grey = image.astype(np.float32)
+        if not np.ptp(grey) > 0:
+            raise FsrError(f"{name} is blank. Remove it; if it is transparent, give it a ground.")
+        levels.append((grey - grey.min()) / np.ptp(grey))
+    light_shares = np.array([(level > 0.5).mean() for level in levels])
+    # A bold digit, tightly cropped, can cover half of its image. It goes with the majority.
+    on_light = np.where(abs(light_shares - 0.5) > 0.2, light_shares, np.median(light_shares)) > 0.5
+    inks = (1 - level if light else level for level, light in zip(levels, on_light, strict=True))
+    return [np.where(ink > _PAPER_GRAIN, ink, 0).astype(np.float32) for ink in inks]
+
+
+def _paired(images: NDArray, labels: NDArray, path: Path) -> tuple[NDArray, NDArray]:
+    if images.ndim != 3 or labels.shape != images.shape[:1]:
+        raise FsrError(
+            f"{path} has images of the shape {images.shape} and labels of the shape "
+            f"{labels.shape}. Give (count, rows, columns) images and one label for each."
+        )
+    return images, labels
+
+
+def _read_idx_array(path: Path, dimensions: int) -> NDArray:
+    try:
+        with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as file:
+            if file.read(4) != bytes([0, 0, 8, dimensions]):
+                raise ValueError("not unsigned bytes in that many dimensions")
+            shape = np.frombuffer(file.read(4 * dimensions), ">u4", dimensions)
+            size = int(shape.prod(dtype=float))
+            require_size(path, size, LOADED_BYTES)
+            return np.frombuffer(file.read(size), np.uint8).reshape(shape)
+    except (ValueError, EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise FsrError(f"{path} is cut short or is not an IDX file. Copy it again.") from error

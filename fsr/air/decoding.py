@@ -1,0 +1,53 @@
+"""From the networks' outputs to the probabilities of readings."""
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from fsr.arrays import Doubles
+
+Labels = tuple[int, ...]
+
+_TRACK_WEIGHT = 0.35
+_BLANK_BIASES = (0.0, -1.5, 1.5, -3.0, 3.0)
+_TINY = 1e-7
+
+
+def read_track(frames: Tensor) -> tuple[Doubles, Labels, float]:
+    """Decode one stroke's (frames, classes + 2) CTC log probabilities.
+
+    Returns the probabilities of each class alone and, last, of anything else; then the likeliest
+    such other reading (no labels for a scribble) and its share of that last probability.
+    """
+    blank = frames.shape[1] - 1
+    scribble = blank - 1
+    paths = {_best_path(frames, bias) for bias in _BLANK_BIASES}
+    others = [(scribble,), *sorted(path for path in paths if len(path) > 1)]
+    candidates = [*((label,) for label in range(scribble)), *others]
+    costs = functional.ctc_loss(
+        frames.double()[:, None].expand(-1, len(candidates), -1),
+        torch.tensor([label for candidate in candidates for label in candidate]),
+        torch.tensor([len(frames)] * len(candidates)),
+        torch.tensor([len(candidate) for candidate in candidates]),
+        blank=blank,
+        reduction="none",
+    )
+    singles, rest = np.split(np.exp(-costs.numpy()), [scribble])
+    other = max(1 - singles.sum(), rest.sum(), _TINY)
+    best = others[rest.argmax()]
+    return np.append(singles, other), () if scribble in best else best, float(rest.max() / other)
+
+
+def combine(picture: Doubles, track: Doubles) -> Doubles:
+    """The two networks' probabilities as one: their normalised geometric mean."""
+    product = picture ** (1 - _TRACK_WEIGHT) * (track + _TINY * track[:-1].max()) ** _TRACK_WEIGHT
+    return product / product.sum()
+
+
+def _best_path(frames: Tensor, blank_bias: float) -> Labels:
+    blank = frames.shape[1] - 1
+    biased = frames + blank_bias * (torch.arange(blank + 1) == blank)
+    return tuple(
+        label for label in biased.argmax(1).unique_consecutive().tolist() if label != blank
+    )

@@ -1,0 +1,70 @@
+"""What there is to read in a stroke file, a scan, a video, a depth recording or a camera's view."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from fsr.air import marker
+from fsr.air.data.points import STROKE_SUFFIXES, Axes, as_stroke, read_stroke
+from fsr.air.data.samples import Writing
+from fsr.air.data.scans import IMAGE_SUFFIXES, as_scans, read_image
+from fsr.air.pen import Tip, find_strokes
+from fsr.air.settings import PenSettings
+from fsr.errors import FsrError
+
+
+@dataclass(frozen=True, slots=True)
+class Written:
+    writing: Writing
+    seconds: tuple[float, float] | None = None
+    """When it began and ended, in a recording."""
+
+
+@dataclass(frozen=True, slots=True)
+class Finder:
+    axes: Axes
+    colour: str
+    pen: PenSettings
+
+    def in_file(self, path: Path, *, depth: bool = False) -> Iterator[Written]:
+        """A folder is a depth recording, and so is any file if `depth` is set."""
+        suffix = path.suffix.lower()
+        if not path.exists():
+            raise FsrError(f"{path} does not exist. Check the name.")
+        if depth or path.is_dir():
+            yield from self._strokes(_fingertips(path), path, "hand")
+        elif suffix in marker.VIDEO_SUFFIXES:
+            tips = marker.follow_marker(marker.video_frames(path), self.colour)
+            yield from self._strokes(tips, path, f"{self.colour} marker (see --marker)")
+        elif suffix in IMAGE_SUFFIXES:
+            yield Written(as_scans([read_image(path)], [str(path)])[0])
+        elif suffix in (*STROKE_SUFFIXES, ".json"):
+            yield Written(read_stroke(path, self.axes))
+        else:
+            raise FsrError(
+                f"{path} is not named like a stroke (.csv, .npy), an image or a video. "
+                "If it is a depth recording, add --depth."
+            )
+
+    def before_camera(self, number: int) -> Iterator[Written]:
+        tips = marker.follow_marker(marker.camera_frames(number), self.colour)
+        return self._strokes(tips, f"Camera {number}", f"{self.colour} marker")
+
+    def _strokes(self, tips: Iterable[Tip], name: Path | str, pointer: str) -> Iterator[Written]:
+        stroke = None
+        for stroke in find_strokes(tips, self.pen):
+            upright = as_stroke(stroke.points, name, Axes(mirrored=self.axes.mirrored))
+            yield Written(upright, (stroke.start, stroke.end))
+        if stroke is None:
+            raise FsrError(f"{name} shows no writing. Check that a {pointer} moves in view.")
+
+
+def _fingertips(path: Path) -> Iterator[Tip]:
+    from fsr.air.fingertip import follow_fingertip
+    from fsr.corpus import describe, open_source
+    from fsr.corpus.sources import DepthSource
+
+    source = open_source(path, describe(path))
+    if not isinstance(source, DepthSource):
+        raise FsrError(f"{path} holds clouds or features. Give the depth frames themselves.")
+    return follow_fingertip(source)

@@ -1,0 +1,120 @@
+"""A trained model: what it reads, and its file."""
+
+import io
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+from zipfile import BadZipFile, ZipFile
+
+import numpy as np
+import torch
+from numpy.typing import ArrayLike
+from torch import nn
+
+from fsr.air import networks
+from fsr.air.card import FORMAT, ModelCard, Reading
+from fsr.air.data.points import Axes, as_stroke
+from fsr.air.data.samples import Writing, is_scan
+from fsr.air.decoding import Labels, combine, read_track
+from fsr.air.paper import paper_pictures
+from fsr.air.pictures import draw_strokes, frame_scans
+from fsr.air.strokes import tidy
+from fsr.air.tracks import lay_tracks
+from fsr.arrays import Doubles, Floats
+from fsr.corpus.limits import require_size
+from fsr.errors import FsrError
+from fsr.storage import write_atomically
+
+_BATCH = 64
+_MOST_BYTES = 256 * 2**20
+_LEAST_CONFIDENCE = 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class AirModel:
+    """The network `picture` and, for the improved recipe trained on strokes, `track`."""
+
+    card: ModelCard
+    networks: nn.ModuleDict
+
+    @classmethod
+    def untrained(cls, card: ModelCard) -> Self:
+        classes = len(card.classes)
+        build = networks.paper_network if card.recipe == "paper" else networks.shape_network
+        parts = nn.ModuleDict({"picture": build(classes)})
+        if card.reads_strings:
+            parts["track"] = networks.TrackNetwork(classes)
+        networks.place(parts)
+        return cls(card, parts)
+
+    def recognize(
+        self, points: ArrayLike, *, y_up: bool = False, mirrored: bool = False
+    ) -> Reading:
+        """Read one stroke, given as (points, 2 or 3) coordinates in any unit."""
+        return self.read([as_stroke(points, "The stroke", Axes(y_up, mirrored))])[0]
+
+    def read(self, writings: Sequence[Writing]) -> list[Reading]:
+        """Read upright strokes, or scans."""
+        batches = (writings[start : start + _BATCH] for start in range(0, len(writings), _BATCH))
+        with torch.inference_mode():
+            return [reading for batch in batches for reading in self._read_batch(batch)]
+
+    def save(self, path: Path | str) -> None:
+        """Write an NPZ archive of plain arrays, with the card as JSON."""
+        arrays = {name: value.cpu().numpy() for name, value in self.networks.state_dict().items()}
+        card = np.frombuffer(self.card.model_dump_json().encode(), np.uint8)
+        content = io.BytesIO()
+        np.savez(content, air_format=FORMAT, card=card, **arrays)
+        write_atomically(Path(path), content.getvalue())
+
+    @classmethod
+    def load(cls, path: Path | str) -> Self:
+        try:
+            with ZipFile(path) as archive:
+                require_size(Path(path), sum(e.file_size for e in archive.filelist), _MOST_BYTES)
+            with np.load(path, allow_pickle=False) as archive:
+                arrays = dict(archive)
+            if (found := int(arrays.pop("air_format"))) > FORMAT:
+                raise FsrError(f"{path} has format {found}, from a later release. Upgrade fsr.")
+            model = cls.untrained(ModelCard.model_validate_json(arrays.pop("card").tobytes()))
+            model.networks.load_state_dict({k: torch.from_numpy(v) for k, v in arrays.items()})
+        except (BadZipFile, KeyError, ValueError, TypeError, RuntimeError, zlib.error) as error:
+            raise FsrError(
+                f"{path} is damaged or is not an air-writing model. Make one with air-train."
+            ) from error
+        return model
+
+    def _read_batch(self, writings: Sequence[Writing]) -> Iterator[Reading]:
+        if self.card.recipe == "paper":
+            for chances in self._judge(paper_pictures(writings)):
+                yield self._reading(np.append(chances, 0.0))
+        elif is_scan(writings[0]):
+            yield from map(self._reading, self._judge(frame_scans(writings)))
+        else:
+            strokes = [tidy(stroke) for stroke in writings]
+            by_shape = self._judge(draw_strokes(strokes))
+            if not self.card.reads_strings:
+                yield from map(self._reading, by_shape)
+                return
+            tracks = lay_tracks(strokes)
+            frames = networks.run(self.networks["track"], *tracks)
+            for index, chances in enumerate(by_shape):
+                by_track, string, share = read_track(frames[: tracks.lengths[index], index])
+                yield self._reading(combine(chances, by_track), string, share)
+
+    def _judge(self, pictures: Floats) -> Doubles:
+        return networks.run(self.networks["picture"], pictures).double().softmax(dim=1).numpy()
+
+    def _reading(self, chances: Doubles, string: Labels = (), share: float = 1.0) -> Reading:
+        """`chances` ends with that of anything but one digit, of which `string` has `share`."""
+        nearest = int(chances[:-1].argmax())
+        labels: Labels = (nearest,)
+        confidence = float(chances[nearest])
+        if chances[-1] * share > confidence:
+            labels, confidence = string, float(chances[-1] * share)
+        if labels and confidence < _LEAST_CONFIDENCE:
+            labels, confidence = (), 1 - confidence
+        classes = self.card.classes
+        return Reading(tuple(classes[label] for label in labels), confidence, classes[nearest])

@@ -1,0 +1,85 @@
+"""The neural networks, and the device that they run on."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from fsr.air import pictures, tracks
+
+
+def place(network: nn.Module) -> nn.Module:
+    """Move `network` to the GPU, if there is one, and ready it for use."""
+    torch.backends.cudnn.deterministic = True
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    return network.to(device, memory_format=torch.channels_last).eval()  # type: ignore[call-overload]
+
+
+def run(network: nn.Module, *arrays: np.ndarray) -> Tensor:
+    """The output for `arrays`. It comes back to the CPU, where CTC's gradient is repeatable."""
+    device = next(network.parameters()).device
+    return network(*(torch.from_numpy(array).to(device) for array in arrays)).cpu()
+
+
+class PictureNetwork(nn.Sequential):
+    """(pictures, side, side) to (pictures, outputs) logits."""
+
+    def forward(self, batch: Tensor) -> Tensor:
+        return super().forward(batch[..., None].permute(0, 3, 1, 2))  # Channels last: faster.
+
+
+def paper_network(classes: int) -> PictureNetwork:
+    """Roy, Ghosh and Pal's CNN for 56 × 56 pictures."""
+    return PictureNetwork(
+        *(nn.Conv2d(1, 32, 5), nn.MaxPool2d(2), nn.ReLU()),
+        *(nn.Conv2d(32, 16, 3), nn.MaxPool2d(2), nn.ReLU()),
+        *(nn.Dropout(0.2), nn.Flatten()),
+        *(nn.Linear(16 * 12 * 12, 128), nn.ReLU()),
+        *(nn.Linear(128, 64), nn.ReLU()),
+        nn.Linear(64, classes),
+    )
+
+
+def shape_network(classes: int) -> PictureNetwork:
+    """Judges a picture, whatever order it was drawn in. The last output is for anything else."""
+    layers: list[nn.Module] = []
+    channels = 1
+    for width, size, stride in ((24, 5, 2), (48, 3, 2), (48, 3, 1), (96, 3, 2), (96, 3, 1)):
+        convolution = nn.Conv2d(channels, width, size, stride, size // 2, bias=False)
+        layers += [convolution, nn.BatchNorm2d(width), nn.ReLU(inplace=True)]
+        channels = width
+    cells = (pictures.SIDE // 8) ** 2
+    return PictureNetwork(*layers, nn.Flatten(), nn.Linear(channels * cells, classes + 1))
+
+
+class TrackNetwork(nn.Module):
+    """Reads along strokes. Its CTC outputs are the classes, a scribble, and the blank."""
+
+    def __init__(self, classes: int) -> None:
+        super().__init__()
+        width = 80
+        self.entry = nn.ModuleList(
+            [_along(tracks.CHANNELS, 48, size=6, stride=2), _along(48, width, size=4, stride=2)]
+        )
+        size = 2 * tracks.GAP_FRAMES + 1
+        self.blocks = nn.ModuleList(_along(width, width, size, stride=1) for _ in range(6))
+        self.exit = nn.Linear(width, classes + 2)
+
+    def forward(self, steps: Tensor, starts: Tensor, lengths: Tensor) -> Tensor:
+        """`tracks.Tracks` to (frames, strokes, outputs) log probabilities."""
+        signal = steps[None, None].permute(0, 3, 1, 2)
+        # Silencing the gaps after each layer keeps a stroke from hearing its neighbours.
+        present = signal[:, :1]
+        for layer in self.entry:
+            present = present[..., ::2]
+            signal = layer(signal) * present
+        for block in self.blocks:
+            signal = signal + block(signal) * present
+        frames = self.exit(signal[0, :, 0].T).log_softmax(dim=1)
+        offsets = torch.arange(int(lengths.max()), device=steps.device)[:, None]
+        return frames[(starts + offsets).clamp(max=len(frames) - 1)]
+
+
+def _along(inputs: int, outputs: int, size: int, stride: int) -> nn.Module:
+    padding = (size - stride) // 2
+    convolution = nn.Conv2d(inputs, outputs, (1, size), (1, stride), (0, padding), bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))

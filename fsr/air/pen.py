@@ -1,0 +1,78 @@
+"""Cut the track of a tip into strokes. The pen is down while the tip moves, and up at rest.
+
+Speed is judged as the distance covered in a stretch of time, not between two frames, so that
+neither the frame rate nor slow writing matters.
+"""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from fsr.air.settings import PenSettings
+from fsr.air.strokes import Stroke
+
+_STRAIGHT = 0.1
+_BOTTOM = 0.9
+
+
+class Tip(NamedTuple):
+    """One frame's tip, in heights of the frame: x to the writer's right, y down from the top."""
+
+    seconds: float
+    point: tuple[float, float] | None
+
+
+@dataclass(frozen=True, slots=True)
+class TimedStroke:
+    start: float
+    end: float
+    points: Stroke
+
+
+def find_strokes(tips: Iterable[Tip], settings: PenSettings) -> Iterator[TimedStroke]:
+    """Yield each stroke as soon as it has ended."""
+    points: list[tuple[float, float]] = []
+    anchor = (math.inf, math.inf)
+    start = moved = seen = -math.inf
+    anchored = 0
+    for seconds, point in tips:
+        if points and seconds - moved > settings.pause:
+            if anchored > 1:
+                yield from _if_written(TimedStroke(start, moved, np.array(points)), settings)
+            # The next stroke starts where this one rests, unless the tip has been away.
+            if seconds - seen > settings.pause:
+                points, anchor = [], (math.inf, math.inf)
+            else:
+                points = [anchor := points[-1]]
+            anchored, moved = len(points), seconds
+        if point is None:
+            continue
+        points.append(point)
+        if math.dist(point, anchor) > settings.rest_radius:
+            if anchored <= 1:
+                start = seconds
+            anchor, moved, anchored = point, seconds, len(points)
+        seen = seconds
+    if anchored > 1:
+        yield from _if_written(TimedStroke(start, moved, np.array(points)), settings)
+
+
+def _if_written(stroke: TimedStroke, settings: PenSettings) -> Iterator[TimedStroke]:
+    if np.ptp(stroke.points, axis=0).max() >= settings.smallest_stroke and not _is_travel(stroke):
+        yield stroke
+
+
+def _is_travel(stroke: TimedStroke) -> bool:
+    """A straight move takes the hand to the next digit or away, unless it goes down like a 1."""
+    offsets = stroke.points - stroke.points[0]
+    right, down = offsets[-1]
+    length = math.hypot(right, down)
+    straying = np.abs(offsets @ (down, -right)).max()
+    overshoot = np.ptp(offsets @ (right, down)) - length**2
+    if max(straying, overshoot) >= _STRAIGHT * length**2:
+        return False
+    leaves_frame = stroke.points[-1, 1] > _BOTTOM and stroke.points[0, 1] > 0.5
+    return bool(down < abs(right) or leaves_frame)

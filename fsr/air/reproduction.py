@@ -1,0 +1,63 @@
+"""The experiments of `air-reproduce`: each recipe on each data set that is at hand."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import get_args
+
+import torch
+
+from fsr import __version__
+from fsr.air.benchmarks import BENCHMARKS, SYNTHETIC, Benchmark, Outcome
+from fsr.air.card import FORMAT
+from fsr.air.data import Dataset
+from fsr.air.evaluation import evaluate
+from fsr.air.model import AirModel
+from fsr.air.settings import AirSettings, Recipe
+from fsr.air.training import train
+from fsr.corpus.digests import digest
+from fsr.storage import cache_folder
+
+
+@dataclass(frozen=True, slots=True)
+class Reproduction:
+    datasets: Mapping[str, Dataset]
+    settings: AirSettings
+    seeds: int
+    jobs: int | None
+
+    def run(self) -> Iterator[Outcome]:
+        """Skips a benchmark whose data is missing, and the synthetic test if a real one runs."""
+        possible = [b for b in BENCHMARKS if {b.training, b.test} <= self.datasets.keys()]
+        for benchmark in [b for b in possible if b.test != SYNTHETIC] or possible:
+            for recipe in get_args(Recipe):
+                if recipe == "improved" or not benchmark.improved_only:
+                    models = (self._model(benchmark, recipe, seed) for seed in range(self.seeds))
+                    tests = tuple(
+                        evaluate(model, self.datasets[benchmark.test]) for model in models
+                    )
+                    yield Outcome(benchmark, recipe, tests)
+
+    def _model(self, benchmark: Benchmark, recipe: Recipe, seed: int) -> AirModel:
+        """Models are cached, so benchmarks share them and an interrupted run resumes."""
+        dataset, settings = self.datasets[benchmark.training], self.settings
+        pretraining = self.datasets.get("mnist") if recipe == "paper" else None
+        if dataset.has_scans or dataset.synthetic:
+            pretraining = None
+        if benchmark.unmixed:
+            unmixed = settings.improved.model_copy(update={"generated_share": 0.0})
+            settings = settings.model_copy(update={"improved": unmixed})
+        sources = [data.fingerprint for data in (dataset, pretraining) if data]
+        versions = (FORMAT, __version__, torch.__version__)
+        key = repr((versions, dataset.name, sources, getattr(settings, recipe), seed))
+        path = cache_folder() / "air" / f"{digest(key.encode()).hex()}.npz"
+        if not path.exists():
+            train(
+                dataset,
+                recipe=recipe,
+                seed=seed,
+                pretraining=pretraining,
+                settings=settings,
+                jobs=self.jobs,
+                progress=True,
+            ).save(path)
+        return AirModel.load(path)

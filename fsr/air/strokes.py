@@ -1,0 +1,92 @@
+"""The geometry of a stroke: the path of a fingertip or marker while it writes."""
+
+import numpy as np
+
+from fsr.arrays import Doubles
+from fsr.jit import kernel
+
+Stroke = Doubles
+"""A (points, 2) array in any unit, x to the right and y down, as the writer sees it."""
+
+_STEEPEST_PLANE = np.radians(70)
+# A plane is believed if the points leave it by this share, at most, of their lesser variance in it.
+_PLANE_RESIDUE = 0.05
+# A line, such as a 1, lies in many planes. This share of its variance favours the frontal one.
+_FRONTAL_PRIOR = 0.02
+_SMOOTHING = 0.025
+
+
+def flatten(points: Doubles) -> Stroke:
+    """Show (points, 3) writing as seen square-on to its plane, with x still horizontal.
+
+    Depth only undoes the foreshortening of x and y, so its noise never enters the shape.
+    """
+    centred = points - points.mean(axis=0)
+    scatter = centred.T @ centred
+    prior = _FRONTAL_PRIOR * np.trace(scatter) * np.diag([1.0, 1.0, 0.0])
+    normal = np.linalg.eigh(scatter + prior)[1][:, 0]
+    least, middle, _ = np.linalg.eigvalsh(scatter)
+    if least > _PLANE_RESIDUE * middle or abs(normal[2]) < np.cos(_STEEPEST_PLANE):
+        return points[:, :2]
+    normal *= np.sign(normal[2])
+    centred[:, 2] = -centred[:, :2] @ normal[:2] / normal[2]
+    right = np.array([normal[2], 0.0, -normal[0]]) / np.hypot(normal[2], normal[0])
+    return centred @ np.column_stack([right, np.cross(normal, right)])
+
+
+def tidy(stroke: Stroke) -> Stroke:
+    """Remove place and unit, and average away the jitter of a fast sensor."""
+    stroke = np.ascontiguousarray((stroke - stroke.mean(axis=0)) / line_height(stroke))
+    stride = 0.2
+    points_per_height = len(stroke) / (stride * len(walk(stroke, stride)))
+    reach = round(2 * _SMOOTHING * points_per_height)
+    if not reach:
+        return stroke
+    window = np.hanning(2 * reach + 3)[1:-1]
+    padded = np.pad(stroke, ((reach, reach), (0, 0)), mode="edge")
+    return np.column_stack([np.convolve(axis, window / window.sum(), "valid") for axis in padded.T])
+
+
+def spread_evenly(stroke: Stroke, count: int) -> Stroke:
+    """`count` points at equal distances along the stroke.
+
+    >>> spread_evenly(np.array([[0.0, 0.0], [1.0, 0.0], [1.0, 3.0]]), 3).tolist()
+    [[0.0, 0.0], [1.0, 1.0], [1.0, 3.0]]
+    """
+    along = np.concatenate([[0.0], np.hypot(*np.diff(stroke, axis=0).T).cumsum()])
+    wanted = np.linspace(0.0, along[-1], count)
+    return np.column_stack([np.interp(wanted, along, axis) for axis in stroke.T])
+
+
+@kernel
+def line_height(stroke: Stroke) -> float:
+    """The height of the writing. A flat stroke is given one from its width."""
+    width = stroke[:, 0].max() - stroke[:, 0].min()
+    return max(stroke[:, 1].max() - stroke[:, 1].min(), width / 16, 1e-12)
+
+
+@kernel
+def walk(stroke: Stroke, stride: float) -> Stroke:
+    """Step along the stroke like a pair of dividers, which pauses and tremor do not move."""
+    length = 0.0
+    for index in range(1, len(stroke)):
+        length += abs(stroke[index, 0] - stroke[index - 1, 0])
+        length += abs(stroke[index, 1] - stroke[index - 1, 1])
+    steps = np.empty((int(length / stride) + 3, 2))
+    x, y = stroke[0, 0], stroke[0, 1]
+    steps[0, 0], steps[0, 1] = x, y
+    count = 1
+    for index in range(1, len(stroke)):
+        end_x, end_y = stroke[index, 0], stroke[index, 1]
+        along_x, along_y = end_x - stroke[index - 1, 0], end_y - stroke[index - 1, 1]
+        squared_length = along_x**2 + along_y**2
+        while (end_x - x) ** 2 + (end_y - y) ** 2 > stride**2:
+            # How far back from its end the segment leaves the circle about the last step.
+            ahead = ((end_x - x) * along_x + (end_y - y) * along_y) / squared_length
+            excess = ((end_x - x) ** 2 + (end_y - y) ** 2 - stride**2) / squared_length
+            back = ahead - np.sqrt(max(ahead**2 - excess, 0.0))
+            x, y = end_x - back * along_x, end_y - back * along_y
+            steps[count, 0], steps[count, 1] = x, y
+            count += 1
+    steps[count, 0], steps[count, 1] = stroke[-1, 0], stroke[-1, 1]
+    return steps[: count + 1]
