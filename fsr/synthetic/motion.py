@@ -11,8 +11,9 @@ from fsr.synthetic.alphabet import LETTERS, LOWERED, RELAXED
 from fsr.synthetic.pose import ARM, PART_OF_COLUMN, PARTS, POSE_SIZE, THUMB, TURN, WRIST
 from fsr.synthetic.signers import Scatter, Signer
 
-_EACH_TAKE = Scatter(flexion=1.5, spread=1, thumb=1.5, turn=(4, 3.5, 3.5), wrist=10)
-_EACH_LETTER = Scatter(flexion=3.5, spread=1.2, thumb=4, turn=(5, 4, 4), wrist=4)
+_EACH_SERIES = Scatter(flexion=2, spread=1, thumb=1.5, turn=(6, 5, 5), wrist=14)
+_EACH_TAKE = Scatter(flexion=1.5, spread=0.8, thumb=1.5, turn=(3, 3, 3), wrist=7)
+_EACH_LETTER = Scatter(flexion=3.2, spread=1.1, thumb=3.5, turn=(5, 4, 4), wrist=4)
 _SWAY = np.array([*np.radians([1.2, 1, 1]), 0.0015, 0.0015, 0.0015])
 _BOUNCE = np.array([0.015, 0.012, 0.012])
 _SLIDE = np.array([0.03, 0, 0])
@@ -30,10 +31,13 @@ class Performance:
 
 
 def perform_word(
-    word: Letters, signer: Signer, fps: float, rng: np.random.Generator
+    word: Letters, signer: Signer, fps: float, rng: np.random.Generator, series: np.random.Generator
 ) -> Performance:
-    """A recording cut to one word: it opens on the first letter and closes on the last."""
-    poses = _letter_poses(word, signer, rng)
+    """A recording cut to one word: it opens on the first letter and closes on the last.
+
+    Takes of a word are recorded in a row and resemble each other. `series` draws what they share.
+    """
+    poses = _letter_poses(word, signer, rng, series)
     timeline = _Timeline(poses[0], signer, fps, rng)
     timeline.spell(word, poses)
     return timeline.performance()
@@ -47,7 +51,7 @@ def perform_session(
     timeline = _Timeline(lowered, signer, fps, rng)
     timeline.hold(_GAP_BETWEEN_WORDS)
     for number, word in enumerate(words, start=1):
-        poses = _letter_poses(word, signer, rng)
+        poses = _letter_poses(word, signer, rng, rng)
         timeline.move(poses[0], _SECONDS_TO_LOWER)
         timeline.spell(word, poses)
         if lower or number == len(words):
@@ -56,11 +60,15 @@ def perform_session(
     return timeline.performance()
 
 
-def _letter_poses(word: Letters, signer: Signer, rng: np.random.Generator) -> Doubles:
+def _letter_poses(
+    word: Letters, signer: Signer, rng: np.random.Generator, series: np.random.Generator
+) -> Doubles:
     """What the signer aims at for each letter, drawn towards the letters around it."""
     style = signer.style
-    take = signer.posture + style.looseness * _EACH_TAKE.draw(rng)
-    deviations = [take + signer.habits[a] + style.looseness * _EACH_LETTER.draw(rng) for a in word]
+    whole_word = _EACH_SERIES.draw(series) + _EACH_TAKE.draw(rng)
+    slips = [whole_word + _EACH_LETTER.draw(series) + _EACH_LETTER.draw(rng) for _ in word]
+    habits = np.array([signer.habits[letter] for letter in word])
+    deviations = signer.posture + habits + style.looseness * np.array(slips)
     poses = np.array(
         [LETTERS[a].pose(signer.hand, d) for a, d in zip(word, deviations, strict=True)]
     )

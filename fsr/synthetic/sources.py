@@ -14,7 +14,7 @@ from fsr.synthetic.body import right_arm
 from fsr.synthetic.motion import Performance, perform_session, perform_word
 from fsr.synthetic.signers import STYLES, draw_signer, random_stream
 
-SIMULATOR_VERSION = 3
+SIMULATOR_VERSION = 4
 """Part of every fingerprint. Raise it whenever frames change, or cached features go stale."""
 
 _FRAMES_POSED_AT_ONCE = 256
@@ -66,11 +66,16 @@ class SpelledWord(_Rendered):
 
     def performance(self) -> Performance:
         signer = draw_signer(self.signer, self.seed)
-        return perform_word(self.letters, signer, self.fps, random_stream(self._identity))
+        rng, series = random_stream(self._identity), random_stream(self._series)
+        return perform_word(self.letters, signer, self.fps, rng, series)
+
+    @property
+    def _series(self) -> str:
+        return f"{self.seed}/{self.occasion}/{self.signer}/{format_label(self.letters)}"
 
     @property
     def _identity(self) -> str:
-        return f"{self.seed}/{self.occasion}/{self.signer}/{format_label(self.letters)}/{self.take}"
+        return f"{self._series}/{self.take}"
 
 
 @dataclass(frozen=True)
