@@ -7,7 +7,7 @@ import numpy as np
 from fsr.arrays import Doubles, Floats, Ints
 from fsr.features.moments import mean_vector
 from fsr.hand.cloud import FEWEST_POINTS, HandCloud
-from fsr.hand.normals import eigenvalues
+from fsr.hand.symmetric import eigenvalues
 from fsr.jit import kernel
 
 _EPSILON = 1e-12

@@ -26,32 +26,35 @@ def surface_radii(queries: Floats, points: Floats, normals: Floats, radius: floa
     """(queries, 2): the smallest and largest radius of curvature about each query (PCL's RSD)."""
     radii = np.zeros((len(queries), 2))
     squared = np.empty(len(points), np.float32)
+    flat = points.reshape(-1)  # A constant stride lets the distances be vectorised.
     squared_radius = np.float32(radius * radius)
     neighbours = np.empty(len(points), np.uint32)
     # For each distance bin, the cosines of the smallest and of the largest angle between normals.
     cosines = np.empty((_DISTANCE_BINS, 2))
     for query in range(len(queries)):
         x, y, z = queries[query, 0], queries[query, 1], queries[query, 2]
-        found = 0
         for point in range(len(points)):
-            dx, dy, dz = points[point, 0] - x, points[point, 1] - y, points[point, 2] - z
-            squared[found], neighbours[found] = dx * dx + dy * dy + dz * dz, point
-            found += dx * dx + dy * dy + dz * dz < squared_radius
+            dx, dy, dz = flat[3 * point] - x, flat[3 * point + 1] - y, flat[3 * point + 2] - z
+            squared[point] = dx * dx + dy * dy + dz * dz
+        found = np.uint64(0)
+        for point in range(len(points)):
+            neighbours[found] = point
+            found += np.uint64(squared[point] < squared_radius)
         if found < 2:
             continue
-        nearest = 0
-        for other in range(found):
+        nearest = neighbours[0]
+        for other in neighbours[:found]:
             if squared[other] < squared[nearest]:
                 nearest = other
 
         for ring in range(_DISTANCE_BINS):
             cosines[ring, 0], cosines[ring, 1] = (0.0 if ring else 1.0), (math.inf if ring else 1.0)
-        for other in range(found):
+        for other in neighbours[:found]:
             if other == nearest:
                 continue
             dot = 0.0
             for axis in range(3):
-                dot += normals[neighbours[other], axis] * normals[neighbours[nearest], axis]
+                dot += normals[other, axis] * normals[nearest, axis]
             cosine = min(abs(dot), 1.0)
             ring = min(int(_DISTANCE_BINS * math.sqrt(squared[other]) / radius), _DISTANCE_BINS - 1)
             cosines[ring, 0] = max(cosines[ring, 0], cosine)

@@ -3,7 +3,7 @@
 import math
 
 from fsr.arrays import Floats
-from fsr.hand.normals import Vector
+from fsr.hand.symmetric import Vector
 from fsr.jit import kernel
 
 

@@ -76,8 +76,11 @@ def trace_lines(grid: Grid, voxels: Ints, gap: int, visited: Floats, marked: Flo
         starts[line] = (((x << _FIELD_BITS) + y) << _FIELD_BITS) + z
         steps[line] = (((step_x << _FIELD_BITS) + step_y) << _FIELD_BITS) + step_z
     for line in range(count):
-        position, hits = starts[line], 0
-        for _ in range(int(visited[line])):
+        position, step, hits = starts[line], steps[line], 0
+        end = position + int(visited[line]) * step
+        while True:  # A counted loop would be vectorised, which slows these scattered reads.
             hits += grid[((np.uint64(position) & _WHOLE_PARTS) * _GATHER) >> _GATHERED_AT]
-            position += steps[line]
+            position += step
+            if position == end:
+                break
         marked[line] = hits

@@ -5,64 +5,32 @@ import math
 import numpy as np
 
 from fsr.arrays import Floats
-from fsr.jit import inline_kernel, reordering_kernel
+from fsr.hand.symmetric import least_axis
+from fsr.jit import kernel, reordering_kernel
 
-Vector = tuple[float, float, float]
-
-
-@inline_kernel
-def eigenvalues(xx: float, xy: float, xz: float, yy: float, yz: float, zz: float) -> Vector:
-    """Of a symmetric 3×3 matrix, largest first, from the trigonometric solution of its cubic."""
-    mean = (xx + yy + zz) / 3
-    a, b, c = xx - mean, yy - mean, zz - mean
-    spread = math.sqrt((a * a + b * b + c * c + 2 * (xy * xy + xz * xz + yz * yz)) / 6)
-    determinant = a * (b * c - yz * yz) - xy * (xy * c - yz * xz) + xz * (xy * yz - b * xz)
-    ratio = determinant / max(2 * spread * spread * spread, 1e-300)
-    cosine = math.cos(math.acos(min(max(ratio, -1.0), 1.0)) / 3)
-    gap = math.sqrt(3 * (1 - cosine * cosine))
-    return (
-        mean + 2 * spread * cosine,
-        mean + spread * (gap - cosine),
-        mean - spread * (gap + cosine),
-    )
+# Stretches are padded to a multiple of this, so that no scalar loop follows the vectorised one.
+_VECTOR = 16
 
 
-@inline_kernel
-def _least_axis(xx: float, xy: float, xz: float, yy: float, yz: float, zz: float) -> Vector:
-    """The unit eigenvector of the smallest eigenvalue; the z axis if there is no single one."""
-    least = eigenvalues(xx, xy, xz, yy, yz, zz)[2]
-    a, b, c = xx - least, yy - least, zz - least
-    # Each row of the adjugate is along the eigenvector. The longest is the most accurate.
-    minor_x, minor_y, minor_z = b * c - yz * yz, a * c - xz * xz, a * b - xy * xy
-    if minor_z >= minor_x and minor_z >= minor_y:
-        x, y, z = xy * yz - xz * b, xy * xz - a * yz, minor_z
-    elif minor_y >= minor_x:
-        x, y, z = xz * yz - xy * c, minor_y, xy * xz - a * yz
-    else:
-        x, y, z = minor_x, xz * yz - xy * c, xy * yz - xz * b
-    length = math.sqrt(x * x + y * y + z * z)
-    if length == 0:
-        return 0.0, 0.0, 1.0
-    return x / length, y / length, z / length
-
-
-@reordering_kernel
 def estimate_normals(points: Floats, radius: float) -> Floats:
     """(n, 3) unit normals that face the origin; NaN with under three points within `radius`.
 
     `points` must run from the top down, so that a point's neighbours lie in one stretch.
     """
+    return _normals(points, _neighbourhood_sums(points, radius))
+
+
+@reordering_kernel
+def _neighbourhood_sums(points: Floats, radius: float) -> Floats:
+    """(10, n): the sums of 1, x, y, z, xx, xy, xz, yy, yz and zz, measured from each point."""
     count = len(points)
-    xs, ys, zs = (
-        np.empty(count, np.float32),
-        np.empty(count, np.float32),
-        np.empty(count, np.float32),
-    )
-    for point in range(count):
-        xs[point], ys[point], zs[point] = points[point, 0], points[point, 1], points[point, 2]
-    normals = np.empty((count, 3), np.float32)
+    columns = np.empty((3, count + _VECTOR), np.float32)
+    for axis in range(3):
+        for point in range(count + _VECTOR):
+            columns[axis, point] = points[point, axis] if point < count else -1e6
+    xs, ys, zs = columns[0], columns[1], columns[2]
+    sums = np.empty((10, count), np.float32)
     squared_radius = np.float32(radius * radius)
-    zero = np.float32(0)
     first = last = 0
     for point in range(count):
         x, y, z = xs[point], ys[point], zs[point]
@@ -70,8 +38,8 @@ def estimate_normals(points: Floats, radius: float) -> Floats:
             first += 1
         while last < count and ys[last] >= y - radius:
             last += 1
-        found = sum_x = sum_y = sum_z = xx = xy = xz = yy = yz = zz = zero
-        for other in range(np.uint64(first), np.uint64(last)):
+        found = sum_x = sum_y = sum_z = xx = xy = xz = yy = yz = zz = np.float32(0)
+        for other in range(np.uint64(first), np.uint64(last + (first - last) % _VECTOR)):
             dx, dy, dz = xs[other] - x, ys[other] - y, zs[other] - z
             near = np.float32(dx * dx + dy * dy + dz * dz < squared_radius)
             dx, dy, dz = dx * near, dy * near, dz * near
@@ -79,15 +47,27 @@ def estimate_normals(points: Floats, radius: float) -> Floats:
             sum_x, sum_y, sum_z = sum_x + dx, sum_y + dy, sum_z + dz
             xx, xy, xz = xx + dx * dx, xy + dx * dy, xz + dx * dz
             yy, yz, zz = yy + dy * dy, yz + dy * dz, zz + dz * dz
-        share = 1.0 / found
-        nx, ny, nz = _least_axis(
-            xx - share * sum_x * sum_x,
-            xy - share * sum_x * sum_y,
-            xz - share * sum_x * sum_z,
-            yy - share * sum_y * sum_y,
-            yz - share * sum_y * sum_z,
-            zz - share * sum_z * sum_z,
+        sums[0, point], sums[1, point], sums[2, point], sums[3, point] = found, sum_x, sum_y, sum_z
+        sums[4, point], sums[5, point], sums[6, point] = xx, xy, xz
+        sums[7, point], sums[8, point], sums[9, point] = yy, yz, zz
+    return sums
+
+
+@kernel
+def _normals(points: Floats, sums: Floats) -> Floats:
+    normals = np.empty((len(points), 3), np.float32)
+    for point in range(len(points)):
+        share = 1.0 / sums[0, point]
+        sum_x, sum_y, sum_z = sums[1, point], sums[2, point], sums[3, point]
+        x, y, z = least_axis(
+            sums[4, point] - share * sum_x * sum_x,
+            sums[5, point] - share * sum_x * sum_y,
+            sums[6, point] - share * sum_x * sum_z,
+            sums[7, point] - share * sum_y * sum_y,
+            sums[8, point] - share * sum_y * sum_z,
+            sums[9, point] - share * sum_z * sum_z,
         )
-        sign = math.nan if found < 3 else -1.0 if nx * x + ny * y + nz * z > 0 else 1.0
-        normals[point, 0], normals[point, 1], normals[point, 2] = sign * nx, sign * ny, sign * nz
+        faces_away = x * points[point, 0] + y * points[point, 1] + z * points[point, 2] > 0
+        sign = math.nan if sums[0, point] < 3 else -1.0 if faces_away else 1.0
+        normals[point, 0], normals[point, 1], normals[point, 2] = sign * x, sign * y, sign * z
     return normals

@@ -7,7 +7,7 @@ from pydantic import Field
 from fsr.settings import Section
 
 # Raise it with any change to this package that alters a cloud, so that cached features expire.
-_VERSION = 1
+_VERSION = 2
 
 
 class HandSettings(Section):
@@ -30,9 +30,9 @@ class HandSettings(Section):
     forearm_cut: Literal["paper", "arm"] = "paper"
     """Remove all that is below the palm, or only the forearm, whichever way it runs."""
 
-    smallest_surface: float = Field(0.002, ge=0, le=0.1)
+    smallest_surface: float = Field(0.0025, ge=0, le=0.1)
     """In square metres. Anything nearer than the hand and smaller than this is noise."""
-    widest_palm: float = Field(0.13, gt=0)
+    widest_palm: float = Field(0.15, gt=0)
     """A surface that holds a wider disc is a face, a torso or furniture."""
     check_previous_palm: bool = True
     """Reuse the last circle only if it is still on the hand and nearer to its tip."""

@@ -10,9 +10,12 @@ from fsr.corpus.camera import Camera
 from fsr.corpus.sources import CloudSource, DepthSource, Source
 from fsr.hand.arm import Arm, cut_out_arm
 from fsr.hand.cloud import HandCloud, build_cloud
+from fsr.hand.forearm import DOWN, Direction, cut_beyond, cut_forearm, find_forearm, reach_of
 from fsr.hand.palm import Circle, covered_share, fit_palm
-from fsr.hand.search import find_surface
+from fsr.hand.samples import sample, spacing_for
+from fsr.hand.search import find_hand
 from fsr.hand.settings import HandSettings
+from fsr.hand.surface import arm_surface
 from fsr.jit import kernel
 
 _STILL_ON_THE_HAND = 0.8
@@ -35,7 +38,7 @@ class Segmentation:
 
 
 class HandTracker:
-    """Takes one recording's frames in order. It remembers only the last palm circle.
+    """Takes one recording's frames in order. It remembers only the last palm and the arm's direction.
 
     With `segmented`, every pixel that has a depth belongs to the hand.
     """
@@ -45,6 +48,7 @@ class HandTracker:
         self._settings = settings
         self._segmented = segmented
         self._last_palm: Circle | None = None
+        self._to_elbow: Direction = DOWN
 
     def cloud(self, depth: Floats) -> HandCloud | None:
         """The hand in the next frame, which is in metres with 0 for missing; None if it has none."""
@@ -69,26 +73,37 @@ class HandTracker:
         if self._segmented:
             valid = depth > 0
             return Segmentation((0, 0), depth, valid, valid, (0, 0), 0) if valid.any() else None
-        surface = find_surface(depth, focal_length, settings)
-        if surface is None:
+        spacing = spacing_for(focal_length)
+        scene = sample(depth, spacing, float(focal_length))
+        nearest = find_hand(scene, settings)
+        if not nearest:
             return None
-        arm = cut_out_arm(depth, surface, focal_length, settings)
+        arm = cut_out_arm(depth, arm_surface(scene, spacing, nearest, settings), settings)
+        if not arm.mask.any():
+            return None
         palm = self._steady(fit_palm(arm, settings), arm)
-        hand = arm.mask.view(np.bool_).copy()
-        hand[max(palm.row + palm.radius + 1, 0) :] = False
+        if settings.forearm_cut == "paper":
+            hand = cut_beyond(arm.mask, palm, DOWN)
+        else:
+            surface = arm_surface(scene, spacing, nearest, settings, whole=True)
+            hand = arm.mask.view(np.bool_)
+            if forearm := find_forearm(surface, arm, palm, depth.shape):
+                self._to_elbow = forearm.direction
+                hand = cut_forearm(surface, arm, palm, forearm)
         return Segmentation(
             arm.offset, arm.depth, arm.mask.view(np.bool_), hand, palm[:2], palm.radius
         )
 
     def _steady(self, palm: Circle, arm: Arm) -> Circle:
         """The 2.5-radius rule: a circle far from the hand's tip is on the wrist."""
-        top, left = arm.offset
-        tip = int(arm.mask.argmax()) // arm.mask.shape[1]
-        if self._last_palm and palm.row - tip > self._settings.wrist_ratio * palm.radius:
+        (top, left), to_elbow = arm.offset, self._to_elbow
+        farthest = self._settings.wrist_ratio * palm.radius
+        if self._last_palm and reach_of(arm.mask, palm, to_elbow) > farthest:
             row, column, radius = self._last_palm
             last = Circle(row - top, column - left, radius)
+            shift = (last.row - palm.row) * to_elbow[0] + (last.column - palm.column) * to_elbow[1]
             if not self._settings.check_previous_palm or (
-                last.row < palm.row and covered_share(arm.mask, last) >= _STILL_ON_THE_HAND
+                shift < 0 and covered_share(arm.mask, last) >= _STILL_ON_THE_HAND
             ):
                 palm = last
         self._last_palm = Circle(palm.row + top, palm.column + left, palm.radius)

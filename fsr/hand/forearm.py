@@ -1,0 +1,168 @@
+"""Cut the forearm off along a tangent of the palm circle, whichever way the arm runs."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from fsr.arrays import Flags
+from fsr.hand.arm import Arm, Mask, pixels_on
+from fsr.hand.palm import Circle
+from fsr.hand.samples import Samples, grow
+from fsr.hand.surface import Surface
+from fsr.jit import kernel
+
+Direction = tuple[float, float]
+"""A unit vector along (rows, columns)."""
+
+DOWN: Direction = (1.0, 0.0)
+
+# Metres from the palm's centre: further than fingers reach, yet short of the elbow.
+_FOREARM_FROM, _FOREARM_TO = 0.16, 0.22
+_WRIST_DEPTH = 0.08  # Metres behind the palm, where an arm that points at the camera fades out.
+_SMALLEST_FOREARM = 0.0004  # Square metres.
+
+
+class Forearm(NamedTuple):
+    direction: Direction
+    """From the palm towards the elbow."""
+    sample: int
+    """The index of one of its samples in the surface."""
+
+
+def find_forearm(
+    surface: Surface, arm: Arm, palm: Circle, frame: tuple[int, ...]
+) -> Forearm | None:
+    """The forearm in a frame of shape `frame`; None if the sensor sees none."""
+    samples, spacing = surface.samples, surface.spacing
+    circle = _in_samples(palm, arm, surface)
+    top, left = surface.offset
+    edges = -left // spacing, (frame[1] - 1 - left) // spacing, (frame[0] - 1 - top) // spacing
+    seed = _forearm_sample(samples, circle, edges)
+    if not seed:
+        return None
+    row, column = divmod(seed, samples.width)
+    direction = _unit(row - circle[0], column - circle[1])
+    # A bent arm leaves the palm at another angle than that of its far end.
+    _, row, column = _part_forearm(samples, circle, direction, seed)
+    return Forearm(_unit(row, column) if row or column else direction, seed)
+
+
+def cut_forearm(surface: Surface, arm: Arm, palm: Circle, forearm: Forearm) -> Flags:
+    """The hand's mask. Fingers that hang past the cut stay, since they do not join the forearm."""
+    hand = cut_beyond(arm.mask, palm, forearm.direction)
+    rest, _, _ = _part_forearm(surface.samples, _in_samples(palm, arm, surface), *forearm)
+    row, column = surface.offset[0] - arm.offset[0], surface.offset[1] - arm.offset[1]
+    _, fingers, top, left = pixels_on(arm.depth, rest, row, column, surface.spacing, math.inf)
+    box = np.s_[top : top + fingers.shape[0], left : left + fingers.shape[1]]
+    hand[box] |= (fingers & arm.mask[box]).view(np.bool_)
+    return hand
+
+
+@kernel
+def cut_beyond(mask: Mask, palm: Circle, direction: Direction) -> Flags:
+    """`mask` up to the circle's tangent in `direction`. Downwards, this is the paper's cut."""
+    kept = np.empty(mask.shape, np.bool_)
+    for row in range(mask.shape[0]):
+        room = palm.radius - (row - palm.row) * direction[0]
+        for column in range(mask.shape[1]):
+            is_before = (column - palm.column) * direction[1] <= room
+            kept[row, column] = (mask[row, column] != 0) & is_before
+    return kept
+
+
+@kernel
+def reach_of(mask: Mask, palm: Circle, direction: Direction) -> float:
+    """How many pixels `mask` extends from the circle's centre against `direction`."""
+    reach = 0.0
+    for row in range(mask.shape[0]):
+        for column in range(mask.shape[1]):
+            if mask[row, column]:
+                along = (palm.row - row) * direction[0] + (palm.column - column) * direction[1]
+                reach = max(reach, along)
+    return reach
+
+
+def _in_samples(palm: Circle, arm: Arm, surface: Surface) -> tuple[float, float, float]:
+    row = palm.row + arm.offset[0] - surface.offset[0]
+    column = palm.column + arm.offset[1] - surface.offset[1]
+    return row / surface.spacing, column / surface.spacing, palm.radius / surface.spacing
+
+
+def _unit(row: float, column: float) -> Direction:
+    length = math.hypot(row, column)
+    return (row / length, column / length) if length else DOWN
+
+
+@kernel
+def _forearm_sample(
+    samples: Samples, circle: tuple[float, float, float], edges: tuple[int, int, int]
+) -> int:
+    """A sample out of the fingers' reach, or else where the arm goes out of sight, or else 0.
+
+    `edges` are the frame's first and last column and its last row.
+    """
+    depths, width, angle = samples
+    palm_row, palm_column, radius = circle
+    total = count = 0.0
+    for index in range(len(depths)):
+        down, along = index // width - palm_row, index % width - palm_column
+        if depths[index] < math.inf and down * down + along * along <= radius * radius:
+            total, count = total + depths[index], count + 1
+    palm_depth = total / count
+
+    far = np.empty(len(depths), np.int32)
+    far_count = far_rows = far_columns = exit_sample = 0
+    lowest = 0.0
+    for index in range(len(depths)):
+        if depths[index] == math.inf:
+            continue
+        row, column = divmod(index, width)
+        pitch, back = angle * depths[index], depths[index] - palm_depth
+        across = math.sqrt((row - palm_row) ** 2 + (column - palm_column) ** 2)
+        if across <= radius:
+            continue
+        if _FOREARM_FROM**2 < (across * pitch) ** 2 + back * back < _FOREARM_TO**2:
+            far[far_count] = index
+            far_count, far_rows, far_columns = far_count + 1, far_rows + row, far_columns + column
+        # Fingers touch the edge of a tight crop too, but the arm does so lower and further back.
+        is_leaving = (
+            column == edges[0] or column == edges[1] or row == edges[2] or back > _WRIST_DEPTH
+        )
+        if is_leaving and row > palm_row and (row - palm_row) * pitch + back > lowest:
+            exit_sample, lowest = index, (row - palm_row) * pitch + back
+    if not far_count * (angle * palm_depth) ** 2 > _SMALLEST_FOREARM:
+        return exit_sample
+
+    central, least = 0, math.inf
+    for index in far[:far_count]:
+        down, along = index // width - far_rows / far_count, index % width - far_columns / far_count
+        if down * down + along * along < least:
+            central, least = index, down * down + along * along
+    return central
+
+
+@kernel
+def _part_forearm(
+    samples: Samples, circle: tuple[float, float, float], direction: Direction, seed: int
+) -> tuple[Samples, float, float]:
+    """Split what lies past the cut into the forearm, which holds `seed`, and the rest.
+
+    Returns the rest, and the summed (row, column) of the forearm's samples about the palm's centre.
+    """
+    depths, width, angle = samples
+    palm_row, palm_column, radius = circle
+    beyond = Samples(np.empty(len(depths), np.float32), width, angle)
+    for index in range(len(depths)):
+        down, along = index // width - palm_row, index % width - palm_column
+        is_beyond = down * direction[0] + along * direction[1] > radius
+        beyond.depths[index] = depths[index] if is_beyond else math.inf
+    members = np.empty(len(depths), np.int32)
+    count = grow(beyond, seed, math.inf, math.inf, np.zeros(len(depths), np.int32), members)
+    rows = columns = 0.0
+    for index in members[:count]:
+        beyond.depths[index] = math.inf
+        down, along = index // width - palm_row, index % width - palm_column
+        if down * down + along * along < (2 * radius) ** 2:
+            rows, columns = rows + down, columns + along
+    return beyond, rows, columns
