@@ -86,17 +86,18 @@ class Bench:
     def write(
         self, plans: Sequence["Plan"], also_claim: Sequence[str] = ()
     ) -> tuple[list["Section"], "ResultsFolder"]:
-        from fsr.experiments.plans import carry_out
+        from fsr.experiments.plans import carry_out, foreseeable_trouble
         from fsr.experiments.provenance import describe_run
+        from fsr.preparation.checks import require_usable
         from fsr.report.results import write_result
 
         study = self.study
-        networks = {trial.network.value for plan in plans for trial in plan.trials}
-        if study.lexicon and networks == {"free"}:
-            print("note: spelling without a dictionary does not use --lexicon.", file=sys.stderr)
         with self.run.workers.open() as workers:
+            require_usable(study.corpus, study.settings.hand, workers)
             provenance = describe_run(study.corpus, study.settings, self.engine, study.lexicon)
             folder = self.run.claim([*(plan.name for plan in plans), *also_claim], provenance)
+            for warning in foreseeable_trouble(plans, study):
+                print(f"warning: {warning}", file=sys.stderr)
             results = carry_out(plans, study, self.engine, workers)
         return [write_result(result, folder) for result in results], folder
 

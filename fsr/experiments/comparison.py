@@ -17,12 +17,17 @@ class Heading:
     """Of its files, such as table6-free."""
     title: str
     """Such as Table 6."""
-    caption: str
+    condition: str
+    """Such as "without a dictionary"."""
     metric: Metric
     notes: tuple[str, ...] = ()
     published: Published | None = None
     ablation: bool = False
     """The systems are feature sets. They become rows, and are each tested against the best."""
+
+    @property
+    def caption(self) -> str:
+        return f"{self.metric.title} {self.condition}"
 
 
 @dataclass(frozen=True)

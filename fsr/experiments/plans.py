@@ -11,6 +11,8 @@ from fsr.experiments.sweep import Sweep, SweepPlan
 from fsr.experiments.timing import Timing, TimingPlan
 from fsr.experiments.unseen import Unseen, UnseenPlan, unseen_signers
 from fsr.hmm.engine import Engine
+from fsr.preparation.coverage import check_coverage
+from fsr.recognizer.paper import PaperRecipe
 from fsr.recognizer.settings import RecipeName
 from fsr.workers import Workers
 
@@ -25,6 +27,17 @@ def carry_out(
     timed = {t.training for plan in plans if isinstance(plan, TimingPlan) for t in plan.trials}
     outcomes = run_trials(study, trials, engine, workers, keep=timed)
     return [plan.result(outcomes) for plan in plans]
+
+
+def foreseeable_trouble(plans: Sequence[Plan], study: Study) -> list[str]:
+    """What the labels alone show will go wrong. The tables' notes say what then did."""
+    trials = [trial for plan in plans for trial in plan.trials]
+    trouble, lexicon = [], study.lexicon
+    if lexicon and all(trial.network is Network.FREE for trial in trials):
+        trouble, lexicon = ["Spelling without a dictionary does not use --lexicon."], None
+    if any(isinstance(trial.training.recipe, PaperRecipe) for trial in trials):
+        trouble += [one.message for one in check_coverage(study.corpus, lexicon) if one.is_error]
+    return trouble
 
 
 def plan_everything(

@@ -62,15 +62,15 @@ def table7(
         "A signer's frames of a letter are near copies, and count as one sample in an interval."
     ]
     if split == "signer":
-        caption, folds = "each signer left out of training", _by_signer(frames)
+        how, folds = "each signer left out of training", _by_signer(frames)
     else:
-        caption, folds = "split by time, not comparable with the paper", [_by_time(frames)]
+        how, folds = "split by time, not comparable with the paper", [_by_time(frames)]
         notes.insert(0, "The first 60% of each letter's frames train, and the last 30% are tested.")
     name = variant_name("table7", *(["time"] if split == "time" else []), recipe)
     heading = Heading(
         name,
         "Table 7",
-        f"Isolated letters recognised (%), {caption}",
+        f"on isolated frames, {how}",
         Metric.LETTERS,
         tuple(notes),
         published.TABLE7 if split == "signer" else None,

@@ -50,10 +50,18 @@ class Curve:
         sheets = (self.test[states].by_signer[signer] for signer, states in counts.items())
         return Choice(tuple(counts.values()), Scoresheet.join(sheets))
 
+    @property
+    def choices(self) -> list[Choice]:
+        return [choice for choice in (self.chosen_on_test, self.chosen_fairly) if choice]
+
+    @property
+    def fair_basis(self) -> str:
+        return "dev" if self.dev else "other signers"
+
     def _best(self, sheets: Mapping[int, Scoresheet], signers: Sequence[str]) -> int:
         def mean_rate(states: int) -> float:
             theirs = sheets[states].by_signer
-            return round(fmean(theirs[s].rate(self.network.metric).value for s in signers), 9)
+            return round(fmean(fmean(theirs[s].scores(self.network.metric)) for s in signers), 9)
 
         return max(sorted(sheets), key=mean_rate)  # Of equals, the fewest states win.
 

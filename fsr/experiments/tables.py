@@ -60,14 +60,13 @@ def _by_signer(
         ]
         for name, system in study.systems(recipe, network).items()
     }
-    caption = f"{network.metric.title} {network.phrase}"
-    caption += ", each signer left out of training" if held_out else ""
+    condition = network.phrase + (", each signer left out of training" if held_out else "")
     notes = [*_signer_notes(study, held_out), *dictionary_notes(study, network)]
     if recipe == "paper":
         counts = ", ".join(f"{name} {study.states(name, network)}" for name in systems)
         notes.insert(0, f"States: {counts}.")
     name = variant_name(f"table{number}", *([network.value] if held_out else []), recipe)
-    heading = Heading(name, f"Table {number}", caption, network.metric, tuple(notes), values)
+    heading = Heading(name, f"Table {number}", condition, network.metric, tuple(notes), values)
     return TablePlan(heading, systems)
 
 
@@ -87,10 +86,10 @@ def _ablation(
         ]
         for title, groups in feature_sets.items()
     }
-    caption = f"{network.metric.title} {network.phrase}, {subject}"
+    condition = f"{network.phrase}, {subject}"
     notes = (f"{topology} with {states} states.", _LEGENDS[number], *_signer_notes(study))
     heading = Heading(
-        f"table{number}", f"Table {number}", caption, network.metric, notes, values, ablation=True
+        f"table{number}", f"Table {number}", condition, network.metric, notes, values, ablation=True
     )
     return TablePlan(heading, systems, ranked)
 

@@ -21,6 +21,8 @@ def write_comparison(result: Comparison, folder: ResultsFolder) -> Section:
     about = {"metric": heading.metric.value, "systems": list(result.sheets), "notes": table.notes}
     folder.write_record(name, {**about, **appendices.findings(result.hard_cases)})
 
+    for optional in ("tests.csv", "extras.tex"):  # An earlier run's would no longer match.
+        (folder.path / f"{name}-{optional}").unlink(missing_ok=True)
     extras = []
     if result.contrasts:
         extras.append(appendices.write_contrasts(result.contrasts, name, folder))
@@ -112,8 +114,8 @@ def _write_confusions(result: Comparison, folder: ResultsFolder) -> Picture:
     ]
     appendices.write_rows(rows, name, folder)
     unit, missing = ("Letter", "del.") if metric is Metric.LETTERS else ("Word", "none")
-    caption = f"{unit} confusions of {result.best} in {result.heading.title}."
-    note = f"{unit} confusions of {result.best}, all signers together. {folder.source_note}"
+    caption = f"{unit} confusions of {result.best} {result.heading.condition}."
+    note = f"{caption} {folder.source_note}"
     stem = folder.path / name
     draw_confusions(confusions[result.best], stem, note, missing=missing, width=folder.figure_width)
     return Picture(stem, caption)

@@ -1,6 +1,7 @@
 """A confusion matrix, for letters, words or digits."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap, PowerNorm
@@ -36,7 +37,8 @@ def draw_confusions(
     width = width or (ONE_COLUMN if len(read) <= _MOST_IN_ONE_COLUMN else TWO_COLUMNS)
     row_labels = [shorten(symbol) or "ins." for symbol in meant]
     column_labels = [shorten(symbol) or missing for symbol in read]
-    turned = [len(label) > 2 for label in column_labels]
+    words = any(len(symbol) > 2 for symbol in symbols)
+    turned = [words or len(label) > 2 for label in column_labels]
     left, below = (0.28 + 0.06 * max(map(len, labels)) for labels in (row_labels, column_labels))
     step = min((width - left) / len(read), 0.32)
     digits = max(len(str(counts.max())), 2)
@@ -47,8 +49,8 @@ def draw_confusions(
         norm = PowerNorm(0.5, 0, 1)  # Rare errors stay visible beside the diagonal.
         axes.pcolormesh(shares, cmap=_SHADES, norm=norm, edgecolors=FAINT, linewidth=0.3)
         for row, column in zip(*np.nonzero(counts), strict=True):
-            colour = "white" if shares[row, column] > 0.35 else INK
-            place = {"ha": "center", "va": "center_baseline", "in_layout": False}
+            colour = "white" if shares[row, column] > 0.3 else INK
+            place: dict[str, Any] = {"ha": "center", "va": "center_baseline", "in_layout": False}
             axes.text(column + 0.5, row + 0.5, counts[row, column], size=size, c=colour, **place)
         if GAP in meant:
             axes.axhline(len(symbols), color=INK, linewidth=0.6)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import cycle
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -27,7 +28,7 @@ class Panel:
 
 def draw_rates(panels: Sequence[Panel], stem: Path, width: float, note: str) -> None:
     """A dot and a whisker for each rate. The panels share their systems."""
-    heights = [len(panel.rows) * (0.12 + 0.09 * len(panel.systems)) for panel in panels]
+    heights = [len(panel.rows) * (0.1 + 0.105 * len(panel.systems)) for panel in panels]
     margins = 0.25 + sum(0.6 if panel.title else 0.42 for panel in panels)
     with figure(stem, width, sum(heights) + margins, note) as canvas:
         grid = canvas.subplots(len(panels), squeeze=False, height_ratios=heights)
@@ -36,6 +37,7 @@ def draw_rates(panels: Sequence[Panel], stem: Path, width: float, note: str) -> 
             offsets = (np.arange(count) - (count - 1) / 2) * 0.78 / count
             for (system, rates), offset, look in zip(panel.systems.items(), offsets, cycle(SERIES)):
                 _whiskers(axes, rates, offset, look.colour, look.marker, system)
+                _print_values(axes, rates, offset)
             _frame(axes, panel.rows, panel.axis)
             axes.set_title(panel.title, loc="left")
         _legend(canvas, grid[0, 0])
@@ -58,7 +60,7 @@ def draw_ablation(
             axes.plot(values, np.tile(rows, len(signers)), "|", color=GREY, label="Signers")
         elif len(signers) > 1:
             for (signer, own), look in zip(signers.items(), SERIES, strict=False):
-                hollow = {"mfc": "white", "mew": 0.8, "ms": 3.3, "clip_on": False}
+                hollow: dict[str, Any] = {"mfc": "none", "mew": 0.8, "ms": 3.3, "clip_on": False}
                 axes.plot(
                     own, rows, look.marker, c=look.colour, label=f" {shorten(signer, 10)}", **hollow
                 )
@@ -76,6 +78,14 @@ def _whiskers(
     axes.errorbar(
         values, rows, xerr=reach, fmt=marker, c=colour, mec=INK, mew=0.3, label=label, clip_on=False
     )
+
+
+def _print_values(axes: Axes, rates: Sequence[Rate], offset: float) -> None:
+    """In the right margin, level with their dots."""
+    place: dict[str, Any] = {"xycoords": axes.get_yaxis_transform(), "textcoords": "offset points"}
+    for row, rate in enumerate(rates):
+        value = f"{rate.value:z.1f}".replace("-", "−")
+        axes.annotate(value, (1, row + offset), (21, -2.3), ha="right", size=7, **place)
 
 
 def _frame(axes: Axes, rows: Sequence[str], label: str) -> None:

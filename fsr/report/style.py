@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib.style
+from cycler import cycler
 from matplotlib.figure import Figure
 from matplotlib.font_manager import findfont, get_font
 
@@ -59,7 +60,7 @@ _LOOK: dict[str, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
-    "axes.prop_cycle": matplotlib.cycler(color=[series.colour for series in SERIES]),
+    "axes.prop_cycle": cycler(color=[series.colour for series in SERIES]),
     "grid.color": FAINT,
     "grid.linewidth": 0.5,
     "lines.linewidth": 1.1,
@@ -89,7 +90,7 @@ def figure(stem: Path, width: float, height: float, note: str = "") -> Iterator[
     Sizes are in inches. `note` says what data the figure shows; it is set below, in room of its
     own. The layout is matplotlib's constrained one.
     """
-    lines = textwrap.wrap(_legible(note), int(width * 21))
+    lines = textwrap.wrap(_legible(note), int(width * 22))
     footer = len(lines) * _NOTE_LINE + (0.08 if lines else 0)
     with matplotlib.style.context(["default", _LOOK]):
         canvas = Figure(figsize=(width, height + footer))

@@ -2,9 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
-
 from fsr.evaluation.results import Scoresheet
 from fsr.experiments.published import AUTHORS_RECORDINGS, MEAN
 from fsr.experiments.study import Network
@@ -12,11 +9,8 @@ from fsr.experiments.sweep import STATE_COUNTS, Choice, Curve, Sweep, system_nam
 from fsr.report import appendices
 from fsr.report.folder import ResultsFolder
 from fsr.report.page import Section
-from fsr.report.style import INK, ONE_COLUMN, SERIES, TWO_COLUMNS, Picture, figure
+from fsr.report.sweep_figure import draw_sweep
 from fsr.report.tables import Cell, Table, write_latex, write_table
-
-_ON_TEST = {"marker": "o", "ms": 8.5, "mfc": "none", "mec": INK, "mew": 0.8, "ls": "none"}
-_FAIRLY = {**_ON_TEST, "marker": "D", "ms": 8}
 
 
 def write_sweep(sweep: Sweep, folder: ResultsFolder) -> Section:
@@ -26,7 +20,7 @@ def write_sweep(sweep: Sweep, folder: ResultsFolder) -> Section:
 
     extras = [*(_rates(curves, network, folder) for network in Network), _published()]
     write_latex(extras, folder.path / f"{name}-extras")
-    chosen = {system_name(c.topology, n) for c in curves for one in _made(c) for n in one.states}
+    chosen = {system_name(c.topology, n) for c in curves for one in c.choices for n in one.states}
     appendix = [*extras, *appendices.hard_case_tables(sweep.hard_cases, only=chosen)]
     csv_header = ["network", "topology", "states_chosen_on_test", "rate_chosen_on_test"]
     csv_header += ["states_chosen_without_test", "rate_chosen_without_test"]
@@ -38,15 +32,7 @@ def write_sweep(sweep: Sweep, folder: ResultsFolder) -> Section:
         for states, sheet in curve.test.items()
     }
     appendices.write_hypotheses(sheets, folder.path / f"{name}-hypotheses.csv")
-    return Section("State search", [table, *appendix], [_draw(sweep, folder)])
-
-
-def _made(curve: Curve) -> list[Choice]:
-    return [choice for choice in (curve.chosen_on_test, curve.chosen_fairly) if choice]
-
-
-def _basis(curve: Curve) -> str:
-    return "dev" if curve.dev else "other signers"
+    return Section("State search", [table, *appendix], [draw_sweep(sweep, folder)])
 
 
 def _choices(sweep: Sweep, folder: ResultsFolder) -> Table:
@@ -76,7 +62,7 @@ def _choices(sweep: Sweep, folder: ResultsFolder) -> Table:
         appendices.INTERVALS,
         f"Choosing on the test set, as the paper does, flatters the rate. {method}",
         *appendices.warning_notes(
-            sweep.hard_cases, [c.sheet for v in sweep.curves for c in _made(v)]
+            sweep.hard_cases, [c.sheet for v in sweep.curves for c in v.choices]
         ),
     ]
     header = [
@@ -84,7 +70,7 @@ def _choices(sweep: Sweep, folder: ResultsFolder) -> Table:
         "Topology",
         "States, on test",
         "Rate",
-        f"States, on {_basis(first)}",
+        f"States, on {first.fair_basis}",
         "Rate",
     ]
     caption = f"The best number of states, and its test rate (%). {folder.source_note}"
@@ -120,39 +106,3 @@ def _details(curves: Sequence[Curve]) -> Iterator[dict[str, Cell]]:
             for states, sheet in sheets.items():
                 for row in rows(sheet, curve.network):
                     yield {**system, "states": states, "split": split, **row}
-
-
-def _draw(sweep: Sweep, folder: ResultsFolder) -> Picture:
-    stem, width = folder.path / sweep.name, folder.figure_width or TWO_COLUMNS
-    shape, height = ((2, 1), 4.6) if width == ONE_COLUMN else ((1, 2), 2.7)
-    caption = "Mean test rate by number of states."
-    note = f"{caption} Bands are 95% intervals. {folder.source_note}"
-    with figure(stem, width, height, note) as canvas:
-        for axes, network in zip(canvas.subplots(*shape), Network, strict=True):
-            _plot([curve for curve in sweep.curves if curve.network is network], axes)
-        handles = canvas.axes[0].get_legend_handles_labels()[0]
-        handles.append(Line2D([], [], label="chosen on test", **_ON_TEST))
-        if sweep.curves[0].chosen_fairly:
-            handles.append(Line2D([], [], label=f"chosen on {_basis(sweep.curves[0])}", **_FAIRLY))
-        columns = 2 if width == ONE_COLUMN else len(handles)
-        canvas.legend(handles=handles, loc="outside upper center", ncols=columns, borderaxespad=0.1)
-    return Picture(stem, caption)
-
-
-def _plot(curves: Sequence[Curve], axes: Axes) -> None:
-    network = curves[0].network
-    for curve, look in zip(curves, SERIES, strict=False):
-        rates = {states: sheet.rate(network.metric) for states, sheet in curve.test.items()}
-        values, lows, highs = zip(*((r.value, r.low, r.high) for r in rates.values()), strict=True)
-        axes.fill_between(list(rates), lows, highs, color=look.colour, alpha=0.16, linewidth=0)
-        line = {"marker": look.marker, "ls": look.line, "ms": 3.2, "mec": INK, "mew": 0.25}
-        axes.plot(list(rates), values, c=look.colour, label=curve.topology, clip_on=False, **line)
-        for choice, mark in zip(_made(curve), (_ON_TEST, _FAIRLY), strict=False):
-            counts = sorted(set(choice.states))
-            axes.plot(counts, [rates[n].value for n in counts], clip_on=False, zorder=3, **mark)
-    low, high = axes.get_ylim()
-    axes.set_ylim(low, min(high, 100 + (100 - low) * 0.04))
-    axes.set(xticks=STATE_COUNTS, xlabel="Emitting states", ylabel=network.metric.title)
-    axes.locator_params(axis="y", nbins=7, steps=[1, 2, 5, 10])
-    axes.set_title(network.phrase.capitalize(), loc="left")
-    axes.grid(axis="y")
