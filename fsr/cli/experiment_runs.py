@@ -102,7 +102,9 @@ class Bench:
         return [write_result(result, folder) for result in results], folder
 
     def report(self, *plans: "Plan") -> None:
-        show(self.write(plans)[0])
+        (main, *others), _ = self.write(plans)
+        show([main])
+        show(others, briefly=True)
         print(f"Tables, figures and hypotheses are in {self.run.out}.")
 
 

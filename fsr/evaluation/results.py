@@ -1,6 +1,6 @@
 """What a system answered, and the rates that follow from it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
@@ -105,6 +105,12 @@ def contrast_systems(
         if baseline
         else list(combinations(sheets, 2))
     )
+    return contrast_pairs(sheets, pairs, metric)
+
+
+def contrast_pairs(
+    sheets: Mapping[str, Scoresheet], pairs: Sequence[tuple[str, str]], metric: Metric
+) -> list[Contrast]:
     differences = [sheets[first].against(sheets[second], metric) for first, second in pairs]
     adjusted = holm([difference.p_value for difference in differences])
     return [

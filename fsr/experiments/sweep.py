@@ -6,7 +6,7 @@ from functools import cached_property
 from statistics import fmean
 
 from fsr.corpus.records import Split
-from fsr.evaluation.results import Scoresheet
+from fsr.evaluation.results import Contrast, Scoresheet, contrast_systems
 from fsr.experiments.hard_cases import HardCases, find_hard_cases
 from fsr.experiments.runner import Outcomes
 from fsr.experiments.study import Network, Study, Training, Trial
@@ -75,6 +75,16 @@ class Sweep:
     name: str
     curves: Sequence[Curve]
     hard_cases: HardCases
+
+    @property
+    def contrasts(self) -> list[Contrast]:
+        """Between the topologies over each network, at the fair choice where there is one."""
+        found = []
+        for network in Network:
+            own = [curve for curve in self.curves if curve.network is network]
+            sheets = {f"{one.topology}, {network.value}": one.choices[-1].sheet for one in own}
+            found += contrast_systems(sheets, network.metric)
+        return found
 
 
 @dataclass(frozen=True)

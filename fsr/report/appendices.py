@@ -12,7 +12,7 @@ from fsr.experiments.published import Published
 from fsr.experiments.tables import listed
 from fsr.letters import format_label
 from fsr.report.folder import ResultsFolder
-from fsr.report.tables import Cell, Row, Table, write_values
+from fsr.report.tables import Cell, Row, Table, write_latex, write_values
 
 INTERVALS = "Brackets hold 95% intervals."
 WHISKERS = "Whiskers are 95% intervals."
@@ -51,6 +51,20 @@ def write_hypotheses(sheets: Mapping[str, Scoresheet], path: Path) -> None:
         for one in sheet.answers
     )
     write_csv(path, ["path", "signer", "system", "reference", "hypothesis"], rows)
+
+
+def write_extras(
+    contrasts: Sequence[Contrast], published: Table | None, name: str, folder: ResultsFolder
+) -> list[Table]:
+    """The paired tests and the published values, where there are any."""
+    for optional in ("tests.csv", "extras.tex"):  # An earlier run's would no longer match.
+        (folder.path / f"{name}-{optional}").unlink(missing_ok=True)
+    extras = [write_contrasts(contrasts, name, folder)] if contrasts else []
+    if published:
+        extras.append(published)
+    if extras:
+        write_latex(extras, folder.path / f"{name}-extras")
+    return extras
 
 
 def write_contrasts(contrasts: Sequence[Contrast], name: str, folder: ResultsFolder) -> Table:

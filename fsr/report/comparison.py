@@ -12,7 +12,7 @@ from fsr.report.folder import ResultsFolder
 from fsr.report.page import Section
 from fsr.report.rates import Panel, draw_ablation, draw_rates
 from fsr.report.style import ONE_COLUMN, Picture
-from fsr.report.tables import Cell, Table, write_latex, write_table
+from fsr.report.tables import Cell, Table, write_table
 
 
 def write_comparison(result: Comparison, folder: ResultsFolder) -> Section:
@@ -21,18 +21,10 @@ def write_comparison(result: Comparison, folder: ResultsFolder) -> Section:
     about = {"metric": heading.metric.value, "systems": list(result.sheets), "notes": table.notes}
     folder.write_record(name, {**about, **appendices.findings(result.hard_cases)})
 
-    for optional in ("tests.csv", "extras.tex"):  # An earlier run's would no longer match.
-        (folder.path / f"{name}-{optional}").unlink(missing_ok=True)
-    extras = []
-    if result.contrasts:
-        extras.append(appendices.write_contrasts(result.contrasts, name, folder))
-    if heading.published:
-        first = table.header[0]
-        extras.append(
-            appendices.published_table(heading.published, first, system_rows=heading.ablation)
-        )
-    if extras:
-        write_latex(extras, folder.path / f"{name}-extras")
+    theirs = heading.published and appendices.published_table(
+        heading.published, table.header[0], system_rows=heading.ablation
+    )
+    extras = appendices.write_extras(result.contrasts, theirs, name, folder)
     appendix = [*appendices.hard_case_tables(result.hard_cases), *extras]
     csv_header = ["features" if heading.ablation else "person", *table.header[1:]]
     write_table(table, folder.path / name, csv_header=csv_header, appendix=appendix)

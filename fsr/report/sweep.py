@@ -18,13 +18,16 @@ def write_sweep(sweep: Sweep, folder: ResultsFolder) -> Section:
     table = _choices(sweep, folder)
     folder.write_record(name, {"notes": table.notes, **appendices.findings(sweep.hard_cases)})
 
-    extras = [*(_rates(curves, network, folder) for network in Network), _published()]
+    tests = appendices.write_contrasts(sweep.contrasts, name, folder)
+    extras = [*(_rates(curves, network, folder) for network in Network), tests, _published()]
     write_latex(extras, folder.path / f"{name}-extras")
     chosen = {system_name(c.topology, n) for c in curves for one in c.choices for n in one.states}
     appendix = [*extras, *appendices.hard_case_tables(sweep.hard_cases, only=chosen)]
     csv_header = ["network", "topology", "states_chosen_on_test", "rate_chosen_on_test"]
     csv_header += ["states_chosen_without_test", "rate_chosen_without_test"]
-    write_table(table, folder.path / name, csv_header=csv_header, appendix=appendix)
+    write_table(
+        table, folder.path / name, csv_header=csv_header, appendix=appendix, corpus=folder.corpus
+    )
     appendices.write_rows(list(_details(curves)), f"{name}-details", folder)
     sheets = {
         f"{system_name(curve.topology, states)}, {curve.network.value}": sheet

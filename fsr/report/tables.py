@@ -3,7 +3,8 @@
 import re
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 
 from fsr.corpus.spreadsheet import write_csv
@@ -18,6 +19,7 @@ _CSV_DECIMALS = 3
 _TERMINAL_WIDTH = 96
 _COLUMN_POINTS = 250
 _PAGE_POINTS = 350
+_ROWS_A_FLOAT = 18
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,10 +57,21 @@ class Table:
 
 
 def write_table(
-    table: Table, stem: Path, *, csv_header: Sequence[str] = (), appendix: Sequence[Table] = ()
+    table: Table,
+    stem: Path,
+    *,
+    csv_header: Sequence[str] = (),
+    appendix: Sequence[Table] = (),
+    corpus: str = "",
 ) -> None:
-    """Write `stem`.csv, .md and .tex. The Markdown also holds the tables in `appendix`."""
-    write_values(stem.with_name(f"{stem.name}.csv"), csv_header or table.header, table.all_rows)
+    """Write `stem`.csv, .md and .tex. The Markdown also holds the tables in `appendix`.
+
+    A CSV file has no caption, so `corpus`, if given, becomes its last column.
+    """
+    header, rows = csv_header or table.header, table.all_rows
+    if corpus:
+        header, rows = [*header, "corpus"], [[*row, corpus] for row in rows]
+    write_values(stem.with_name(f"{stem.name}.csv"), header, rows)
     markdown = "\n".join(map(as_markdown, [table, *appendix]))
     write_atomically(stem.with_name(f"{stem.name}.md"), markdown.encode())
     write_latex([table], stem)
@@ -98,7 +111,7 @@ def as_markdown(table: Table) -> str:
 
 
 def as_latex(table: Table, label: str) -> str:
-    """A float that needs booktabs only. A wide one spans both columns, in blocks if need be."""
+    """A float that needs booktabs only. A table too large for a page continues in further ones."""
     widths = [_latex_width(table, column) for column in range(len(table.header))]
     blocks = [[0]]
     for column in range(1, len(widths)):
@@ -106,17 +119,21 @@ def as_latex(table: Table, label: str) -> str:
             blocks.append([0])
         blocks[-1].append(column)
     kind = "table" if sum(widths) <= _COLUMN_POINTS else "table*"
+    starts = range(0, max(len(table.rows), 1), _ROWS_A_FLOAT)
     notes = " ".join(map(escape_latex, table.notes))
-    lines = [
-        r"% Needs \usepackage{booktabs}.",
-        rf"\begin{{{kind}}}",
-        r"\centering\small\setlength{\tabcolsep}{4pt}",
-        rf"\caption{{{escape_latex(table.caption)}}}",
-        rf"\label{{tab:{label}}}",
-        *(line for block in blocks for line in _tabular(table, block)),
-        *([rf"\smallskip\parbox{{\linewidth}}{{\footnotesize {notes}}}"] if notes else []),
-        rf"\end{{{kind}}}",
-    ]
+    lines = [r"% Needs \usepackage{booktabs}."]
+    for number, (columns, start) in enumerate(product(blocks, starts)):
+        rows = table.rows[start : start + _ROWS_A_FLOAT]
+        part = replace(table, rows=rows, summary=table.summary if start == starts[-1] else ())
+        lines += [
+            rf"\begin{{{kind}}}",
+            r"\centering\small\setlength{\tabcolsep}{4pt}",
+            rf"\caption{{{escape_latex(table.caption)}{' Continued.' if number else ''}}}",
+            *([] if number else [rf"\label{{tab:{label}}}"]),
+            *_tabular(part, columns),
+            *([rf"\smallskip\parbox{{\linewidth}}{{\footnotesize {notes}}}"] if notes else []),
+            rf"\end{{{kind}}}",
+        ]
     return "\n".join(lines) + "\n"
 
 

@@ -35,5 +35,7 @@ def write_timing(timing: Timing, folder: ResultsFolder) -> Section:
         ],
     )
     header = ["work", "system", "milliseconds"]
-    write_table(table, folder.path / timing.name, csv_header=header, appendix=[theirs])
+    write_table(
+        table, folder.path / timing.name, csv_header=header, appendix=[theirs], corpus=folder.corpus
+    )
     return Section("Timing", [table, theirs])

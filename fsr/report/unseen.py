@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import combinations
 from typing import Any
 
-from fsr.evaluation.results import Scoresheet
+from fsr.evaluation.results import Contrast, Scoresheet, contrast_pairs
 from fsr.experiments import published
 from fsr.experiments.study import Network
 from fsr.experiments.unseen import Condition, Unseen
@@ -28,16 +29,23 @@ def write_unseen(result: Unseen, folder: ResultsFolder) -> Section:
     folder.write_record(name, {**appendices.findings(result.hard_cases), "rows": _store(sheets)})
 
     named = {
-        f"{system}, {network.value}, {_training(without)}": sheet
-        for (network, without), systems in sheets.items()
+        _system_name(system, condition): sheet
+        for condition, systems in sheets.items()
         for system, sheet in systems.items()
     }
     table = _table(sheets, appendices.warning_notes(result.hard_cases, named.values()), folder)
-    appendix = []
-    if any(network is Network.DICTIONARY for network, _ in sheets):
-        appendix.append(appendices.published_table(published.UNSEEN_SIGNER, "Person"))
+    theirs = published.UNSEEN_SIGNER if (Network.DICTIONARY, None) in sheets else None
+    extras = appendices.write_extras(
+        list(_contrasts(sheets, named)),
+        theirs and appendices.published_table(theirs, "Person"),
+        name,
+        folder,
+    )
+    appendix = [*appendices.hard_case_tables(result.hard_cases), *extras]
     csv_header = ["person", "network", "training", *table.header[3:]]
-    write_table(table, folder.path / name, csv_header=csv_header, appendix=appendix)
+    write_table(
+        table, folder.path / name, csv_header=csv_header, appendix=appendix, corpus=folder.corpus
+    )
     appendices.write_rows(list(_details(sheets)), f"{name}-details", folder)
     appendices.write_hypotheses(named, folder.path / f"{name}-hypotheses.csv")
     return Section("Unseen signers", [table, *appendix], [_draw(sheets, name, folder)])
@@ -45,6 +53,21 @@ def write_unseen(result: Unseen, folder: ResultsFolder) -> Section:
 
 def _training(without: str | None) -> str:
     return "all signers" if without is None else f"without {without}"
+
+
+def _system_name(system: str, condition: Condition) -> str:
+    network, without = condition
+    return f"{system}, {network.value}, {_training(without)}"
+
+
+def _contrasts(sheets: _Sheets, named: Mapping[str, Scoresheet]) -> Iterator[Contrast]:
+    """Between the fully trained systems, and of each against itself with a signer left out."""
+    for network in dict.fromkeys(network for network, _ in sheets):
+        whole = {system: _system_name(system, (network, None)) for system in sheets[network, None]}
+        pairs = list(combinations(whole.values(), 2))
+        for condition in (key for key in sheets if key[0] is network and key[1] is not None):
+            pairs += [(_system_name(system, condition), name) for system, name in whole.items()]
+        yield from contrast_pairs(named, pairs, network.metric)
 
 
 def _any_sheet(sheets: _Sheets) -> Scoresheet:

@@ -59,7 +59,7 @@ def test_everything_is_written_from_models_trained_once(
     assert re.search(r"Table 7\s+Not run", page.text)
 
     # These have a fixed layout, with no place for the corpus's name.
-    fixed = re.compile(r"(table\d(-free)?|.*-hypotheses|unseen-signers|sweep-states|timing)\.csv")
+    fixed = re.compile(r"(table\d(-free)?|.*-hypotheses)\.csv")
     for path in (tmp_path / "results").iterdir():
         content = path.read_bytes().replace(b"\0", b"")  # A PDF's title may be in UTF-16.
         assert b"synthetic" in content or fixed.fullmatch(path.name), path.name

@@ -176,3 +176,19 @@ def test_what_cannot_be_done_gets_one_line(fsr, make_corpus, command, message):
 
 def test_a_corpus_without_test_recordings_is_refused(fsr, make_corpus):
     assert "no test recordings" in fsr("reproduce-table4 --corpus", make_corpus(test=[]).folder).err
+
+
+def test_recordings_left_out_of_training_are_listed_with_their_reasons(fsr, make_corpus, tmp_path):
+    corpus = make_corpus()
+    whole_word = corpus.add("II", "CAB", "train")
+    fsr("leave-one-out --corpus", corpus.folder)
+    (entry,) = record(tmp_path, "table6")["left_out"]
+    assert entry["path"] == whole_word and "not a transition" in entry["reason"]
+
+
+def test_a_dictionary_that_training_cannot_spell_is_refused(fsr, make_corpus, tmp_path):
+    (tmp_path / "words.txt").write_text("XY\nZ\n")
+    refused = fsr("reproduce-table5 --lexicon words.txt --corpus", make_corpus().folder)
+    assert refused.status == 1
+    assert "warning: The lexicon lacks 3 test words" in refused.err
+    assert "error: No word of the dictionary" in refused.err

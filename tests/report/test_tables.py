@@ -77,8 +77,8 @@ def test_latex_prints_hostile_and_polish_names(tmp_path):
 
 
 @needs_latex
-@pytest.mark.parametrize("systems", [3, 4, 14])
-def test_latex_stays_within_the_margins_of_a_two_column_page(tmp_path, systems):
-    text, log = typeset(table_of(["I", "II"], systems), tmp_path, "twocolumn")
-    assert "Overfull" not in log
-    assert text.count("88.7") == 2 * systems
+@pytest.mark.parametrize(("signers", "systems"), [(3, 3), (40, 3), (10, 14)])
+def test_latex_stays_within_the_margins_of_a_two_column_page(tmp_path, signers, systems):
+    text, log = typeset(table_of(["I"] * signers, systems), tmp_path, "twocolumn")
+    assert "Overfull" not in log and "too large" not in log
+    assert text.count("88.7") == signers * systems
