@@ -49,7 +49,7 @@ def fit_view(files: list[str], description: CorpusDescription) -> CloudView:
         if description.segmented:
             return CloudView(orientation)
         scene = orientation.apply(stored)
-        return CloudView(orientation, fit_projection(scene, description.camera.build()))
+        return CloudView(orientation, fit_projection(scene, description.camera))
     if doubt:
         raise doubt
     return CloudView()

@@ -15,7 +15,7 @@ from fsr.corpus.digests import digest, digest_files
 from fsr.corpus.frames import read_frames
 from fsr.corpus.listing import frame_files
 from fsr.corpus.orientation import LEFT, present
-from fsr.corpus.readers import FEATURE_SUFFIXES, READERS, suffix_of
+from fsr.corpus.readers import FEATURE_SUFFIXES, READERS, suffix_of, unreadable
 from fsr.corpus.sources import CloudSource, DepthSource, FeatureSource, Source
 from fsr.errors import FsrError
 from fsr.formats.parameters import is_parameter_file, read_parameters
@@ -35,7 +35,10 @@ class FileSource(Source):
 
     def file_digests(self) -> bytes:
         """The digests of its files, one after another."""
-        return digest_files(frame_files(self.path))
+        try:
+            return digest_files(frame_files(self.path))
+        except OSError as error:
+            raise unreadable(error.filename or self.path, error) from error
 
     def fingerprint(self) -> str:
         return self.fingerprint_of(self.file_digests())
@@ -102,7 +105,10 @@ class FeatureFile(FileSource, FeatureSource):
 
     def features(self) -> Floats:
         (file,) = frame_files(self.path)
-        features = read_parameters(Path(file))
+        try:
+            features = read_parameters(Path(file))
+        except OSError as error:
+            raise unreadable(file, error) from error
         limits.require_frames(file, len(features))
         if self.names and len(self.names) != features.shape[1]:
             raise FsrError(
@@ -118,7 +124,7 @@ class FeatureFile(FileSource, FeatureSource):
         return features
 
 
-def open_source(path: Path, description: CorpusDescription | None = None) -> Source:
+def open_source(path: Path, description: CorpusDescription | None = None) -> FileSource:
     """The recording at `path`, as `description` says to read it. Frames are read when asked for."""
     description = description or CorpusDescription()
     return _kind(path, description)(path.absolute(), description)

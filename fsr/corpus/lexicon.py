@@ -69,10 +69,9 @@ def _word_column(path: Path, text: str) -> list[tuple[int, str]]:
 
 
 def _is_title(cells: list[str]) -> bool:
-    filled = [cell for cell in cells if cell]
-    if len(filled) != 1:
+    text = next(filter(None, cells))
+    if any(cell.casefold() in _HEADINGS for cell in cells):
         return False
-    (text,) = filled
     return text.startswith("sep=") or text.endswith(":") or not _is_word(parse_label(text))
 
 

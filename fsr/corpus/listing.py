@@ -36,52 +36,65 @@ def frame_files(path: Path) -> list[str]:
         return [str(path)]
     else:
         raise FsrError(f"{path} does not exist. Correct its path, or put the recording there.")
-    candidates = _candidates(names)
-    inner = [] if candidates else [name for name in names if "depth" in name.lower()]
-    if len(inner) == 1 and (folder / inner[0]).is_dir():
-        return frame_files(folder / inner[0])
-    if not candidates:
+    prefix = f"{folder}{os.sep}"
+    everything = _series(names)
+    if len(everything) == 1 and len(everything[0]) > 1:
+        chosen = everything[0]
+    elif likely := [series for series in everything if not _is_aside(prefix, series)]:
+        chosen = _choose(path, prefer_depth(likely))
+    elif inner := [name for name in names if "depth" in name.lower() and (folder / name).is_dir()]:
+        return frame_files(folder / _choose(path, prefer_depth([[name] for name in inner]))[0])
+    elif everything:
+        # Small text may be frames after all; reading an 8-bit image will say what is wrong.
+        chosen = max(everything, key=lambda series: (len(series), suffix_of(series[0]) != ".png"))
+    else:
         raise FsrError(
             f"{path} holds no depth frames. Their names must end in one of {', '.join(READERS)}."
         )
-    prefix = f"{folder}{os.sep}"
-    chosen = candidates[0] if len(candidates) == 1 else _choose(path, prefix, candidates)
     limits.require_frames(path, len(chosen))
     return [prefix + name for name in chosen]
 
 
 @lru_cache(maxsize=256)
-def _candidates(names: tuple[str, ...]) -> list[Series]:
+def _series(names: tuple[str, ...]) -> list[Series]:
     """Cached, because most folders of a corpus hold the same names."""
-    readable = (name for name in names if suffix_of(name) in READERS and not is_system_file(name))
-    return prefer_depth(group_series(readable))
+    return group_series(n for n in names if suffix_of(n) in READERS and not is_system_file(n))
 
 
-def _choose(path: Path, prefix: str, candidates: list[Series]) -> Series:
-    left = [series for series in candidates if not is_viewing_image(prefix + series[0])]
-    left = left or candidates
-    suffixes = {suffix_of(series[0]) for series in left}
-    if len(suffixes) == 1 and suffixes <= STILL_SUFFIXES and all(len(s) == 1 for s in left):
-        return [name for (name,) in left]
-    # Notes, calibration and logs come one to a folder; a stray copy of a frame is no such thing.
-    longest = max(left, key=len)
+def is_aside(file: str) -> bool:
+    """Whether this is a colour frame, a preview or a note, which often lie beside the depth."""
+    try:
+        return is_viewing_image(file) or _is_note(file)
+    except OSError:  # Reading it will say what is wrong.
+        return False
+
+
+def _is_aside(prefix: str, series: Series) -> bool:
+    # Colour and depth may take turns within one series.
+    return all(is_aside(prefix + name) for name in series[:2])
+
+
+def _choose(path: Path, candidates: list[Series]) -> Series:
+    longest = max(candidates, key=len)
     if len(longest) > 1:
-        left = [series for series in left if len(series) > 1 or _is_stray(series[0], longest[0])]
-    if len(left) > 1 or len(longest) == 1:
-        left = [series for series in left if not is_note(prefix + series[0])] or left
-    if len(left) > 1:
+        # Calibration and logs come one to a folder; a stray copy of a frame is no such thing.
+        candidates = [s for s in candidates if len(s) > 1 or _is_stray(s[0], longest[0])]
+    elif {suffix_of(name) for (name,) in candidates} in ({suffix} for suffix in STILL_SUFFIXES):
+        return [name for (name,) in candidates]
+    if len(candidates) > 1:
         raise FsrError(
-            f"{path} holds several series of frames, such as {left[0][0]} and {left[1][0]}. Remove "
-            "one, or end its path in the manifest with a name that has * for the frame's number."
+            f"{path} holds several series of frames, such as {candidates[0][0]} and "
+            f"{candidates[1][0]}. Remove one, or name the right one in the manifest, with * for "
+            "the frame's number."
         )
-    return left[0]
+    return candidates[0]
 
 
 def _is_stray(name: str, frame: str) -> bool:
     return suffix_of(name) == suffix_of(frame) and any(map(str.isdigit, name))
 
 
-def is_note(file: str) -> bool:
+def _is_note(file: str) -> bool:
     """Whether a text file is too small for even a 100×100 frame."""
     is_text = READERS.get(suffix_of(file)) in ("text", "opencv")
     return is_text and not file.endswith(".gz") and Path(file).stat().st_size < 20_000

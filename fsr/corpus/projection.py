@@ -3,15 +3,16 @@
 import dataclasses
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from fsr.arrays import Floats
-from fsr.corpus.camera import Camera
+from fsr.corpus.camera import PRESET_SIZES, Camera
+from fsr.corpus.description import CameraDescription
 from fsr.corpus.orientation import FORWARD, LEFT, UP, Grid, fit_grid, present
 
-# Tangents of half the field of view: a Kinect 2's with a margin, and the most that is drawn.
-_USUAL_VIEW = (0.75, 0.62)
+# The tangent of half the widest field of view that is drawn.
 _WIDEST_VIEW = 1.5
 _LONGEST_FOCAL_LENGTH = 1300
 _SAMPLES = 1000
@@ -70,34 +71,38 @@ class PointProjection:
 Projection = GridProjection | PointProjection
 
 
-def fit_projection(scene: Floats, described: Camera) -> Projection:
-    """Find the camera that saw a (3, rows, columns) cloud: `described`, if the points agree."""
+def fit_projection(scene: Floats, sensor: CameraDescription) -> Projection:
+    """Find the camera that saw a (3, rows, columns) cloud: `sensor`, if the points agree."""
+    described = sensor.build()
     if scene.shape[1] > 1 and (grid := fit_grid(scene)):
         return GridProjection(_grid_camera(scene, grid, described), grid)
     points = present(scene)
     rays = points[:FORWARD] / points[FORWARD]
-    spacing = _spacing(rays, points[FORWARD])
-    lenses = [(described.focal_length, described.depth_offset), (described.focal_length, 0.0)]
-    if abs(spacing * described.focal_length - 1) > 0.3:
-        lenses = []
-    measured = (1 / max(spacing, 1 / _LONGEST_FOCAL_LENGTH), 0.0)
+    camera, offset, gap = _loose_camera(points, _spacing(rays, points[FORWARD]), described)
+    # The sensor's own frame, with a margin only if the points need one.
+    centre = np.array(described.centre(*PRESET_SIZES[sensor.preset]))
+    reach = np.minimum(np.abs(rays).max(axis=1), _WIDEST_VIEW) * camera.focal_length
+    centre += np.where(reach > 1.02 * centre + 1, np.ceil(1.05 * reach - centre), 0)
+    width, height = (2 * math.ceil(half) + 2 for half in centre)
+    camera = dataclasses.replace(camera, principal_point=tuple(centre.tolist()))
+    return PointProjection(camera, offset, (height, width), gap)
 
-    def fit(lens: tuple[float, float]) -> float:
-        return min(abs(_phase(pixels)) for pixels in _pixels(points, *lens))
 
-    camera, offset, gap = described, described.depth_offset, 0
-    if lenses and fit(best := max(lenses, key=fit)) > max(_ON_PIXELS, fit(measured) - 0.1):
-        _, offset = best
-    elif fit(measured) > _ON_PIXELS:
-        camera, offset = Camera(measured[0], fps=described.fps), 0.0
-    else:
-        gap = min(2 * math.ceil(0.8 * spacing * described.focal_length) + 1, 31)
-    view = np.clip(1.05 * np.abs(rays).max(axis=1), _USUAL_VIEW, _WIDEST_VIEW)
-    half_width, half_height = (math.ceil(tangent * camera.focal_length) for tangent in view)
-    across, down = camera.principal_point or (0, 0)
-    centre = (half_width + across % 1, half_height + down % 1)
-    camera = dataclasses.replace(camera, principal_point=centre)
-    return PointProjection(camera, offset, (2 * half_height + 2, 2 * half_width + 2), gap)
+def _loose_camera(points: Floats, spacing: float, described: Camera) -> tuple[Camera, float, int]:
+    """The camera, depth offset and gap of a `PointProjection`."""
+
+    def fit(focal_length: float, offset: float = 0.0) -> float:
+        return min(abs(_phase(pixels)) for pixels in _pixels(points, focal_length, offset))
+
+    measured = min(1 / spacing, _LONGEST_FOCAL_LENGTH)
+    pixels_apart = spacing * described.focal_length
+    offset = max((described.depth_offset, 0.0), key=partial(fit, described.focal_length))
+    needed = max(_ON_PIXELS, fit(measured) - 0.1)
+    if abs(pixels_apart - 1) < 0.3 and fit(described.focal_length, offset) > needed:
+        return described, offset, 0
+    if fit(measured) > _ON_PIXELS:
+        return Camera(measured, fps=described.fps), 0.0, 0
+    return described, described.depth_offset, min(2 * math.ceil(0.8 * pixels_apart) + 1, 31)
 
 
 def _grid_camera(scene: Floats, grid: Grid, described: Camera) -> Camera:

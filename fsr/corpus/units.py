@@ -31,10 +31,8 @@ def to_metres(stored: np.ndarray, camera: CameraDescription) -> Floats:
     if is_float and largest > _MOST_METRES:
         values[np.abs(values - np.float32(_SATURATED * MILLIMETRE)) < 1e-4] = 0
     unit = camera.depth_unit or (tell_unit(values) if is_float else MILLIMETRE)
-    if is_float and unit == 1:
-        return _as_if_stored_whole(values)
     values *= np.float32(unit)
-    return values
+    return _as_if_stored_whole(values) if is_float and unit in (1, MILLIMETRE) else values
 
 
 def tell_unit(depths: np.ndarray) -> float:

@@ -14,7 +14,7 @@ from fsr.letters import Letters
 from fsr.preparation import plausibility
 from fsr.preparation.coverage import check_coverage
 from fsr.preparation.leaks import find_leaks, suspects
-from fsr.preparation.probes import glance, look_at, survey
+from fsr.preparation.probes import attempt, glance, survey
 from fsr.preparation.problems import Problem, by_remedy
 from fsr.workers import Workers
 
@@ -56,7 +56,7 @@ def _check_recordings(
         how: Callable[[FileSource], Seen], recordings: Sequence[Recording], doing: str
     ) -> dict[Recording, Seen]:
         sources = [cast(FileSource, recording.source) for recording in recordings]
-        outcomes = look_at(how, sources, workers, doing)
+        outcomes = workers.map(partial(attempt, how), sources, doing)
         faults.extend(str(seen) for seen in outcomes if isinstance(seen, FsrError))
         pairs = zip(recordings, outcomes, strict=True)
         return {recording: seen for recording, seen in pairs if not isinstance(seen, FsrError)}

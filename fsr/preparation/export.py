@@ -80,7 +80,7 @@ def write_features(corpus: Corpus, out: Path, extractor: Extractor, workers: Wor
 
 
 def write_frames(corpus: Corpus, out: Path, workers: Workers) -> int:
-    """A folder of 16-bit PNG frames in millimetres for each synthetic recording; how many in all."""
+    """Write a folder of 16-bit PNGs in millimetres a synthetic recording. Returns their count."""
     _withdraw(out)
     counts = workers.map(partial(_write_frames, out), corpus.recordings, "Writing frames")
     _publish(corpus, out, [recording.path for recording in corpus.recordings], [])

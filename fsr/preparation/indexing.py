@@ -9,10 +9,9 @@ from natsort import natsort_keygen
 
 from fsr.corpus import CorpusDescription, describe, open_source
 from fsr.corpus.description import DESCRIPTION, find_description
-from fsr.corpus.listing import WILDCARD, frame_files, is_note, is_system_file
+from fsr.corpus.listing import WILDCARD, frame_files, is_aside, is_system_file
 from fsr.corpus.manifest import COLUMNS, MANIFEST
 from fsr.corpus.readers import FEATURE_SUFFIXES, READERS, STILL_SUFFIXES, suffix_of
-from fsr.corpus.readers.images import is_viewing_image
 from fsr.corpus.records import Split
 from fsr.corpus.series import prefer_depth
 from fsr.corpus.spreadsheet import write_csv
@@ -20,7 +19,7 @@ from fsr.errors import FsrError
 from fsr.formats.parameters import is_parameter_file
 from fsr.letters import format_label
 from fsr.preparation.patterns import Fields, Pattern, letters_of
-from fsr.preparation.probes import can_be_read
+from fsr.preparation.probes import attempt, glance
 from fsr.preparation.problems import some_of
 from fsr.storage import write_atomically
 
@@ -63,8 +62,8 @@ def find_recordings(root: Path, patterns: Sequence[Pattern]) -> Index:
         if not any(entry.split == pattern.split for entry in index.entries):
             seen = "".join(f" {line}." for line in index.explain(root))
             raise FsrError(
-                f"--{pattern.split} {pattern.text!r} matches no recording under {root}.{seen} Write "
-                "the path from that folder on, such as 'transitions/{signer}/{label}/{take}'."
+                f"--{pattern.split} {pattern.text!r} matches no recording under {root}.{seen} "
+                "Write the path from that folder on, such as 'train/{signer}/{label}/{take}'."
             )
     return index
 
@@ -92,7 +91,7 @@ def _walk(folder: Path, depth: int, live: list[tuple[Pattern, Fields]], index: I
                 _require_one_split(found[match.name], pattern.split)
         if deeper:
             _walk(folder / name, depth + 1, deeper, index)
-        elif not is_matched and (is_folder or not _is_aside(str(folder / name))):
+        elif not is_matched and (is_folder or not is_aside(str(folder / name))):
             index.skip(_NO_MATCH, folder / name)
     for entry in found.values():
         _admit(entry, index)
@@ -103,10 +102,6 @@ def _may_be_recording(folder: Path, name: str) -> bool:
     if suffix in READERS or suffix in FEATURE_SUFFIXES:
         return name.lower() != MANIFEST
     return suffix not in (".jpg", ".jpeg", ".bmp") and is_parameter_file(folder / name)
-
-
-def _is_aside(file: str) -> bool:
-    return Path(file).exists() and (is_viewing_image(file) or is_note(file))
 
 
 def _require_one_split(entry: Entry, split: Split) -> None:
@@ -120,7 +115,7 @@ def _require_one_split(entry: Entry, split: Split) -> None:
 def _admit(entry: Entry, index: Index) -> None:
     path = entry.path
     if WILDCARD not in path.name and path.is_file():
-        if _is_aside(str(path)):
+        if is_aside(str(path)):
             return
         if suffix_of(path.name) in STILL_SUFFIXES:
             index.skip(_ONE_FRAME, path)
@@ -146,16 +141,20 @@ def _one_per_take(index: Index, description: CorpusDescription | None) -> list[E
             take = entry.fields.get("take", path)
             takes.setdefault((word, entry.path.parent, take), []).append(entry)
         for entry in by_path.values():
-            if not is_viewing_image(frame_files(entry.path)[0]):
+            if not is_aside(frame_files(entry.path)[0]):
                 index.skip(_NOT_DEPTH, entry.path)
     kept = []
     for twins in takes.values():
         if len(twins) > 1:
-            twins = [e for e in twins if can_be_read(open_source(e.path, description))] or twins
+            twins = [e for e in twins if _can_be_read(e.path, description)] or twins
         kept.append(twins[0])
         for twin in twins[1:]:
             index.skip(_SAME_TAKE, twin.path)
     return kept
+
+
+def _can_be_read(path: Path, description: CorpusDescription | None) -> bool:
+    return not isinstance(attempt(glance, open_source(path, description)), FsrError)
 
 
 def write_manifest(index: Index, root: Path, out: Path, *, overwrite: bool) -> Path:

@@ -2,9 +2,8 @@
 
 import dataclasses
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from statistics import median
 from typing import TypeVar
 
@@ -13,17 +12,14 @@ import numpy as np
 from fsr.arrays import Floats
 from fsr.corpus.digests import DIGEST_BYTES, digest, remember
 from fsr.corpus.files import CloudFiles, DepthFiles, FeatureFile, FileSource
-from fsr.corpus.sources import Source
 from fsr.errors import FsrError
 from fsr.hand.settings import HandSettings
-from fsr.workers import Workers
 
 # Raise it with any change to what a glance or a survey holds.
 _VERSION = 1
 # Fewer pixels than this may be noise in front of the hand.
 _STRAY_PIXELS = 200
 _FEWEST_PIXELS = 50
-_BATCH = 64
 
 Seen = TypeVar("Seen")
 
@@ -53,29 +49,12 @@ class Survey:
     """In metres: the median over the frames of the longest side of the hand's box."""
 
 
-def look_at(
-    look: Callable[[FileSource], Seen], sources: Sequence[FileSource], workers: Workers, doing: str
-) -> list[Seen | FsrError]:
-    """`look` at each source. One that cannot be read gives its error."""
-    batches = workers.stream(partial(_look_at, look), workers.batches(sources, _BATCH), doing)
-    return [seen for batch in batches for seen in batch]
-
-
-def _look_at(
-    look: Callable[[FileSource], Seen], sources: Sequence[FileSource]
-) -> list[Seen | FsrError]:
-    outcomes: list[Seen | FsrError] = []
-    for source in sources:
-        try:
-            outcomes.append(look(source))
-        except FsrError as error:
-            outcomes.append(FsrError(str(error)))  # Without the frames that a traceback holds.
-    return outcomes
-
-
-def can_be_read(source: Source) -> bool:
-    assert isinstance(source, FileSource)
-    return not isinstance(_look_at(glance, [source])[0], FsrError)
+def attempt(look: Callable[[FileSource], Seen], source: FileSource) -> Seen | FsrError:
+    """What `look` sees, or why the source cannot be read."""
+    try:
+        return look(source)
+    except FsrError as error:
+        return FsrError(str(error))  # Without the frames that a traceback holds.
 
 
 def glance(source: FileSource) -> Glance:

@@ -45,10 +45,14 @@ def read_file(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
     except FsrError:
         raise
     except (FileNotFoundError, PermissionError) as error:
-        raise FsrError(f"{file} cannot be opened: {error.strerror}.") from error
+        raise unreadable(file, error) from error
     # Between them, the libraries raise some twenty kinds of exception for a damaged file.
     except Exception as error:
         detail = " ".join(str(error).split())[:160].rstrip(".") or type(error).__name__
         raise FsrError(
             f"{file} is damaged, or is not a {suffix} file ({detail}). Copy or export it again."
         ) from error
+
+
+def unreadable(file: object, error: OSError) -> FsrError:
+    return FsrError(f"{file} cannot be opened: {error.strerror}. Check its link and permissions.")

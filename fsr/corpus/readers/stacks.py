@@ -8,17 +8,19 @@ from typing import Literal
 import numpy as np
 
 from fsr.corpus import limits
+from fsr.corpus.camera import PRESET_SIZES
 from fsr.corpus.description import FrameLayout
 from fsr.corpus.series import Series, group_series, prefer_depth
 from fsr.errors import FsrError
 
 FrameAxis = Literal["first", "last"]
 
-_SENSOR_SIZES = {
-    *((424, 512), (480, 640), (240, 320), (576, 640), (288, 320), (480, 848), (720, 1280)),
-    *((768, 1024), (360, 640), (144, 176)),
+_KINECT_SIZES = set(PRESET_SIZES.values())
+# Azure Kinect, RealSense, DepthSense and SwissRanger.
+_SENSOR_SIZES = _KINECT_SIZES | {
+    *((576, 640), (288, 320), (480, 848), (720, 1280), (768, 1024), (360, 640)),
+    *((240, 320), (144, 176)),
 }
-_KINECT_SIZES = {(424, 512), (480, 640)}
 _SHORTEST_SIDE = 32
 _MOST_ELONGATED = 3
 

@@ -1,0 +1,146 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+from fsr.corpus import open_source
+from fsr.corpus.camera import KINECT2
+from fsr.corpus.description import FrameLayout
+from fsr.corpus.readers import read_file
+from fsr.errors import FsrError
+from fsr.hand.settings import HandSettings
+from fsr.hand.tracker import HandTracker, hand_clouds
+from fsr.hand.voxels import voxel_centroids
+from fsr.synthetic import spell
+from tests.corpus import writers as w
+
+ENCODINGS = ("ascii", "binary", "binary_compressed")
+CONVENTIONS = {
+    "pcl": lambda cloud: cloud,
+    "paper": lambda cloud: cloud * [-1, -1, 1],
+    "kinect sdk": lambda cloud: np.nan_to_num(cloud * [1, -1, 1], nan=-np.inf),
+    "opengl": lambda cloud: cloud * [1, -1, -1],
+    "ros body": lambda cloud: cloud[..., [2, 0, 1]] * [1, -1, -1],
+    "millimetres": lambda cloud: np.nan_to_num(1000 * cloud),
+    "whole millimetres": lambda cloud: np.rint(1000 * cloud),
+}
+
+
+@pytest.fixture(scope="module")
+def frame():
+    return np.rint(next(spell("LA").frames()) * 1000).astype(np.uint16)
+
+
+@pytest.fixture(scope="module")
+def hand(frame):
+    return HandTracker(KINECT2, HandSettings()).points(w.metres(frame))
+
+
+def found_hand(folder, **keys):
+    source = open_source(folder, w.described(**keys))
+    return HandTracker(source.camera, HandSettings()).points(next(source.frames()))
+
+
+@pytest.mark.parametrize("convention", CONVENTIONS)
+@pytest.mark.parametrize("arrange", [lambda cloud: cloud, w.loose], ids=["organised", "loose"])
+def test_a_scene_gives_the_hand_of_its_depth_frame(tmp_path, frame, hand, convention, arrange):
+    cloud = CONVENTIONS[convention](arrange(w.cloud_of(frame)))
+    np.testing.assert_array_equal(found_hand(w.pcds(tmp_path, [cloud])), hand)
+
+
+@pytest.mark.parametrize("lens", [{"offset": KINECT2.depth_offset}, {"centre": (255.5, 211.5)}])
+@pytest.mark.parametrize("arrange", [lambda cloud: cloud, w.loose], ids=["organised", "loose"])
+def test_other_projection_formulas_give_the_same_hand(tmp_path, frame, hand, lens, arrange):
+    folder = w.pcds(tmp_path, [arrange(w.cloud_of(frame, **lens))])
+    np.testing.assert_array_equal(found_hand(folder), hand)
+
+
+@pytest.mark.parametrize("arrange", [lambda cloud: cloud, w.loose], ids=["organised", "loose"])
+def test_another_camera_is_told_from_the_points(tmp_path, frame, arrange):
+    cloud = w.cloud_of(frame, focal_length=420, centre=(240, 230))
+    points = found_hand(w.pcds(tmp_path, [arrange(cloud)]))
+    stored = w.loose(cloud)[0] * [-1, -1, 1]
+    assert len(points) > 500
+    assert max(np.abs(stored - point).max(axis=1).min() for point in points[::200]) < 1e-4
+
+
+def test_a_grid_stored_column_by_column(tmp_path, frame, hand):
+    folder = w.pcds(tmp_path, [w.cloud_of(frame).transpose(1, 0, 2)])
+    np.testing.assert_array_equal(found_hand(folder), hand)
+
+
+def test_shuffled_points_need_their_y_axis_stated(tmp_path, frame, hand):
+    cloud = np.random.default_rng(0).permuted(np.arange(np.count_nonzero(frame)))
+    folder = w.pcds(tmp_path, [w.loose(w.cloud_of(frame))[:, cloud] * [1, -1, -1]])
+    with pytest.raises(FsrError, match=r'\[clouds\].*y = "down".*y = "up"'):
+        found_hand(folder)
+    np.testing.assert_array_equal(found_hand(folder, clouds={"y": "up"}), hand)
+
+
+def test_a_downsampled_scene_still_shows_the_hand(tmp_path, frame, hand):
+    points = w.loose(w.cloud_of(frame))[0].astype(np.float32)
+    near = points[points[:, 2] < hand[:, 2].max() + 0.3]
+    voxels = voxel_centroids(near, 0.0045)
+    voxels = voxels[np.lexsort(np.floor(voxels / 0.0045).T)]  # PCL's order
+    folder = w.pcds(tmp_path, [voxels[np.newaxis]])
+    with pytest.raises(FsrError, match="which way is up"):
+        found_hand(folder)
+    found = found_hand(folder, clouds={"y": "down"})
+    np.testing.assert_allclose(found.mean(axis=0), hand.mean(axis=0), atol=0.006)
+    assert len(found) == pytest.approx(len(hand), rel=0.15)
+
+
+@pytest.mark.parametrize("convention", list(CONVENTIONS)[:-1])
+def test_the_hand_alone_keeps_its_points(tmp_path, hand, convention):
+    folder = w.pcds(tmp_path, [CONVENTIONS[convention](hand[np.newaxis] * [-1, -1, 1])])
+    (points,) = open_source(folder, w.described(segmented=True)).clouds()
+    np.testing.assert_allclose(points, hand, atol=1e-7)
+    np.testing.assert_array_equal(points[:, 2], hand[:, 2])
+    mirrored = w.described(segmented=True, camera={"mirrored": True})
+    np.testing.assert_array_equal(next(open_source(folder, mirrored).clouds()), points * [-1, 1, 1])
+
+
+def test_the_hand_alone_is_found_even_if_not_declared(tmp_path, hand):
+    found = found_hand(w.pcds(tmp_path, [hand[np.newaxis]]))
+    np.testing.assert_allclose(found.mean(axis=0), hand.mean(axis=0), atol=0.003)
+
+
+@pytest.mark.parametrize("segmented", [False, True])
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_an_empty_cloud_is_a_frame_without_a_hand(tmp_path, hand, segmented, encoding):
+    nothing = np.empty((1, 0, 3))
+    folder = w.pcds(tmp_path, [nothing, hand[np.newaxis], nothing * np.nan], encoding)
+    clouds = hand_clouds(open_source(folder, w.described(segmented=segmented)), HandSettings())
+    assert [cloud is None for cloud in clouds] == [True, False, True]
+
+
+def test_a_centred_cloud_is_refused(tmp_path, hand):
+    folder = w.pcds(tmp_path, [(hand - hand.mean(axis=0))[np.newaxis]])
+    with pytest.raises(FsrError, match="behind the camera"):
+        list(open_source(folder, w.described(segmented=True)).clouds())
+
+
+def test_padding_and_visual_studios_nan(tmp_path):
+    header = "FIELDS x y z _\r\nSIZE 4 4 4 1\r\nTYPE F F F U\r\nCOUNT 1 1 1 4\r\nWIDTH 2\r\nDATA "
+    (tmp_path / "a.pcd").write_text(f"{header}ascii\r\n1 2 3 0 0 0 0 \r\n-1.#IND 5 6 0 0 0 0\r\n")
+    points = np.array([[1, 2, 3, 0], [np.nan, 5, 6, 0]], "<f4")
+    (tmp_path / "b.pcd").write_bytes(f"{header}binary\r\n".encode() + points.tobytes() + bytes(99))
+    for file in tmp_path.iterdir():
+        (cloud,) = read_file(str(file), FrameLayout())
+        np.testing.assert_array_equal(cloud[:, 0].T, points[:, :3])
+
+
+@given(
+    arrays(np.float32, (3, 4, 3), elements=st.integers(-9999, 9999) | st.just(np.nan)),
+    st.sampled_from(ENCODINGS),
+    st.floats(0, 0.9),
+)
+def test_pcd_round_trip_and_truncation(tmp_path_factory, cloud, encoding, share):
+    file = tmp_path_factory.mktemp("pcd") / "a.pcd"
+    w.pcd(file, cloud, encoding)
+    (read,) = read_file(str(file), FrameLayout())
+    np.testing.assert_array_equal(np.moveaxis(read, 0, 2), cloud)
+    file.write_bytes(file.read_bytes()[: int(share * file.stat().st_size)])
+    with pytest.raises(FsrError, match=r"a\.pcd is damaged"):
+        list(read_file(str(file), FrameLayout()))

@@ -1,0 +1,30 @@
+import pytest
+
+from fsr.corpus import describe
+from fsr.errors import FsrError
+
+
+@pytest.mark.parametrize(
+    ("toml", "message"),
+    [
+        ("[camera]\nfocal_lenght = 476", "Did you mean camera.focal_length"),
+        ("depth_unit = 0.001", "Did you mean camera.depth_unit"),
+        ("[camera]\nwidth = 512", "Did you mean frames.width"),
+        ("[camera]\nsegmented = true", "Did you mean segmented"),
+        ("[camra]\nfps = 30", "Did you mean camera"),
+        ("[clouds]\nwhatever = 1", "Valid here, nearest first: x, y, z"),
+        ('camera = "kinect2"', r"under the line \[camera\]"),
+        ('[camera]\npreset = "azure"', "'azure'.*'kinect2' or 'kinect1'"),
+        ("[camera]\ndepth_unit = 0", "camera.depth_unit is 0.*greater than 0"),
+        ("[camera]\nfps = 30\nFPS = 25", "fps is set twice"),
+        ("[camera]\ndepth_unit = 0,001", "not valid TOML.*line 2"),
+        ("segmented\N{NO-BREAK SPACE}= true", "no-break spaces"),
+        ('[clouds]\nx = "up"\ny = "down"', "same line"),
+        ('features = ["a", "a"]', "names a column twice"),
+        ("format = 2", "format is 2"),
+    ],
+)
+def test_faults_are_named(tmp_path, toml, message):
+    (tmp_path / "corpus.toml").write_bytes(toml.encode())
+    with pytest.raises(FsrError, match=rf"corpus\.toml.*{message}"):
+        describe(tmp_path)

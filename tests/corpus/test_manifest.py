@@ -1,0 +1,155 @@
+import csv
+import unicodedata
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fsr.corpus import describe, open_corpus
+from fsr.corpus.manifest import COLUMNS
+from fsr.corpus.sources import FeatureSource
+from fsr.corpus.spreadsheet import write_csv
+from fsr.errors import FsrError
+from fsr.formats.parameters import encode_parameters
+from tests.corpus import writers as w
+
+HEADER = "path,signer,label,split\n"
+CLEAN = HEADER + "a b/1,NA,NA,train\na b/2,01,SZ O K,dev\nżółw/3,Łucja,ŻÓŁW1,test\n"
+ROWS = [
+    ("a b/1", "NA", ("N", "A"), "train"),
+    ("a b/2", "01", ("SZ", "O", "K"), "dev"),
+    ("żółw/3", "Łucja", ("Ż", "Ó", "Ł", "W", "1"), "test"),
+]
+SAVED = {
+    "clean": CLEAN,
+    "excel": "\ufeff" + CLEAN.replace(",", ";").replace("\n", "\r\n") + ";;;\r\n",
+    "tabs": CLEAN.replace(",", "\t"),
+    "old mac": CLEAN.replace("\n", "\r"),
+    "title": "Recordings, spring; room 4\n,,,\n" + CLEAN,
+    "separator line": "sep=;\n" + CLEAN.replace(",", ";"),
+    "empty rows": CLEAN.replace("\n", "\n \n,,,\n"),
+    "letter case": CLEAN.replace(HEADER, HEADER.title()).replace("ŻÓŁW1,test", "żółw1,TEST"),
+    "spaces": CLEAN.replace(",", " ,\N{NO-BREAK SPACE} "),
+    "quotes": '"' + CLEAN.replace(",", '", "').replace("\n", '"\n"')[:-1],
+    "extra columns": "".join(f'7,{line},"a, b",\n' for line in CLEAN.splitlines()),
+    "backslashes": CLEAN.replace("a b/", ".\\a b\\").replace("/3", "\\3\\"),
+    "decomposed": unicodedata.normalize("NFD", CLEAN),
+    "joined": CLEAN.replace("żółw/", HEADER + "żółw/"),
+}
+
+
+def corpus_of(folder, manifest, description=None):
+    (folder / "manifest.csv").write_bytes(manifest.encode())
+    if description is not None:
+        (folder / "corpus.toml").write_bytes(description.encode())
+    return open_corpus(folder)
+
+
+def rows_of(corpus):
+    return [(r.path, r.signer, r.letters, r.split) for r in corpus.recordings]
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_manifests_as_people_save_them(tmp_path, way):
+    assert rows_of(corpus_of(tmp_path, SAVED[way])) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("manifest", "message"),
+    [
+        ("", "no column called path, signer, label, split"),
+        ("path;person;label;split\na;I;AB;train", "no column called signer"),
+        (HEADER, "lists no recordings"),
+        (HEADER + "a,I,,train", "line 2: its label is empty"),
+        (HEADER + "a,I,AB", "line 2: its split is empty"),
+        (HEADER + "a,I,AB,trian", "'trian'. Write train, test or dev"),
+        (HEADER + 'a,I,"A\nB",train', "control character"),
+        (HEADER + "a,I," + "A" * 101 + ",train", "101 letters"),
+        (HEADER + "a,I,AB,train\n./a/,I,AB,test", "line 3: a is in both splits"),
+        (HEADER + "a,I,AB,train\na,I,AB,train", "already on line 2"),
+        (HEADER + "a,,AB,train\nb,,AB,train", "lists 1 more"),
+        ("path,signer,label,split,mirrored\na,I,AB,train,maybe", "mirrored is 'maybe'"),
+        ("path,signer,label,split,Label\na,I,AB,train,BA", "two columns called label"),
+    ],
+)
+def test_faults_are_named(tmp_path, manifest, message):
+    with pytest.raises(FsrError, match=message):
+        corpus_of(tmp_path, manifest)
+
+
+def test_a_legacy_encoding_is_not_guessed(tmp_path):
+    (tmp_path / "manifest.csv").write_bytes(CLEAN.encode("cp1250"))
+    with pytest.raises(FsrError, match="CSV UTF-8"):
+        open_corpus(tmp_path)
+
+
+def test_one_signer_in_two_spellings(tmp_path):
+    corpus = corpus_of(tmp_path, HEADER + "a,Anna,AB,train\nb,anna,ABC,test\n")
+    assert corpus.signers("test") == ["Anna"]
+
+
+def test_paths_from_windows_and_macos_are_found(tmp_path):
+    frames = w.scene()
+    long = "/".join(["x" * 200] * 4)
+    w.pngs(tmp_path / long / unicodedata.normalize("NFD", "Żółw"), frames)
+    (recording,) = corpus_of(tmp_path, HEADER + f"{long}\\żÓŁW,I,AB,train").recordings
+    np.testing.assert_array_equal(list(recording.source.frames()), w.metres(frames))
+
+
+def test_the_mirrored_column_overrides_the_camera(tmp_path):
+    manifest = "path,signer,label,split,Mirrored\na,I,AB,train,{}\nb,I,AB,train,\n"
+
+    def mirrored(cell, description):
+        recordings = corpus_of(tmp_path, manifest.format(cell), description).recordings
+        return [recording.source.description.camera.mirrored for recording in recordings]
+
+    assert mirrored("TRUE", "") == [True, False]
+    assert mirrored("no", "[camera]\nmirrored = true") == [False, True]
+    with pytest.raises(FsrError, match="already mirrors all"):
+        mirrored("yes", "[camera]\nmirrored = true")
+
+
+@pytest.mark.parametrize("name", ["a.htk", "a", "a.dat", "a.xyz"])
+def test_ready_features_under_any_name(tmp_path, name):
+    (tmp_path / name).write_bytes(encode_parameters(np.eye(3, 2, dtype=np.float32)))
+    manifest = HEADER + f"{name},I,AB,train"
+    source = corpus_of(tmp_path, manifest, 'features = ["p", "q"]').recordings[0].source
+    assert isinstance(source, FeatureSource)
+    assert (source.names, source.features().tolist()) == (("p", "q"), [[1, 0], [0, 1], [0, 0]])
+    with pytest.raises(FsrError, match=r"2 values a frame.*names 1"):
+        corpus_of(tmp_path, manifest, 'features = ["p"]').recordings[0].source.features()
+
+
+def test_the_nearest_description_governs(tmp_path):
+    toml = '\ufeffName = "Our lab"\r\n[Camera]\r\nPreset = "Kinect 1"\r\nFPS = 25\r\n'
+    corpus = corpus_of(tmp_path, CLEAN, toml)
+    assert describe(tmp_path / "a b" / "1") == corpus.description
+    camera = corpus.description.camera.build()
+    assert (corpus.name, camera.focal_length, camera.fps) == ("Our lab", 575, 25)
+
+
+names = st.text("aZ0 ,;\"'=+-@ż", min_size=1).filter(lambda n: n == " ".join(n.split()))
+
+
+@given(names, names)
+def test_a_written_manifest_reads_back(tmp_path_factory, path, signer):
+    folder = tmp_path_factory.mktemp("manifest")
+    write_csv(folder / "manifest.csv", COLUMNS, [(path, signer, "=1", "test")])
+    assert rows_of(open_corpus(folder)) == [(path, signer, ("=", "1"), "test")]
+
+
+@given(st.sampled_from(list(SAVED.values())), st.integers(0, 150))
+def test_a_manifest_cut_short_gives_whole_rows_or_a_message(tmp_path_factory, text, length):
+    try:
+        rows = rows_of(corpus_of(tmp_path_factory.mktemp("manifest"), text[:length]))
+    except FsrError as error:
+        assert "manifest.csv" in str(error)
+    else:
+        assert rows == ROWS[: len(rows)]
+
+
+def test_text_stays_text_and_numbers_stay_numbers(tmp_path):
+    write_csv(tmp_path / "a.csv", ["@h"], [["=1+1", "-2+3", "-2.5", -2.5, None, "NA"]])
+    rows = list(csv.reader((tmp_path / "a.csv").read_text().splitlines()))
+    assert rows == [["'@h"], ["'=1+1", "'-2+3", "-2.5", "-2.5", "", "NA"]]
