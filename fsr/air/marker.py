@@ -1,15 +1,16 @@
 """Follow a coloured marker through a video file or a camera's frames."""
 
 import math
-import time
 from collections.abc import Iterable, Iterator
 from itertools import count
 from pathlib import Path
+from time import monotonic
 
 import cv2
 import numpy as np
 
 from fsr.air.pen import Tip
+from fsr.air.trails import Patch, follow_trails
 from fsr.corpus.limits import require_frames
 from fsr.errors import FsrError
 
@@ -22,9 +23,7 @@ _ROWS = 240
 _SATURATION, _BRIGHTNESS = 90, 40
 _SMALLEST_AREA = 8
 _SETTLING_SECONDS = 4.0
-_MEMORY_SECONDS = 0.5
-_REACH, _TOP_SPEED = 0.1, 4.0
-"""The marker is sought within this many frame heights, and this many more each second."""
+_MOST_PATCHES = 12
 
 Frame = tuple[float, np.ndarray]
 """Seconds, and a BGR image."""
@@ -49,7 +48,7 @@ def video_frames(path: Path) -> Iterator[Frame]:
 
 def camera_frames(number: int) -> Iterator[Frame]:
     capture = cv2.VideoCapture(number)
-    start = time.monotonic()
+    start = monotonic()
     try:
         while True:
             found, image = capture.read()
@@ -58,20 +57,21 @@ def camera_frames(number: int) -> Iterator[Frame]:
                     f"Camera {number} gives no picture. Check that it is plugged in and free, "
                     "or try another number."
                 )
-            yield time.monotonic() - start, image
+            yield monotonic() - start, image
     finally:
         capture.release()
 
 
 def follow_marker(frames: Iterable[Frame], colour: str = "blue") -> Iterator[Tip]:
-    """The centre of the patch of `colour` that moves, seen by a camera that faces the writer.
+    """The centre of the patch of `colour` that moves, seen by a camera that faces the writer."""
+    return follow_trails(_find_patches(frames, colour))
 
-    Whatever has had that colour for some seconds is part of the room. So is a marker at rest.
-    """
+
+def _find_patches(frames: Iterable[Frame], colour: str) -> Iterator[tuple[float, list[Patch]]]:
+    """What has had the colour for some seconds is part of the room. So is a marker at rest."""
     low, high = HUES[colour]
     room = None
     previous = 0.0
-    last = Tip(-math.inf, None)
     for seconds, image in frames:
         size = (max(1, round(_ROWS * image.shape[1] / image.shape[0])), _ROWS)
         small = cv2.blur(cv2.resize(image, size, interpolation=cv2.INTER_AREA), (3, 3))
@@ -85,23 +85,16 @@ def follow_marker(frames: Iterable[Frame], colour: str = "blue") -> Iterator[Tip
         moving = cv2.medianBlur(np.where(room < 0.5, coloured, 0), 3)
         room += (tinted - room) * (1 - math.exp((previous - seconds) / _SETTLING_SECONDS))
         previous = seconds
-
-        tip = Tip(seconds, _choose_patch(moving, seconds, last))
-        if tip.point:
-            last = tip
-        yield tip
+        yield seconds, _largest_patches(moving)
 
 
-def _choose_patch(mask: np.ndarray, seconds: float, last: Tip) -> tuple[float, float] | None:
-    """The largest patch that the marker can have reached since it was last seen."""
+def _largest_patches(mask: np.ndarray) -> list[Patch]:
     _, _, statistics, centres = cv2.connectedComponentsWithStats(mask)
-    areas, centres = statistics[1:, cv2.CC_STAT_AREA], centres[1:] / _ROWS
-    scores = np.where(areas >= _SMALLEST_AREA, areas, 0.0)
-    if last.point and seconds - last.seconds < _MEMORY_SECONDS:
-        distances = np.linalg.norm(centres - last.point, axis=1)
-        reach = _REACH + _TOP_SPEED * (seconds - last.seconds)
-        scores *= np.maximum(0.0, 1 - distances / reach)
-    if not scores.any():
-        return None
-    x, y = centres[scores.argmax()]
-    return float(x), float(y)
+    areas = statistics[:, cv2.CC_STAT_AREA]
+    sizes = statistics[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].max(axis=1)
+    largest = 1 + np.argsort(-areas[1:])[:_MOST_PATCHES]  # Number 0 is the background.
+    return [
+        Patch(complex(*centres[number]) / _ROWS, float(sizes[number]) / _ROWS)
+        for number in largest
+        if areas[number] >= _SMALLEST_AREA
+    ]

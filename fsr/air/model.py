@@ -58,7 +58,7 @@ class AirModel:
     def read(self, writings: Sequence[Writing]) -> list[Reading]:
         """Read upright strokes, or scans."""
         batches = (writings[start : start + _BATCH] for start in range(0, len(writings), _BATCH))
-        with torch.inference_mode():
+        with networks.one_thread(), torch.inference_mode():
             return [reading for batch in batches for reading in self._read_batch(batch)]
 
     def save(self, path: Path | str) -> None:

@@ -1,10 +1,24 @@
 """The neural networks, and the device that they run on."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from fsr.air import pictures, tracks
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Networks this small gain little from more, and lose much on a busy machine."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 def place(network: nn.Module) -> nn.Module:

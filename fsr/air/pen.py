@@ -35,7 +35,7 @@ class TimedStroke:
 def find_strokes(tips: Iterable[Tip], settings: PenSettings) -> Iterator[TimedStroke]:
     """Yield each stroke as soon as it has ended."""
     points: list[tuple[float, float]] = []
-    anchor = (math.inf, math.inf)
+    anchor = (0.0, 0.0)
     start = moved = seen = -math.inf
     anchored = 0
     for seconds, point in tips:
@@ -43,17 +43,15 @@ def find_strokes(tips: Iterable[Tip], settings: PenSettings) -> Iterator[TimedSt
             if anchored > 1:
                 yield from _if_written(TimedStroke(start, moved, np.array(points)), settings)
             # The next stroke starts where this one rests, unless the tip has been away.
-            if seconds - seen > settings.pause:
-                points, anchor = [], (math.inf, math.inf)
-            else:
-                points = [anchor := points[-1]]
-            anchored, moved = len(points), seconds
+            points, anchored = points[-1:] if seconds - seen <= settings.pause else [], 1
         if point is None:
             continue
+        if not points:
+            anchor, moved, anchored = point, seconds, 1
         points.append(point)
         if math.dist(point, anchor) > settings.rest_radius:
-            if anchored <= 1:
-                start = seconds
+            if anchored == 1:
+                start = seen
             anchor, moved, anchored = point, seconds, len(points)
         seen = seconds
     if anchored > 1:

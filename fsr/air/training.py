@@ -12,6 +12,7 @@ from fsr.air.card import MOST_CLASSES, ModelCard
 from fsr.air.data.samples import Dataset, Sample, writers_of
 from fsr.air.fitting import fit, picture_loss, track_loss
 from fsr.air.model import AirModel
+from fsr.air.networks import one_thread
 from fsr.air.paper import paper_batches
 from fsr.air.settings import AirSettings, Recipe
 from fsr.arrays import Ints
@@ -56,15 +57,12 @@ def train(
             if abandoned:
                 return
 
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
     abandoned = False
-    with Workers(jobs) as workers:
+    with one_thread(), Workers(jobs) as workers:
         try:
             workers.map(follow, courses)
         finally:  # After Ctrl+C or an error, the other thread must not train on.
             abandoned = True
-            torch.set_num_threads(threads)
     return model
 
 

@@ -42,7 +42,8 @@ def write_benchmarks(
         ]
         for b in ran
     ]
-    summary = f"Mean of {len(outcomes[0].seeds)} seed(s), with 95% intervals."
+    seeds = len(outcomes[0].seeds)
+    summary = f"{f'Mean of {seeds} seeds' if seeds > 1 else 'One seed'}, with 95% intervals."
     table = Table(
         f"Air-written numerals: accuracy (%). {summary}",
         ["Test", *recipes, "p", "Published"],

@@ -21,6 +21,7 @@ _MOST_BYTES = 16 * 2**20
 _MOST_POINTS = 100_000
 _LONGEST_PATH = 2000
 """In heights of the writing. A digit takes about 3."""
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 _MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none")
 
 
@@ -81,6 +82,12 @@ def _read_columns(path: Path) -> Doubles:
             if any(names.count(axis) > 1 for axis in "xyz"):
                 raise FsrError(f"{path} has two columns for one axis. Keep one x and one y.")
             columns = [names.index(axis) for axis in "xyz" if axis in names]
+            for number, row in rows[position + 1 :]:
+                if any(row[len(names) :]):
+                    raise FsrError(
+                        f"{path}, line {number} has more cells than the header. "
+                        "With decimal commas, separate the columns by semicolons."
+                    )
             return _numbers(rows[position + 1 :], columns, path)
 
     used = sorted({column for _, cells in rows for column, cell in enumerate(cells) if cell})
@@ -98,13 +105,22 @@ def _rows(path: Path) -> list[tuple[int, list[str]]]:
     """Split at the first of these separators that most lines have, or else at blanks."""
     text = read_text(path)
     filled = [line.strip() for line in text.splitlines() if line.strip()]
-    for separator in ";\t|,":
+    # Between digits, in columns that blanks separate, a comma is a decimal mark.
+    blank_separated = any(re.search(r"\d +[-+−]?\d", line) for line in filled[-1:])
+    for separator in ";\t|" if blank_separated and "x" not in text.lower() else ";\t|,":
         if 2 * sum(separator in line for line in filled) > len(filled):
             return list(read_rows(path, text, separator))
     return list(read_rows(path, re.sub(r"(?m)^ +| +$", "", text), " "))
 
 
 def _numbers(rows: list[tuple[int, list[str]]], columns: list[int], path: Path) -> Doubles:
+    wanted = [cells[column] for _, cells in rows for column in columns if column < len(cells)]
+    with_comma = [cell for cell in wanted if "," in cell]
+    if with_comma and all(map(_THOUSANDS.fullmatch, with_comma)) and any(map(str.isdigit, wanted)):
+        raise FsrError(
+            f"{path}: the comma in {with_comma[0]} may mark decimals or thousands. "
+            "Save the numbers with decimal points and no grouping."
+        )
     points = np.full((len(rows), len(columns)), np.nan)
     for point, (number, cells) in zip(points, rows, strict=True):
         for axis, cell in enumerate(cells[column] for column in columns if column < len(cells)):

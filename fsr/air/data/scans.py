@@ -43,6 +43,8 @@ def read_npz(path: Path) -> tuple[NDArray, NDArray]:
         with ZipFile(path) as archive:
             require_size(path, sum(entry.file_size for entry in archive.filelist), LOADED_BYTES)
         with np.load(path) as arrays:
+            if "air_format" in arrays:  # A model that is kept beside its data.
+                return np.empty(0), np.empty(0)
             images, labels = arrays["images"], arrays["labels"]
     except (BadZipFile, KeyError, ValueError, zlib.error) as error:
         raise FsrError(

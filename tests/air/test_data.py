@@ -1,0 +1,183 @@
+import gzip
+import json
+import shutil
+
+import cv2
+import numpy as np
+import pytest
+
+from fsr.air.data import open_dataset
+from fsr.air.data.points import Axes, read_stroke
+from fsr.air.data.samples import writers_of
+from fsr.errors import FsrError
+
+POINTS = [[1.5, 2], [3, -4], [0, 6]]
+UNIPEN = """.LEXICON "4" "7"
+.SEGMENT DIGIT 0-1 ? "4"
+.COMMENT 4 12 224
+.PEN_DOWN
+ 1 2
+ 3 4
+.PEN_UP
+.DT 100
+.PEN_DOWN
+ 5 6
+.PEN_UP
+.SEGMENT DIGIT 2 ? "7"
+.COMMENT 7 3 1
+.PEN_DOWN
+ 0 9
+ 8 7
+.PEN_UP
+"""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1.5,2\n3,-4\n0,6",
+        "\ufeffx,y\r\n1.5,2\r\n\r\n3,-4\r\n,\r\n0,6\r\n",
+        "My stroke\nTime (s); Y ;X [px]\n0;2;1,5\n1;-4;3\n2;6;0\n",
+        "  1.5   2\n  3  -4 \nnan nan\n  0   6\n",
+        'x\ty\tnote\n1.5\t2\t"a, b"\n3\t−4\t\n0\t6\t\n',
+        "1,5 2\n3,0 -4\n0,0 6\n",
+    ],
+)
+def test_stroke_files_as_people_save_them(tmp_path, text):
+    (tmp_path / "s.csv").write_bytes(text.encode())
+    assert read_stroke(tmp_path / "s.csv", Axes()).tolist() == POINTS
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("0,5,2\n1,3,4\n2,4,6\n", "does not say which are x and y"),
+        ("x,y\n1,2\n3,four\n", "line 3: 'four' is not a number"),
+        ("x,y\n1,2\n1,2\n", "no two different points"),
+        ("x,y\n1,5,2,5\n3,5,4,5\n", "line 2"),
+        ('x,y\n840,2\n"1,260",4\n', "decimals or thousands"),
+        ("", "A stroke has a row"),
+        ("x,y\n" + "0,0\n1,1\n" * 1500, "the limit"),
+    ],
+    ids=["clock", "word", "still", "decimal commas", "thousands", "empty", "endless"],
+)
+def test_unclear_stroke_files_are_refused(tmp_path, text, message):
+    (tmp_path / "s.csv").write_text(text)
+    with pytest.raises(FsrError, match=message):
+        read_stroke(tmp_path / "s.csv", Axes())
+
+
+def test_every_truncation_of_a_stroke_array_is_refused(tmp_path):
+    np.save(tmp_path / "s.npy", POINTS)
+    content = (tmp_path / "s.npy").read_bytes()
+    assert read_stroke(tmp_path / "s.npy", Axes(True, True)).tolist()[0] == [-1.5, -2]
+    for length in range(len(content)):
+        (tmp_path / "s.npy").write_bytes(content[:length])
+        with pytest.raises(FsrError, match="damaged"):
+            read_stroke(tmp_path / "s.npy", Axes())
+
+
+def test_folders_give_split_writer_and_label(digits_in):
+    folder = digits_in("Train/ann", "Train/01", "test/bo", "val/cy", count=1, classes="47")
+    (folder / "test/bo/4/._0.npy").write_text("a system file")
+    (folder / "README.txt").write_text("notes")
+    dataset = open_dataset(folder, script="bengali")
+    assert writers_of(dataset.part("train")) == ["01", "ann"]
+    assert [(s.path, s.label, s.writer) for s in dataset.part("test")] == [
+        ("test/bo/4/0.npy", ("৪",), "bo"),
+        ("test/bo/7/0.npy", ("৭",), "bo"),
+    ]
+
+
+def test_without_a_split_whole_writers_are_held_out(digits_in):
+    dataset = open_dataset(digits_in("w1", "w2", "w3", "w10", classes="01"))
+    assert writers_of(dataset.part("train")) == ["w1", "w2", "w3"]
+    assert writers_of(dataset.part("test")) == ["w10"]
+
+
+def test_without_writers_copies_stay_on_one_side(digits_in):
+    folder = digits_in("", count=20, classes="01")
+    for file in list(folder.glob("*/*.npy")):
+        shutil.copy(file, file.with_stem(f"{file.stem} copy"))
+    dataset = open_dataset(folder)
+    train, test = ({s.digest for s in dataset.part(split)} for split in ("train", "test"))
+    assert train and test and not train & test
+
+
+def test_a_sample_outside_both_splits_is_refused(digits_in):
+    with pytest.raises(FsrError, match="neither train nor test"):
+        open_dataset(digits_in("train", "tset", classes="01"))
+
+
+def test_strings_are_labelled_by_their_names(tmp_path):
+    for name in ("2/0_07.npy", "3/5_410.npy"):
+        (tmp_path / name).parent.mkdir()
+        np.save(tmp_path / name, POINTS)
+    assert [s.label for s in open_dataset(tmp_path).samples] == [("0", "7"), ("4", "1", "0")]
+
+
+def test_leap_trails_are_turned_upright_and_rejects_dropped(tmp_path):
+    (tmp_path / "A").mkdir()
+    trail = json.dumps({"data": [[0, [0, 9, 5]], [1, [0, 1, 5]]]})
+    for name in ("A_one_1_trail", "A_one_11_trail", "A_calibration_params"):
+        (tmp_path / "A" / f"{name}.json").write_text(trail)
+    (tmp_path / "not_right").write_text("./Recordings/A/A_one_11_frames.jsn\n")
+    [sample] = open_dataset(tmp_path).samples
+    assert (sample.path, sample.label, sample.writer) == ("A/A_one_1_trail.json", ("1",), "A")
+    assert sample.writing[1] - sample.writing[0] == pytest.approx([0, 8])
+
+
+def test_unipen_strokes_are_joined(tmp_path):
+    (tmp_path / "pen.tra").write_text(UNIPEN)
+    four, seven = open_dataset(tmp_path).samples
+    assert four.writing.tolist() == [[1, -2], [3, -4], [5, -6]]
+    assert (four.label, four.split, four.writer) == (("4",), "train", "pen.tra:12")
+    assert seven.writing.tolist() == [[0, -9], [8, -7]]
+    (tmp_path / "pen.tra").write_text(UNIPEN[: UNIPEN.rindex(".PEN_DOWN")])
+    with pytest.raises(FsrError, match="cut short"):
+        open_dataset(tmp_path)
+
+
+def test_scans_are_the_same_in_every_format_and_polarity(tmp_path):
+    ink = np.zeros((2, 12, 10), np.uint8)
+    ink[0, 2:9, 4], ink[1, 5, 1:8] = 255, 255
+    for name in ("idx", "npz", "png/train/1", "png/train/7"):
+        (tmp_path / name).mkdir(parents=True)
+    header = np.array([0x803, 2, 12, 10], ">u4").tobytes()
+    images = tmp_path / "idx/train-images-idx3-ubyte.gz"
+    images.write_bytes(gzip.compress(header + ink.tobytes()))
+    labels = np.array([0x801, 2], ">u4").tobytes() + bytes([1, 7])
+    (tmp_path / "idx/train-labels-idx1-ubyte.gz").write_bytes(gzip.compress(labels))
+    dark = np.repeat(255 - ink[..., None], 3, axis=3)
+    np.savez(tmp_path / "npz/training-images.npz", images=dark, labels=[1, 7])
+    cv2.imwrite(str(tmp_path / "png/train/1/a.png"), dark[0])
+    cv2.imwrite(str(tmp_path / "png/train/7/a.png"), ink[1])
+    for name in ("idx", "npz", "png"):
+        samples = open_dataset(tmp_path / name).part("train")
+        assert [s.label for s in samples] == [("1",), ("7",)]
+        assert np.array_equal([s.writing for s in samples], ink / 255)
+    images.write_bytes(images.read_bytes()[:-15])
+    with pytest.raises(FsrError, match="cut short"):
+        open_dataset(tmp_path / "idx")
+
+
+@pytest.mark.parametrize(
+    ("name", "train", "test", "copies", "first"),
+    [
+        ("leap-digits", 904, 244, 0, "0"),
+        ("pendigits", 7494, 3498, 0, "0"),
+        ("cmaterdb/bangla-numerals", 5000, 1000, 7, "০"),
+        ("cmaterdb/devanagari-numerals", 2500, 500, 14, "०"),
+    ],
+)
+def test_public_sets_as_distributed(real_data, name, train, test, copies, first):
+    dataset = open_dataset(real_data / name)
+    learnt, tested = dataset.part("train"), dataset.part("test")
+    seen = {sample.digest for sample in learnt}
+    assert (len(learnt), len(tested), sum(s.digest in seen for s in tested)) == (
+        train,
+        test,
+        copies,
+    )
+    assert min(sample.label for sample in tested) == (first,)
+    assert not set(writers_of(learnt)) & set(writers_of(tested))

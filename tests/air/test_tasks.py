@@ -1,0 +1,104 @@
+import json
+import re
+import shutil
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+
+from fsr.air.data import open_dataset
+from fsr.air.paper import paper_pictures
+from tests.air.scenes import written
+
+DOCS = Path(__file__).parents[2] / "docs" / "air-writing.md"
+
+
+@pytest.fixture
+def few_synthetic(monkeypatch):
+    monkeypatch.setattr("fsr.air.data.samples._SYNTHETIC_PER_DIGIT", {"train": 3, "test": 2})
+
+
+def record(name="results/air.json"):
+    return json.loads(Path(name).read_text())
+
+
+@pytest.mark.parametrize(
+    "task",
+    ["air-train --out m", "air-evaluate --model m", "air-recognize s --model m", "air-reproduce"],
+)
+def test_without_torch_the_tasks_say_how_to_install_it(fsr, monkeypatch, task):
+    monkeypatch.setattr("fsr.air.find_spec", lambda name: None)
+    outcome = fsr(task)
+    assert outcome.status == 1 and "pip install '.[air]'" in outcome.err
+
+
+def test_evaluation_reports_accuracy_and_keeps_other_results(fsr, model_file, digits_in):
+    folder = digits_in("ann", "bo", count=1, classes="0236")
+    shutil.move(folder / "bo/6/0.npy", folder / "bo/2/mislabelled.npy")
+    outcome = fsr("air-evaluate --model", model_file, "--data", folder)
+    assert (record()["accuracy"], record()["samples"]) == (87.5, 8)
+    assert re.search(r"Writer bo +4 +75.00", outcome.out) and "synthetic" in outcome.out
+    assert "bo/2/mislabelled.npy,bo,2,6,6," in Path("results/air-hypotheses.csv").read_text()
+    again = fsr("air-evaluate --model", model_file, "--data", folder / "ann")
+    assert "--overwrite" in again.err and record()["samples"] == 8
+
+
+def test_flipped_strokes_are_pointed_out(fsr, model_file, digits_in):
+    folder = digits_in("test", classes="24679")
+    assert "--y-up toggled" in fsr("air-evaluate --y-up --model", model_file, "--data", folder).out
+
+
+def test_leaks_are_reported(fsr, digits_in, brief):
+    folder = digits_in("train/ann", "train/bo", "test/bo", classes="01")
+    shutil.copy(folder / "train/ann/1/0.npy", folder / "test/bo/1/0.npy")
+    trained = fsr("air-train --out m.npz --data", folder, "--settings", brief)
+    assert "No synthetic strokes were mixed in" in trained.out
+    assert "Not writer-independent: bo" in fsr("air-evaluate --model m.npz --data", folder).out
+    assert record()["copies"] == ["test/bo/1/0.npy"]
+    shutil.copy("m.npz", folder)
+    assert len(open_dataset(folder).samples) == 12
+    assert "m.npz exists" in fsr("air-train --out m.npz --data", folder).err
+
+
+@pytest.mark.parametrize("recipe", ["paper", "improved"])
+def test_scans_of_another_script(fsr, tmp_path, brief, digits_in, recipe):
+    for digit in "01":
+        (tmp_path / "bengali/train" / digit).mkdir(parents=True)
+        [picture] = paper_pictures([written(digit)])
+        cv2.imwrite(f"bengali/train/{digit}/a.png", np.uint8(255 - 255 * picture))
+    brief.write_text("[paper]\nsteps = 25\n[improved]\nshape_steps = 25\n")
+    fsr("air-train --data bengali --out m.npz --recipe", recipe, "--settings", brief)
+    assert fsr("air-recognize bengali/train/1/a.png --model m.npz").out.startswith("১\t")
+    strokes = digits_in("test", classes="0")
+    assert fsr("air-recognize --model m.npz", strokes / "test/0/0.npy").out.startswith("০\t")
+    assert "--script" in fsr("air-evaluate --model m.npz --data", strokes).err
+
+
+def test_pretraining_changes_the_papers_model(fsr, digits_in, brief):
+    folder = digits_in("train", "scans/train", classes="01")
+    shutil.move(folder / "scans", "other")
+    common = ["air-train --recipe paper --data", folder, "--settings", brief]
+    assert "not pre-trained" in fsr(*common, "--out plain.npz").out
+    assert "digits, after other" in fsr(*common, "--out tuned.npz --pretrain other").out
+    with np.load("plain.npz") as plain, np.load("tuned.npz") as tuned:
+        assert not np.array_equal(plain["picture.0.weight"], tuned["picture.0.weight"])
+
+
+def test_reproduce_labels_synthetic_results_and_resumes(fsr, brief, few_synthetic, monkeypatch):
+    first = fsr("air-reproduce --seeds 1 --settings", brief)
+    assert "are synthetic" in first.out and "Not run, for want of data: ISI-Air" in first.out
+    results = record("results/air-table.json")["results"]
+    assert [(row["recipe"], row["samples"]) for row in results] == [("paper", 20), ("improved", 20)]
+    monkeypatch.setattr("fsr.air.reproduction.train", None)
+    assert fsr("air-reproduce --seeds 1 --settings", brief).out == first.out
+
+
+def test_the_docs_examples_run(fsr, model, few_synthetic, monkeypatch, capsys):
+    monkeypatch.setattr("fsr.air.training.train", lambda *_, **__: model)
+    commands = re.search(r"```sh\n(.*?)```", DOCS.read_text(), re.DOTALL)[1]
+    for line in commands.splitlines():
+        if line.startswith("fsr "):
+            assert fsr(line.removeprefix("fsr ")).status == 0
+    exec(re.search(r"```python\n(.*?)```", DOCS.read_text(), re.DOTALL)[1], {})
+    assert capsys.readouterr().out.startswith("7 ")
