@@ -73,14 +73,18 @@ def run_trials(
     training_set = study.corpus.split("train")
     words = sorted({*study.words("test"), *study.corpus.words("test")})
 
-    def fold(training: Training) -> list[tuple[Recording, Floats]]:
-        loaded = tracks.load(training_set, training.recipe.training_extractor)
-        pairs = zip(training_set, loaded, strict=True)
-        return [(one, track) for one, track in pairs if one.signer != training.without]
+    examples_by: dict[Extractor, list[Example]] = {}
+
+    def fold(training: Training) -> list[tuple[Recording, Example]]:
+        extractor = training.recipe.training_extractor
+        if extractor not in examples_by:
+            loaded = zip(training_set, tracks.load(training_set, extractor), strict=True)
+            examples_by[extractor] = [Example(r.signer, r.letters, track) for r, track in loaded]
+        everyone = zip(training_set, examples_by[extractor], strict=True)
+        return [(one, example) for one, example in everyone if one.signer != training.without]
 
     def job(training: Training) -> _Job:
-        recipe = training.recipe
-        examples = [Example(one.signer, one.letters, track) for one, track in fold(training)]
+        recipe, examples = training.recipe, [example for _, example in fold(training)]
         exams = [
             (grammar(*exam), tracks.load(tested, recipe.extractor))
             for exam, tested in agenda[training].items()
@@ -117,13 +121,13 @@ def _agenda(
 
 
 def _left_out(
-    fold: Iterable[tuple[Recording, Floats]], incidents: Iterable[Incident]
+    fold: Iterable[tuple[Recording, Example]], incidents: Iterable[Incident]
 ) -> list[tuple[Recording, IncidentKind]]:
     """The recordings behind those incidents that leave one out. An incident has no path."""
     reported = set(incidents)
     suspects = (
-        (one, IncidentKind.NOT_A_TRANSITION if len(track) else IncidentKind.NO_HAND)
-        for one, track in fold
+        (one, IncidentKind.NOT_A_TRANSITION if len(example.track) else IncidentKind.NO_HAND)
+        for one, example in fold
     )
     return [
         (one, why) for one, why in suspects if Incident(why, one.signer, one.letters) in reported

@@ -54,14 +54,13 @@ def write_hypotheses(sheets: Mapping[str, Scoresheet], path: Path) -> None:
 
 
 def write_extras(
-    contrasts: Sequence[Contrast], published: Table | None, name: str, folder: ResultsFolder
+    contrasts: Sequence[Contrast], published: Sequence[Table], name: str, folder: ResultsFolder
 ) -> list[Table]:
     """The paired tests and the published values, where there are any."""
     for optional in ("tests.csv", "extras.tex"):  # An earlier run's would no longer match.
         (folder.path / f"{name}-{optional}").unlink(missing_ok=True)
     extras = [write_contrasts(contrasts, name, folder)] if contrasts else []
-    if published:
-        extras.append(published)
+    extras += published
     if extras:
         write_latex(extras, folder.path / f"{name}-extras")
     return extras

@@ -21,9 +21,10 @@ def write_comparison(result: Comparison, folder: ResultsFolder) -> Section:
     about = {"metric": heading.metric.value, "systems": list(result.sheets), "notes": table.notes}
     folder.write_record(name, {**about, **appendices.findings(result.hard_cases)})
 
-    theirs = heading.published and appendices.published_table(
-        heading.published, table.header[0], system_rows=heading.ablation
-    )
+    theirs = []
+    if heading.published:
+        first, rows = table.header[0], heading.ablation
+        theirs.append(appendices.published_table(heading.published, first, system_rows=rows))
     extras = appendices.write_extras(result.contrasts, theirs, name, folder)
     appendix = [*appendices.hard_case_tables(result.hard_cases), *extras]
     csv_header = ["features" if heading.ablation else "person", *table.header[1:]]

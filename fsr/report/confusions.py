@@ -1,5 +1,6 @@
 """A confusion matrix, for letters, words or digits."""
 
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -58,9 +59,10 @@ def draw_confusions(
             axes.axvline(len(symbols), color=INK, linewidth=0.6)
         axes.set_xticks(np.arange(len(read)) + 0.5, column_labels)
         axes.set_yticks(np.arange(len(meant)) + 0.5, row_labels)
-        for label, turn in zip(axes.get_xticklabels(), turned, strict=True):
-            label.set_rotation(90 if turn else 0)
         axes.tick_params(length=0, pad=2, labelsize=min(8.0, 60 * step))
+        for tick, turn in zip(axes.xaxis.get_major_ticks(), turned, strict=True):
+            tick.label1.set(rotation=90 if turn else 0, va="top" if turn else "baseline")
+            tick.set_pad(2 if turn else 9)
         axes.spines[:].set_visible(False)
         axes.set(xlabel="Recognised", ylabel=rows, ylim=(len(meant), 0), aspect="equal")
 
@@ -71,4 +73,10 @@ def _most_confused(confusions: Confusions) -> list[str]:
         if meant != read:
             errors[meant] += count
             errors[read] += count
-    return sorted(sorted(confusions.symbols, key=lambda symbol: -errors[symbol])[:_MOST_SYMBOLS])
+    worst = sorted(confusions.symbols, key=lambda symbol: -errors[symbol])[:_MOST_SYMBOLS]
+    return sorted(worst, key=_alphabetically)
+
+
+def _alphabetically(symbol: str) -> str:
+    """A letter with a mark follows its plain form. Unicode does not decompose Ł."""
+    return unicodedata.normalize("NFD", symbol).replace("Ł", "L\N{COMBINING SHORT SOLIDUS OVERLAY}")

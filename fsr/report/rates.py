@@ -14,6 +14,8 @@ from fsr.evaluation.intervals import Rate
 from fsr.report.style import GREY, INK, SERIES, figure, shorten
 
 _BAND = "#f3f3f3"
+_TALLEST = 7.0
+"""Inches of rows. Beyond it they move closer together, so that the figure fits a page."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,14 +32,15 @@ def draw_rates(panels: Sequence[Panel], stem: Path, width: float, note: str) -> 
     """A dot and a whisker for each rate. The panels share their systems."""
     heights = [len(panel.rows) * (0.1 + 0.105 * len(panel.systems)) for panel in panels]
     margins = 0.25 + sum(0.6 if panel.title else 0.42 for panel in panels)
-    with figure(stem, width, sum(heights) + margins, note) as canvas:
+    with figure(stem, width, min(sum(heights), _TALLEST) + margins, note) as canvas:
         grid = canvas.subplots(len(panels), squeeze=False, height_ratios=heights)
         for axes, panel in zip(grid[:, 0], panels, strict=True):
             count = len(panel.systems)
             offsets = (np.arange(count) - (count - 1) / 2) * 0.78 / count
             for (system, rates), offset, look in zip(panel.systems.items(), offsets, cycle(SERIES)):
                 _whiskers(axes, rates, offset, look.colour, look.marker, system)
-                _print_values(axes, rates, offset)
+                if sum(heights) <= _TALLEST:
+                    _print_values(axes, rates, offset)
             _frame(axes, panel.rows, panel.axis)
             axes.set_title(panel.title, loc="left")
         _legend(canvas, grid[0, 0])

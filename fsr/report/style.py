@@ -12,7 +12,8 @@ from typing import Any
 import matplotlib.style
 from cycler import cycler
 from matplotlib.figure import Figure
-from matplotlib.font_manager import findfont, get_font
+from matplotlib.font_manager import FontProperties, findfont, get_font
+from matplotlib.textpath import text_to_path
 
 from fsr.storage import write_atomically
 
@@ -45,6 +46,7 @@ SERIES = (
 )
 
 _FONTS = ["STIXGeneral", "DejaVu Sans"]  # Both come with matplotlib.
+_NOTE_POINTS = 7.5
 _NOTE_LINE = 0.125
 _LOOK: dict[str, Any] = {
     "font.family": _FONTS,
@@ -90,7 +92,7 @@ def figure(stem: Path, width: float, height: float, note: str = "") -> Iterator[
     Sizes are in inches. `note` says what data the figure shows; it is set below, in room of its
     own. The layout is matplotlib's constrained one.
     """
-    lines = textwrap.wrap(_legible(note), int(width * 22))
+    lines = _wrap(_legible(note), width - 0.08)
     footer = len(lines) * _NOTE_LINE + (0.08 if lines else 0)
     with matplotlib.style.context(["default", _LOOK]):
         canvas = Figure(figsize=(width, height + footer))
@@ -99,11 +101,23 @@ def figure(stem: Path, width: float, height: float, note: str = "") -> Iterator[
         yield canvas
         for number, line in enumerate(reversed(lines)):
             baseline = 0.05 + number * _NOTE_LINE
-            canvas.text(0.04 / width, baseline / (height + footer), line, size=7.5, color=GREY)
+            canvas.text(
+                0.04 / width, baseline / (height + footer), line, size=_NOTE_POINTS, color=GREY
+            )
         # Without a date, the same results give the same bytes.
         _save(canvas, stem, "pdf", {"Title": note, "CreationDate": None})
         canvas.set_layout_engine("none")
         _save(canvas, stem, "png", {"Title": note})
+
+
+def _wrap(note: str, inches: float) -> list[str]:
+    font = FontProperties(family=_FONTS, size=_NOTE_POINTS)
+    for characters in range(int(24 * inches), 0, -3):
+        lines = textwrap.wrap(note, characters)
+        sizes = (text_to_path.get_text_width_height_descent(line, font, False) for line in lines)
+        if all(points <= 72 * inches for points, _, _ in sizes):
+            break
+    return lines
 
 
 def _save(canvas: Figure, stem: Path, kind: str, metadata: dict[str, str | None]) -> None:

@@ -140,7 +140,7 @@ def as_latex(table: Table, label: str) -> str:
 def _latex_width(table: Table, column: int) -> float:
     """Roughly, in points."""
     cells = [table.parts(row[column]) for row in [table.header, *table.all_rows]]
-    return 8 + max(max(4.4 * len(value), 3.4 * len(bounds)) for value, bounds in cells)
+    return 8 + max(max(4.6 * len(value), 3.4 * len(bounds)) for value, bounds in cells)
 
 
 def _tabular(table: Table, columns: Sequence[int]) -> list[str]:

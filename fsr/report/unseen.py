@@ -34,13 +34,10 @@ def write_unseen(result: Unseen, folder: ResultsFolder) -> Section:
         for system, sheet in systems.items()
     }
     table = _table(sheets, appendices.warning_notes(result.hard_cases, named.values()), folder)
-    theirs = published.UNSEEN_SIGNER if (Network.DICTIONARY, None) in sheets else None
-    extras = appendices.write_extras(
-        list(_contrasts(sheets, named)),
-        theirs and appendices.published_table(theirs, "Person"),
-        name,
-        folder,
-    )
+    theirs = []
+    if (Network.DICTIONARY, None) in sheets:
+        theirs.append(appendices.published_table(published.UNSEEN_SIGNER, "Person"))
+    extras = appendices.write_extras(list(_contrasts(sheets, named)), theirs, name, folder)
     appendix = [*appendices.hard_case_tables(result.hard_cases), *extras]
     csv_header = ["person", "network", "training", *table.header[3:]]
     write_table(

@@ -2,8 +2,14 @@ import re
 from collections import Counter
 from html.parser import HTMLParser
 
+from fsr.corpus import open_corpus
 from fsr.experiments import published
+from fsr.experiments.plans import carry_out, plan_everything
+from fsr.experiments.study import Study
+from fsr.hmm.builtin import BuiltinEngine
 from fsr.recognizer.paper import PaperRecipe
+from fsr.recognizer.settings import Settings
+from fsr.workers import Workers
 
 NAME = "<script>alert(1)</script> Łódź $x$"
 SIGNER = "=<img src=x>"
@@ -72,3 +78,14 @@ def test_what_the_corpus_cannot_serve_is_reported_as_not_run(fsr, make_corpus, r
     assert skipped == ["Table 2", "Table 3", "Table 6", "Table 7", "Unseen signers"]
     assert {row["rate_chosen_without_test"] for row in read("sweep-states.csv")} == {""}
     assert "needs a dev split or a second signer" in Page(tmp_path / "results/report.html").text
+
+
+def test_the_improved_recipe_is_tested_against_each_topology(make_corpus):
+    study, engine = Study(open_corpus(make_corpus().folder), Settings()), BuiltinEngine()
+    plans = {plan.name: plan for plan in plan_everything(study, "improved", engine)[0]}
+    assert {"table4", "table6-improved", "table6-free-improved"} < set(plans)
+    (result,) = carry_out([plans["table4-improved"]], study, engine, Workers(1))
+    assert list(result.sheets) == ["improved"]
+    assert [(one.first, one.second) for one in result.contrasts] == [
+        (topology, "improved") for topology in ("B1", "B2", "B3")
+    ]

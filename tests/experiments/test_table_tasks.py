@@ -192,3 +192,9 @@ def test_a_dictionary_that_training_cannot_spell_is_refused(fsr, make_corpus, tm
     assert refused.status == 1
     assert "warning: The lexicon lacks 3 test words" in refused.err
     assert "error: No word of the dictionary" in refused.err
+
+
+def test_another_recipe_is_one_system_in_files_of_its_own(fsr, make_corpus, read):
+    done = fsr("reproduce-table5 --recipe improved --corpus", make_corpus().folder)
+    assert done.out.startswith("Table 5, improved")
+    assert read("table5-improved.csv")[2] == {"person": "Mean", "improved": "100.0"}

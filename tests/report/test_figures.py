@@ -50,3 +50,16 @@ def test_confusions_of_many_words_take_two_columns(tmp_path, words, width):
     pairs = [(f"WORD{number}", f"WORD{number // 2}") for number in range(words)]
     draw_confusions(Confusions.of_labels(pairs), tmp_path / "words", "Note")
     assert inches_wide(tmp_path / "words") == width
+
+
+def test_many_signers_still_fit_a_page(tmp_path):
+    panel = Panel("Rate", list(map(str, range(40))), dict.fromkeys(["B1", "B2"], [RATE] * 40))
+    draw_rates([panel], tmp_path / "rates", ONE_COLUMN, "Note")
+    assert cv2.imread(tmp_path / "rates.png").shape[0] < 8.5 * DOTS_AN_INCH
+
+
+def test_a_note_in_wide_letters_stays_inside_the_figure(tmp_path):
+    with figure(tmp_path / "note", ONE_COLUMN, 0.2, "WIDE WORDS MMM " * 12):
+        pass
+    image = cv2.imread(tmp_path / "note.png")
+    assert image.min() < 128 and image[:, -4:].min() == 255
