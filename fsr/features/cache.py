@@ -1,6 +1,10 @@
-"""Feature tracks kept on disk, so that each recording is described once."""
+"""Feature tracks kept on disk, so that each recording is described once.
+
+An entry is the HTK parameter file features/EXTRACTOR/SOURCE.CHECKSUM.htk.
+"""
 
 import hashlib
+import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -19,24 +23,28 @@ from fsr.workers import Workers
 def load_tracks(sources: Sequence[Source], extractor: Extractor, workers: Workers) -> list[Floats]:
     """`extract_track` of each source. Only this process touches the cache, never `workers`."""
     folder = cache_folder() / "features" / _digest(extractor.key)
+    entries = _list_entries(folder)
     tracks: dict[int, Floats] = {}
-    missing: dict[int, Path] = {}
+    missing: dict[int, str] = {}
     for index, source in enumerate(sources):
         if isinstance(source, FeatureSource):
             tracks[index] = source.features()
             continue
-        entry = folder / f"{_digest(source.fingerprint())}.htk"
-        if (track := _read_entry(entry, len(extractor.names))) is None:
-            missing[index] = entry
-        else:
+        key = _digest(source.fingerprint())
+        if key in entries and (track := _read_entry(entries[key], key)) is not None:
             tracks[index] = track
+        else:
+            missing[index] = key
 
     extract = partial(extract_track, extractor=extractor)
     extracted = workers.stream(extract, [sources[i] for i in missing], "Extracting features")
-    for (index, entry), track in zip(missing.items(), extracted, strict=True):
+    for (index, key), track in zip(missing.items(), extracted, strict=True):
         tracks[index] = track
         with suppress(OSError):  # A full or read-only cache costs time, not the run.
-            write_atomically(entry, encode_parameters(track, sources[index].fps))
+            if key in entries:
+                entries[key].unlink(missing_ok=True)
+            content = encode_parameters(track, sources[index].fps)
+            write_atomically(folder / _entry_name(key, track), content)
     return [tracks[index] for index in range(len(sources))]
 
 
@@ -44,9 +52,21 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
-def _read_entry(entry: Path, width: int) -> Floats | None:
+def _entry_name(key: str, track: Floats) -> str:
+    return f"{key}.{zlib.crc32(track.tobytes(), track.shape[1]):08x}.htk"
+
+
+def _list_entries(folder: Path) -> dict[str, Path]:
+    try:
+        return {entry.name.partition(".")[0]: entry for entry in folder.iterdir()}
+    except OSError:
+        return {}
+
+
+def _read_entry(entry: Path, key: str) -> Floats | None:
+    """None if it is damaged, or gone since it was listed."""
     try:
         track = read_parameters(entry)
     except (OSError, FsrError):
         return None
-    return track if track.shape[1] == width else None
+    return track if entry.name == _entry_name(key, track) else None

@@ -14,6 +14,7 @@ from fsr.features.moments import mean_and_deviation
 from fsr.features.occupancy import fit_to_grid, mark_surface, trace_lines
 from fsr.features.settings import DescriptorSettings
 from fsr.hand.cloud import FEWEST_POINTS, HandCloud
+from fsr.hand.normals import VECTOR
 from fsr.jit import inline_kernel, kernel, reordering_kernel
 
 Rule = tuple[float, float, float, float]
@@ -62,9 +63,9 @@ def _shuffled_ring(count: int, overlap: int, seed: int) -> Ints:
     state = np.uint64(seed)
     for number in range(count):
         state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)  # MMIX
-        place = (np.int64(state >> np.uint64(33)) * (number + 1)) >> 31
-        ring[number] = ring[place]
-        ring[place] = number
+        swap = (np.int64(state >> np.uint64(33)) * (number + 1)) >> 31
+        ring[number] = ring[swap]
+        ring[swap] = number
     for place in range(overlap):
         ring[count + place] = ring[place]
     return ring
@@ -86,7 +87,7 @@ def angle_sums(points: Floats, order: Ints, reach: int, rule: Rule) -> Doubles:
             corners[axis, place] = scaled[axis, order[place]]
             corner_voxels[axis, place] = voxels[axis, order[place]]
 
-    sides = np.empty((reach + 1, 4, len(order)), np.float32)
+    sides = np.zeros((reach + 1, 4, len(order) + VECTOR), np.float32)
     for gap in range(1, reach + 1):
         trace_lines(grid, corner_voxels, gap, sides[gap, _VISITED], sides[gap, _MARKED])
         _measure_lines(corners, gap, sides[gap, _SQUARED], sides[gap, _INVERSE])
@@ -116,6 +117,7 @@ def _angle_bin(cosine: np.float32) -> np.float32:
 def _sum_triangles(sides: Floats, rule: Rule) -> Doubles:
     """`sides[gap, :, i]` describes the line from corner i to corner i + gap."""
     reach = len(sides) - 1
+    count = sides.shape[2] - VECTOR - reach
     out_share, out_slack = np.float32(rule[0]), np.float32(rule[1])
     in_share, in_slack = np.float32(rule[2]), np.float32(rule[3])
     zero = np.float32(0)
@@ -124,7 +126,7 @@ def _sum_triangles(sides: Floats, rule: Rule) -> Doubles:
         for near in range(1, far):
             a, b, c = sides[near], sides[far], sides[far - near]
             in_0 = in_1 = in_2 = out_0 = out_1 = out_2 = mixed_0 = mixed_1 = mixed_2 = zero
-            for i in range(np.uint64(sides.shape[2] - reach)):
+            for i in range(np.uint64(count + -count % VECTOR)):
                 j = i + np.uint64(near)
                 aa, bb, cc = a[_SQUARED, i], b[_SQUARED, i], c[_SQUARED, j]
                 # The law of cosines. Each angle weighs as much as the side that it faces.
@@ -140,6 +142,7 @@ def _sum_triangles(sides: Floats, rule: Rule) -> Doubles:
 
                 # Heron's formula gives 16 times the squared area; PCL drops flat triangles.
                 solid = np.float32(4) * aa * bb - (aa + bb - cc) ** 2 > np.float32(0.016)
+                solid &= np.int32(i) < np.int32(count)
                 off = marked <= out_share * visited + out_slack
                 on = marked >= in_share * visited - in_slack
                 is_out = np.float32(solid & off)

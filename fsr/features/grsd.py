@@ -33,11 +33,15 @@ def surface_radii(queries: Floats, points: Floats, normals: Floats, radius: floa
     cosines = np.empty((_DISTANCE_BINS, 2))
     for query in range(len(queries)):
         x, y, z = queries[query, 0], queries[query, 1], queries[query, 2]
+        first, last = np.int32(len(points)), np.int32(0)
         for point in range(len(points)):
             dx, dy, dz = flat[3 * point] - x, flat[3 * point + 1] - y, flat[3 * point + 2] - z
             squared[point] = dx * dx + dy * dy + dz * dz
+            is_near = dx * dx + dy * dy + dz * dz < squared_radius
+            first = min(first, np.int32(point if is_near else len(points)))
+            last = max(last, np.int32(point + 1 if is_near else 0))
         found = np.uint64(0)
-        for point in range(len(points)):
+        for point in range(np.uint64(first), np.uint64(last)):
             neighbours[found] = point
             found += np.uint64(squared[point] < squared_radius)
         if found < 2:

@@ -7,9 +7,11 @@ from fsr.arrays import Floats, Ints
 from fsr.features.moments import farthest_distance, mean_vector
 from fsr.jit import inline_kernel, kernel
 
-Grid = NDArray[np.uint8]
+Grid = NDArray[np.uint64]
+"""A word for each (x, y) with a bit for each z: small enough for the processor's first cache."""
 
 _SIDE = 64
+_BIT, _WORD_BITS = np.uint64(1), np.uint64(_SIDE)
 # A position on a line is one integer of three fields, each with 6 whole and 15 fractional bits,
 # so a step is one addition. One multiplication then gathers the whole parts into a grid index.
 _FRACTION_BITS = 15
@@ -38,19 +40,19 @@ def fit_to_grid(points: Floats) -> tuple[Floats, Ints]:
 
 @kernel
 def mark_surface(voxels: Ints) -> Grid:
-    """The flat grid, with 1 in the 3×3×3 block about each of the (3, n) voxels."""
-    grid = np.zeros(_SIDE**3, np.uint8)
+    """The grid, with the 3×3×3 block about each of the (3, n) voxels marked."""
+    grid = np.zeros(_SIDE * _SIDE, np.uint64)
     for point in range(voxels.shape[1]):
         x, y, z = voxels[0, point], voxels[1, point], voxels[2, point]
-        for near_x in range(max(x - 1, 0), min(x + 2, _SIDE)):
-            for near_y in range(max(y - 1, 0), min(y + 2, _SIDE)):
-                row = (near_x * _SIDE + near_y) * _SIDE
-                grid[row + max(z - 1, 0)] = grid[row + z] = grid[row + min(z + 1, _SIDE - 1)] = 1
+        bit = _BIT << np.uint64(z)
+        for near_x in (max(x - 1, 0), np.int64(x), min(x + 1, _SIDE - 1)):
+            for near_y in (max(y - 1, 0), np.int64(y), min(y + 1, _SIDE - 1)):
+                grid[near_x * _SIDE + near_y] |= bit << _BIT | bit | bit >> _BIT
     return grid
 
 
 @inline_kernel
-def _start_and_step(start: int, change: int, per_step: float) -> tuple[int, int]:
+def _start_and_step(start: int, change: int, per_step: float) -> tuple[np.int32, np.int32]:
     """One axis of a line. The quarter-step nudge settles ties as Bresenham's algorithm does."""
     nudge = np.int32(per_step * np.float32(0.25))
     centre = start * _ONE + _ONE // 2
@@ -76,11 +78,12 @@ def trace_lines(grid: Grid, voxels: Ints, gap: int, visited: Floats, marked: Flo
         starts[line] = (((x << _FIELD_BITS) + y) << _FIELD_BITS) + z
         steps[line] = (((step_x << _FIELD_BITS) + step_y) << _FIELD_BITS) + step_z
     for line in range(count):
-        position, step, hits = starts[line], steps[line], 0
+        position, step, hits = starts[line], steps[line], np.uint64(0)
         end = position + int(visited[line]) * step
         while True:  # A counted loop would be vectorised, which slows these scattered reads.
-            hits += grid[((np.uint64(position) & _WHOLE_PARTS) * _GATHER) >> _GATHERED_AT]
+            voxel = ((np.uint64(position) & _WHOLE_PARTS) * _GATHER) >> _GATHERED_AT
+            hits += grid[voxel // _WORD_BITS] >> voxel % _WORD_BITS & _BIT
             position += step
             if position == end:
                 break
-        marked[line] = hits
+        marked[line] = np.int64(hits)

@@ -40,8 +40,8 @@ def cut_out_arm(depth: Floats, surface: Surface, settings: HandSettings) -> Arm:
     row, column, nearest = _nearest_pixel(depth, *surface.nearest, spacing)
     farthest = nearest + settings.depth_threshold
     crop, mask, top, left = pixels_on(depth, samples, *surface.offset, spacing, farthest)
-    mask = cv2.morphologyEx(mask, cv2.MORPH_OPEN, _SQUARE)
-    mask = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, _SQUARE)
+    # An opening and then a closing, with their two dilations in one call.
+    cv2.erode(cv2.dilate(cv2.erode(mask, _SQUARE), _SQUARE, iterations=2), _SQUARE, mask)
     _fill_holes(mask, settings.largest_hole)
     pixels_per_metre = spacing / samples.angle / nearest
     return Arm((top, left), crop, mask, (row - top, column - left), pixels_per_metre)
@@ -110,10 +110,9 @@ def pixels_on(
         sample_row, within = divmod(top + row - first_row, spacing)
         if row == 0 or within == 0:
             for column in range(columns):
-                index = sample_row * width + np.uint32(left + column - first_column) // np.uint32(
-                    spacing
-                )
-                row_lows[column], row_highs[column] = lows[index], highs[index]
+                across = np.uint32(left + column - first_column) // np.uint32(spacing)
+                row_lows[column] = lows[sample_row * width + across]
+                row_highs[column] = highs[sample_row * width + across]
         pixels = depth[top + row][left:]
         for column in range(columns):
             is_on = (pixels[column] >= row_lows[column]) & (pixels[column] <= row_highs[column])

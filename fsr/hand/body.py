@@ -1,4 +1,4 @@
-"""Tell a signer's face and torso from a hand."""
+"""Tell a signer's face, or a desk, from a hand."""
 
 import math
 
@@ -13,6 +13,9 @@ Box = tuple[float, float, float, float, float]
 _CHEST = (0.2, 0.3, -0.1, 0.1, 0.15)
 _LEFT_OF_HEAD = (-0.06, 0.02, -0.25, -0.15, 0.3)
 _RIGHT_OF_HEAD = (-0.06, 0.02, 0.15, 0.25, 0.3)
+
+_NARROWEST_DESK = 0.25
+_STEEPEST_DESK = 0.6  # Rise over run, which a tilted camera gives it.
 
 
 @kernel
@@ -29,17 +32,19 @@ def is_face(samples: Samples, nose: int) -> bool:
 
 
 @kernel
-def is_upright(samples: Samples, members: Ints) -> bool:
-    """Whether a surface stands like a torso, and does not lie like a desk."""
+def is_desk(samples: Samples, members: Ints) -> bool:
+    """Whether a surface is wide and lies flat."""
     depths, width, angle = samples
     horizon = len(depths) / width / 2
-    top = nearest = math.inf
-    bottom = farthest = -math.inf
+    left = top = nearest = math.inf
+    right = bottom = farthest = -math.inf
     for index in members:
-        drop = (index // width - horizon) * angle * depths[index]
+        pitch = angle * depths[index]
+        across, drop = (index % width - width / 2) * pitch, (index // width - horizon) * pitch
+        left, right = min(left, across), max(right, across)
         top, bottom = min(top, drop), max(bottom, drop)
         nearest, farthest = min(nearest, depths[index]), max(farthest, depths[index])
-    return bottom - top > 0.7 * (farthest - nearest)
+    return right - left > _NARROWEST_DESK and bottom - top < _STEEPEST_DESK * (farthest - nearest)
 
 
 @kernel

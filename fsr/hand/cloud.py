@@ -37,7 +37,7 @@ class HandCloud:
 
 def build_cloud(points: Floats, settings: HandSettings) -> HandCloud | None:
     """Downsample finite (n, 3) hand points and keep those with a normal. None if too few do."""
-    centroids = voxel_centroids(np.require(points, np.float32, "CW"), settings.leaf)
+    centroids = voxel_centroids(np.require(points, np.float32, ["C", "W"]), settings.leaf)
     centroids = centroids.take((-centroids[:, 1]).argsort(kind="stable"), axis=0)
     normals = estimate_normals(centroids, settings.normal_radius)
     kept = np.isfinite(normals[:, 0]).nonzero()[0]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fsr.arrays import Flags
+from fsr.arrays import Flags, Floats
 from fsr.hand.arm import Arm, Mask, pixels_on
 from fsr.hand.palm import Circle
 from fsr.hand.samples import Samples, grow
@@ -44,14 +44,16 @@ def find_forearm(
     row, column = divmod(seed, samples.width)
     direction = _unit(row - circle[0], column - circle[1])
     # A bent arm leaves the palm at another angle than that of its far end.
-    _, row, column = _part_forearm(samples, circle, direction, seed)
-    return Forearm(_unit(row, column) if row or column else direction, seed)
+    at_wrist = _unit(*_part_forearm(samples, circle, direction, seed)[1:])
+    is_past_cut = (row - circle[0]) * at_wrist[0] + (column - circle[1]) * at_wrist[1] > circle[2]
+    return Forearm(at_wrist if is_past_cut else direction, seed)
 
 
 def cut_forearm(surface: Surface, arm: Arm, palm: Circle, forearm: Forearm) -> Flags:
     """The hand's mask. Fingers that hang past the cut stay, since they do not join the forearm."""
     hand = cut_beyond(arm.mask, palm, forearm.direction)
-    rest, _, _ = _part_forearm(surface.samples, _in_samples(palm, arm, surface), *forearm)
+    depths, _, _ = _part_forearm(surface.samples, _in_samples(palm, arm, surface), *forearm)
+    rest = surface.samples._replace(depths=depths)
     row, column = surface.offset[0] - arm.offset[0], surface.offset[1] - arm.offset[1]
     _, fingers, top, left = pixels_on(arm.depth, rest, row, column, surface.spacing, math.inf)
     box = np.s_[top : top + fingers.shape[0], left : left + fingers.shape[1]]
@@ -145,23 +147,23 @@ def _forearm_sample(
 @kernel
 def _part_forearm(
     samples: Samples, circle: tuple[float, float, float], direction: Direction, seed: int
-) -> tuple[Samples, float, float]:
+) -> tuple[Floats, float, float]:
     """Split what lies past the cut into the forearm, which holds `seed`, and the rest.
 
     Returns the rest, and the summed (row, column) of the forearm's samples about the palm's centre.
     """
     depths, width, angle = samples
     palm_row, palm_column, radius = circle
-    beyond = Samples(np.empty(len(depths), np.float32), width, angle)
+    beyond = np.empty(len(depths), np.float32)
     for index in range(len(depths)):
         down, along = index // width - palm_row, index % width - palm_column
         is_beyond = down * direction[0] + along * direction[1] > radius
-        beyond.depths[index] = depths[index] if is_beyond else math.inf
-    members = np.empty(len(depths), np.int32)
-    count = grow(beyond, seed, math.inf, math.inf, np.zeros(len(depths), np.int32), members)
+        beyond[index] = depths[index] if is_beyond else math.inf
+    visits, members = np.zeros(len(depths), np.int32), np.empty(len(depths), np.int32)
+    count = grow(Samples(beyond, width, angle), seed, math.inf, math.inf, visits, members)
     rows = columns = 0.0
     for index in members[:count]:
-        beyond.depths[index] = math.inf
+        beyond[index] = math.inf
         down, along = index // width - palm_row, index % width - palm_column
         if down * down + along * along < (2 * radius) ** 2:
             rows, columns = rows + down, columns + along

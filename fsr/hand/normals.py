@@ -8,8 +8,8 @@ from fsr.arrays import Floats
 from fsr.hand.symmetric import least_axis
 from fsr.jit import kernel, reordering_kernel
 
-# Stretches are padded to a multiple of this, so that no scalar loop follows the vectorised one.
-_VECTOR = 16
+VECTOR = 16
+"""Short loops are padded to a multiple of this, so that no scalar loop follows the vector one."""
 
 
 def estimate_normals(points: Floats, radius: float) -> Floats:
@@ -17,16 +17,16 @@ def estimate_normals(points: Floats, radius: float) -> Floats:
 
     `points` must run from the top down, so that a point's neighbours lie in one stretch.
     """
-    return _normals(points, _neighbourhood_sums(points, radius))
+    return _normals(points.ravel(), _neighbourhood_sums(points, radius))
 
 
 @reordering_kernel
 def _neighbourhood_sums(points: Floats, radius: float) -> Floats:
     """(10, n): the sums of 1, x, y, z, xx, xy, xz, yy, yz and zz, measured from each point."""
     count = len(points)
-    columns = np.empty((3, count + _VECTOR), np.float32)
+    columns = np.empty((3, count + VECTOR), np.float32)
     for axis in range(3):
-        for point in range(count + _VECTOR):
+        for point in range(count + VECTOR):
             columns[axis, point] = points[point, axis] if point < count else -1e6
     xs, ys, zs = columns[0], columns[1], columns[2]
     sums = np.empty((10, count), np.float32)
@@ -39,7 +39,7 @@ def _neighbourhood_sums(points: Floats, radius: float) -> Floats:
         while last < count and ys[last] >= y - radius:
             last += 1
         found = sum_x = sum_y = sum_z = xx = xy = xz = yy = yz = zz = np.float32(0)
-        for other in range(np.uint64(first), np.uint64(last + (first - last) % _VECTOR)):
+        for other in range(np.uint64(first), np.uint64(last + (first - last) % VECTOR)):
             dx, dy, dz = xs[other] - x, ys[other] - y, zs[other] - z
             near = np.float32(dx * dx + dy * dy + dz * dz < squared_radius)
             dx, dy, dz = dx * near, dy * near, dz * near
@@ -55,8 +55,9 @@ def _neighbourhood_sums(points: Floats, radius: float) -> Floats:
 
 @kernel
 def _normals(points: Floats, sums: Floats) -> Floats:
-    normals = np.empty((len(points), 3), np.float32)
-    for point in range(len(points)):
+    """`points` is flat: only a loop with a constant stride is vectorised."""
+    normals = np.empty((sums.shape[1], 3), np.float32)
+    for point in range(sums.shape[1]):
         share = 1.0 / sums[0, point]
         sum_x, sum_y, sum_z = sums[1, point], sums[2, point], sums[3, point]
         x, y, z = least_axis(
@@ -67,7 +68,9 @@ def _normals(points: Floats, sums: Floats) -> Floats:
             sums[8, point] - share * sum_y * sum_z,
             sums[9, point] - share * sum_z * sum_z,
         )
-        faces_away = x * points[point, 0] + y * points[point, 1] + z * points[point, 2] > 0
+        faces_away = (
+            x * points[3 * point] + y * points[3 * point + 1] + z * points[3 * point + 2] > 0
+        )
         sign = math.nan if sums[0, point] < 3 else -1.0 if faces_away else 1.0
         normals[point, 0], normals[point, 1], normals[point, 2] = sign * x, sign * y, sign * z
     return normals

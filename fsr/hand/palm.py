@@ -28,11 +28,10 @@ def fit_palm(arm: Arm, settings: HandSettings) -> Circle:
     width = 2 * int(settings.blur_width * arm.pixels_per_metre / 2) + 1
     sigma = 0.3 * ((width - 1) / 2 - 1) + 0.8  # OpenCV's default
     block = max(1, round(sigma / _BLOCKS_PER_SIGMA))
-    sums = cv2.integral(arm.mask)
+    sums = _integral(arm.mask)
     taps = width // block | 1
-    blurred = cv2.GaussianBlur(
-        _block_means(sums, block), (taps, taps), sigma / block, borderType=cv2.BORDER_CONSTANT
-    )
+    blurred = _block_means(sums, block)
+    cv2.GaussianBlur(blurred, (taps, taps), sigma / block, blurred, borderType=cv2.BORDER_CONSTANT)
     row, column = _choose_centre(blurred, block, *arm.nearest, settings.peak_share)
     repeat = settings.palm_moves == "repeated"
     return Circle(*_grow_circle(sums, row, column, settings.palm_coverage, repeat))
@@ -40,7 +39,11 @@ def fit_palm(arm: Arm, settings: HandSettings) -> Circle:
 
 def covered_share(mask: Mask, circle: Circle) -> float:
     """How much of `circle` lies on `mask`."""
-    return _coverage(cv2.integral(mask), *circle)
+    return _coverage(_integral(mask), *circle)
+
+
+def _integral(mask: Mask) -> Ints:
+    return np.asarray(cv2.integral(mask), np.int32)
 
 
 @kernel

@@ -34,9 +34,13 @@ def spacing_for(focal_length: float) -> int:
     return max(1, round(focal_length / _SAMPLES_PER_RADIAN))
 
 
-@kernel
 def sample(depth: Floats, spacing: int, focal_length: float) -> Samples:
     """Take every `spacing`-th row and column of a frame."""
+    return Samples(*_bordered(depth, spacing), spacing / focal_length)
+
+
+@kernel
+def _bordered(depth: Floats, spacing: int) -> tuple[Floats, int]:
     rows, columns = -(-depth.shape[0] // spacing), -(-depth.shape[1] // spacing)
     width = columns + 2
     depths = np.empty((rows + 2) * width, np.float32)
@@ -47,7 +51,7 @@ def sample(depth: Floats, spacing: int, focal_length: float) -> Samples:
         for column in range(columns):
             value = pixels[np.uint64(column * spacing)]
             line[column] = value if value > 0 else np.float32(np.inf)
-    return Samples(depths, width, spacing / focal_length)
+    return depths, width
 
 
 @kernel

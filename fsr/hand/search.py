@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from fsr.arrays import Floats, Ints
-from fsr.hand.body import filled_share, is_face, is_upright
+from fsr.hand.body import filled_share, is_desk, is_face
 from fsr.hand.samples import HAND_REACH, STEEPEST_STEP, Samples, grow, widest_disc
 from fsr.hand.settings import HandSettings
 from fsr.jit import kernel
@@ -17,7 +17,7 @@ _NARROWEST_HAND = 0.02
 _LARGEST_CROP = 0.4  # A frame that shows less than this was cut out about a hand.
 _BOTTOM_EDGE = 0.05
 _BEHIND_BODY = 0.05
-_CLEAR_OF_BODY = 0.16
+_CLEAR_OF_HAND, _CLEAR_OF_BODY = 0.15, 0.2
 _SMOOTH_STEP = 0.01
 _FIST = (-0.07, 0.07, -0.07, 0.07, 0.15)
 
@@ -60,16 +60,18 @@ def _search(samples: Samples, smallest: float, widest: float) -> int:
             return nearest
 
         # What is nearest at the bottom edge is mostly a belly, a desk or the resting arm.
+        # It is held in reserve, and counts only if it stands well before all else.
         rises_from_below = (height - 2 - seed // width) * pitch < _BOTTOM_EDGE
         if disc > widest:
-            if not rises_from_below and is_upright(samples, surface):
+            if not rises_from_below and not is_desk(samples, surface):
                 body = min(body, depths[seed])
         elif is_face(samples, seed):
             body = min(body, depths[seed])
         elif not is_slope:
             if not rises_from_below:
-                return reserve if depths[reserve] < depths[seed] - _CLEAR_OF_BODY else nearest
-            reserve = reserve or nearest
+                return reserve if depths[reserve] < depths[seed] - _CLEAR_OF_HAND else nearest
+            if not reserve and not is_desk(samples, surface):
+                reserve = nearest
         for index in surface:
             is_rejected[index] = 1
     return reserve if depths[reserve] < body - _CLEAR_OF_BODY else 0

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fsr.hand.samples import HAND_REACH, Samples, grow, widest_disc
+from fsr.arrays import Floats
+from fsr.hand.samples import HAND_REACH, Samples, grow
 from fsr.hand.settings import HandSettings
 from fsr.jit import kernel
 
@@ -13,6 +14,7 @@ from fsr.jit import kernel
 _ARM_REACH = 0.4
 _FINGER_LENGTH = 0.08
 _SHADOW = 0.02
+_LARGEST_PIECE = 0.035  # Square metres: a hand with its forearm, but no chest or desk.
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,9 +34,8 @@ def arm_surface(
     scene: Samples, spacing: int, nearest: int, settings: HandSettings, *, whole: bool = False
 ) -> Surface:
     """The arm about sample `nearest` up to the depth threshold or, if `whole`, past it too."""
-    window, top, left = _gather(
-        scene, nearest, settings.depth_threshold, settings.widest_palm, whole
-    )
+    depths, width, top, left = _gather(scene, nearest, settings.depth_threshold, whole)
+    window = Samples(depths, width, scene.angle)
     row, column = divmod(nearest, scene.width)
     offset = (top - 1) * spacing, (left - 1) * spacing
     return Surface(window, offset, spacing, ((row - 1) * spacing, (column - 1) * spacing))
@@ -42,11 +43,11 @@ def arm_surface(
 
 @kernel
 def _gather(
-    samples: Samples, nearest: int, threshold: float, widest: float, whole: bool
-) -> tuple[Samples, int, int]:
+    samples: Samples, nearest: int, threshold: float, whole: bool
+) -> tuple[Floats, int, int, int]:
     """The arm's surface and the fingers that a shadow or a step in depth has parted from it.
 
-    Returns a window of just these, and its first row and column.
+    Returns a window of just these, its width, and its first row and column.
     """
     depths, width, angle = samples
     closest, farthest = depths[nearest] - _FINGER_LENGTH, depths[nearest] + threshold
@@ -54,7 +55,8 @@ def _gather(
     visits = np.zeros(len(depths), np.int32)
     members, piece = np.empty(len(depths), np.int32), np.empty(len(depths), np.int32)
     arm_size = count = grow(samples, nearest, _ARM_REACH, limit, visits, members)
-    gap = min(max(int(_SHADOW / (angle * depths[nearest])), 1), 8)
+    pitch = angle * depths[nearest]
+    gap, largest_piece = min(max(int(_SHADOW / pitch), 1), 8), _LARGEST_PIECE / pitch**2
     for index in members[:arm_size]:
         if depths[index] > farthest:
             continue
@@ -66,7 +68,7 @@ def _gather(
                 if not closest <= depths[other] <= farthest:
                     continue
                 size = grow(samples, other, HAND_REACH, math.inf, visits, piece)
-                if count + size < len(members) and widest_disc(samples, piece[:size]) <= widest:
+                if count + size < len(members) and size <= largest_piece:
                     for member in piece[:size]:
                         members[count] = member
                         count += depths[member] <= limit
@@ -81,4 +83,4 @@ def _gather(
         window[index] = math.inf
     for index in members[:count]:
         window[(index // width - top) * (right - left) + index % width - left] = depths[index]
-    return Samples(window, right - left, angle), top, left
+    return window, right - left, top, left

@@ -34,11 +34,11 @@ class Segmentation:
     palm_centre: tuple[int, int]
     """(row, column) in the crop."""
     palm_radius: int
-    """In pixels."""
+    """In pixels; 0 for a frame that came segmented."""
 
 
 class HandTracker:
-    """Takes one recording's frames in order. It remembers only the last palm and the arm's direction.
+    """Takes one recording's frames in order, and remembers only the last palm and arm direction.
 
     With `segmented`, every pixel that has a depth belongs to the hand.
     """
@@ -51,7 +51,7 @@ class HandTracker:
         self._to_elbow: Direction = DOWN
 
     def cloud(self, depth: Floats) -> HandCloud | None:
-        """The hand in the next frame, which is in metres with 0 for missing; None if it has none."""
+        """The hand in the next frame (metres, 0 where missing); None if it shows none."""
         points = self.points(depth)
         return None if points is None else build_cloud(points, self._settings)
 
@@ -68,18 +68,18 @@ class HandTracker:
 
     def segment(self, depth: Floats) -> Segmentation | None:
         """Like `cloud`, but the masks and the palm circle."""
-        depth = np.require(depth, np.float32, "CW")
+        depth = np.require(depth, np.float32, ["C", "W"])
         focal_length, settings = self._camera.focal_length, self._settings
         if self._segmented:
             valid = depth > 0
             return Segmentation((0, 0), depth, valid, valid, (0, 0), 0) if valid.any() else None
         spacing = spacing_for(focal_length)
-        scene = sample(depth, spacing, float(focal_length))
+        scene = sample(depth, spacing, focal_length)
         nearest = find_hand(scene, settings)
         if not nearest:
             return None
         arm = cut_out_arm(depth, arm_surface(scene, spacing, nearest, settings), settings)
-        if not arm.mask.any():
+        if not np.count_nonzero(arm.mask):
             return None
         palm = self._steady(fit_palm(arm, settings), arm)
         if settings.forearm_cut == "paper":

@@ -26,7 +26,7 @@ def voxel_centroids(points: Floats, leaf: float) -> Floats:
     for point in range(len(points)):
         key = 0
         for axis in range(3):
-            key = (key << _AXIS_BITS) + np.int64(np.floor(points[point, axis] * per_metre))
+            key = (key << _AXIS_BITS) + int(np.floor(points[point, axis] * per_metre))
         slot = np.int64((np.uint64(key) * _GOLDEN_RATIO) >> np.uint64(32)) & (size - 1)
         while table[slot] and keys[table[slot] - 1] != key:
             slot = (slot + 1) & (size - 1)

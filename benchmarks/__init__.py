@@ -1,0 +1,1 @@
+"""Measure fsr beside its peers."""

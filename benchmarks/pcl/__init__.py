@@ -1,0 +1,1 @@
+"""PCL as a speed peer and as the oracle of the descriptors."""
