@@ -46,7 +46,7 @@ class Grid:
 
 def valid_points(stored: Floats) -> np.ndarray:
     """(rows, columns) flags. Sensors mark a missing point as NaN, infinity or the origin."""
-    return np.isfinite(stored).all(axis=0) & stored.any(axis=0)
+    return np.logical_and(np.isfinite(stored).all(axis=0), stored.any(axis=0))
 
 
 def tell_orientation(file: str, stored: Floats, description: CorpusDescription) -> Orientation:

@@ -36,13 +36,12 @@ def require_usable(corpus: Corpus, hand_settings: HandSettings, workers: Workers
 
 def find_problems(
     corpus: Corpus,
-    lexicon: Sequence[Letters] | None = None,
-    hand_settings: HandSettings | None = None,
-    workers: Workers | None = None,
+    lexicon: Sequence[Letters] | None,
+    hand_settings: HandSettings,
+    workers: Workers,
 ) -> list[Problem]:
     """Everything that is wrong with the labels and with any frame of any file, errors first."""
-    settings = hand_settings or HandSettings()
-    problems = _check_recordings(corpus, settings, workers or Workers(1), in_full=True)
+    problems = _check_recordings(corpus, hand_settings, workers, in_full=True)
     problems += check_coverage(corpus, lexicon)
     return sorted(problems, key=lambda problem: not problem.is_error)
 

@@ -17,7 +17,7 @@ from fsr.corpus.series import prefer_depth
 from fsr.corpus.spreadsheet import write_csv
 from fsr.errors import FsrError
 from fsr.formats.parameters import is_parameter_file
-from fsr.letters import format_label
+from fsr.letters import Letters, format_label
 from fsr.preparation.patterns import Fields, Pattern, letters_of
 from fsr.preparation.probes import attempt, glance
 from fsr.preparation.problems import some_of
@@ -130,7 +130,7 @@ def _admit(entry: Entry, index: Index) -> None:
 
 def _one_per_take(index: Index, description: CorpusDescription | None) -> list[Entry]:
     """Drop the colour or infrared twin of a recording, by its name or else by its content."""
-    siblings: dict[tuple[object, ...], dict[str, Entry]] = {}
+    siblings: dict[tuple[Split, str | None, Letters], dict[str, Entry]] = {}
     for entry in index.entries:
         word = (entry.split, entry.fields.get("signer"), letters_of(entry.fields))
         siblings.setdefault(word, {})[str(entry.path)] = entry

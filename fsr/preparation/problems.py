@@ -35,7 +35,7 @@ def by_remedy(messages: Iterable[str]) -> list[Problem]:
     kinds: dict[str, list[str]] = {}
     for message in messages:
         kinds.setdefault(message.rpartition(". ")[2], []).append(message)
-    problems = []
+    problems: list[Problem] = []
     for kind in kinds.values():
         *first, last = kind[: 2 * _NAMED]
         if rest := len(kind) - len(first) - 1:

@@ -22,6 +22,10 @@ def require(folder):
     require_usable(open_corpus(folder), HandSettings(), Workers(1))
 
 
+def problems_of(folder):
+    return find_problems(open_corpus(folder), None, HandSettings(), Workers(1))
+
+
 def test_a_sound_corpus_passes(folder, fsr):
     require(folder)
     outcome = fsr("check --corpus", folder)
@@ -118,14 +122,14 @@ def test_a_copy_within_a_split_is_no_leak(folder):
 def test_check_finds_an_excerpt_saved_as_a_stack(folder):
     add_row(folder, "excerpt.npy,I,AB,test")
     np.save(folder / "excerpt.npy", ball(0)[1:])
-    assert "share 5 frames" in find_problems(open_corpus(folder))[0].message
+    assert "share 5 frames" in problems_of(folder)[0].message
 
 
 def test_whole_words_count_as_training(folder):
     add_row(folder, "word,I,ABCABCABCA,train\nnew,I,CA,test")
     pngs(folder / "word", ball(30))
     pngs(folder / "new", ball(31))
-    (problem,) = find_problems(open_corpus(folder))
+    (problem,) = problems_of(folder)
     assert not problem.is_error
     assert "only within whole words: CA" in problem.message
 

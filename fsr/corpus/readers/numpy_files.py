@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import IO
+from zipfile import ZipFile
 
 import numpy as np
 from numpy.lib import format as npy
@@ -24,15 +25,20 @@ def read(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
             )
         yield from as_frames(file, np.asarray(npy.open_memmap(file, "r")), layout, "first")
         return
-    with np.lib.npyio.NpzFile(file) as archive:
+    with ZipFile(file) as archive:
         arrays = {}
-        for member in archive.zip.namelist():
-            with archive.zip.open(member) as content:
+        for member in archive.namelist():
+            with archive.open(member) as content:
                 shape, dtype = _header(content)
             if dtype.kind in "iuf":
                 name = member.removesuffix(".npy")
-                arrays[name] = Array(shape, dtype, partial(archive.__getitem__, member))
+                arrays[name] = Array(shape, dtype, partial(_load, archive, member))
         yield from read_arrays(file, arrays, layout, "first")
+
+
+def _load(archive: ZipFile, member: str) -> np.ndarray:
+    with archive.open(member) as content:
+        return npy.read_array(content)
 
 
 def _header(content: IO[bytes]) -> tuple[tuple[int, ...], np.dtype]:

@@ -40,7 +40,7 @@ def read(file: str, _: FrameLayout) -> Iterator[np.ndarray]:
 
 def _require_last_page(tiff: tifffile.TiffFile) -> None:
     """A file that was cut short still opens, with fewer pages."""
-    tiff.filehandle.seek(tiff.pages.next_page_offset)
+    tiff.filehandle.seek(tiff.pages.next_page_offset or 0)
     if tiff.filehandle.read(tiff.tiff.offsetsize) != bytes(tiff.tiff.offsetsize):
         raise ValueError("its last pages are missing")
     if (tiff.imagej_metadata or {}).get("images", 0) > len(tiff.pages):
