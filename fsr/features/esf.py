@@ -23,7 +23,7 @@ Rule = tuple[float, float, float, float]
 PCL_RULE: Rule = (0.0, 21.0, 1.0, 3.0)
 
 _VISITED, _MARKED, _SQUARED, _INVERSE = range(4)
-_SHORTEST_REACH = 8
+_SHORTEST_REACH = 14  # With fewer, the triangles of a large cell would share too few sides.
 _LONGEST_REACH = 48
 _BINS_PER_RADIAN = 63 / (math.pi / 2)
 # Abramowitz and Stegun 4.4.45: arccos x = √(1 − x) · cubic(x), within 0.004°.

@@ -19,7 +19,7 @@ class DescriptorSettings(Section):
     mostly_out: float = Field(default=0.5, ge=0, lt=1)
     """A triangle with at most this share is MOSTLY-OUT."""
     traced_lines: int = Field(default=7000, ge=100, le=1_000_000)
-    """How many sides of triangles to trace in a cell. More give less noise."""
+    """About how many sides of triangles to trace in a cell. More give less noise."""
     sampling_seed: int = Field(default=0, ge=0, lt=2**32)
     """Chooses the triangles."""
     surface_radius: float = Field(default=0.015, ge=0.001, le=0.1)
