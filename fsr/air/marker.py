@@ -85,16 +85,16 @@ def _find_patches(frames: Iterable[Frame], colour: str) -> Iterator[tuple[float,
         moving = cv2.medianBlur(np.where(room < 0.5, coloured, 0), 3)
         room += (tinted - room) * (1 - math.exp((previous - seconds) / _SETTLING_SECONDS))
         previous = seconds
-        yield seconds, _largest_patches(moving)
+        yield seconds, list(_largest_patches(moving, hsv))
 
 
-def _largest_patches(mask: np.ndarray) -> list[Patch]:
-    _, _, statistics, centres = cv2.connectedComponentsWithStats(mask)
-    areas = statistics[:, cv2.CC_STAT_AREA]
-    sizes = statistics[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].max(axis=1)
-    largest = 1 + np.argsort(-areas[1:])[:_MOST_PATCHES]  # Number 0 is the background.
-    return [
-        Patch(complex(*centres[number]) / _ROWS, float(sizes[number]) / _ROWS)
-        for number in largest
-        if areas[number] >= _SMALLEST_AREA
-    ]
+def _largest_patches(mask: np.ndarray, hsv: np.ndarray) -> Iterator[Patch]:
+    _, numbers, statistics, centres = cv2.connectedComponentsWithStats(mask)
+    largest = 1 + np.argsort(-statistics[1:, cv2.CC_STAT_AREA])  # Number 0 is the background.
+    for number in largest[:_MOST_PATCHES]:
+        left, top, width, height, area = statistics[number].tolist()
+        if area >= _SMALLEST_AREA:
+            box = np.s_[top : top + height, left : left + width]
+            hue, _, brightness = np.median(hsv[box][numbers[box] == number], axis=0)
+            centre = complex(*centres[number]) / _ROWS
+            yield Patch(centre, max(width, height) / _ROWS, hue, max(brightness, 1.0))

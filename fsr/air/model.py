@@ -57,6 +57,11 @@ class AirModel:
 
     def read(self, writings: Sequence[Writing]) -> list[Reading]:
         """Read upright strokes, or scans."""
+        if self.card.reads_strings and any(map(is_scan, writings)):
+            raise FsrError(
+                f"This model learnt from strokes ({self.card.data}) and cannot read images. "
+                "Train one on scans."
+            )
         batches = (writings[start : start + _BATCH] for start in range(0, len(writings), _BATCH))
         with networks.one_thread(), torch.inference_mode():
             return [reading for batch in batches for reading in self._read_batch(batch)]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from fsr.air.pen import Tip
 
+# A trail reaches this far, and further at a speed a little above its own (frame heights, seconds).
 _REACH = 0.06
 _SPEED_MARGIN = 1.0
 _UNKNOWN_SPEED = 1.5
@@ -17,10 +18,15 @@ _MOST_TIPS = 2000
 
 
 class Patch(NamedTuple):
-    """In heights of the frame."""
+    """Lengths are in heights of the frame, and the colour is on OpenCV's scales."""
 
     centre: complex
     size: float
+    hue: float
+    brightness: float
+
+    def resembles(self, other: "Patch") -> bool:
+        return abs(self.hue - other.hue) < 8 and 0.6 < self.brightness / other.brightness < 1 / 0.6
 
 
 class _Trail:
@@ -40,7 +46,8 @@ class _Trail:
         elapsed = min(seconds - self.seen, _LONGEST_GUESS)
         speed = _UNKNOWN_SPEED if self._velocity is None else abs(self._velocity)
         step = patch.centre - self.patch.centre
-        if abs(step) > _REACH + elapsed * (_SPEED_MARGIN + 1.5 * speed):
+        reach = _REACH + elapsed * (_SPEED_MARGIN + 1.5 * speed)
+        if abs(step) > reach or not patch.resembles(self.patch):
             return math.inf
         return abs(step - (self._velocity or 0) * elapsed / 2) + abs(patch.size - self.patch.size)
 

@@ -36,6 +36,11 @@ def test_digits_strings_and_scribbles(model):
     assert (scribble.text, scribble.digits) == ("not a digit", ())
 
 
+def test_a_model_of_strokes_refuses_scans(model):
+    with pytest.raises(FsrError, match="cannot read images"):
+        model.read([np.eye(28, dtype=np.float32)])
+
+
 def test_generated_strokes_teach_real_ones(model, real_data):
     samples = open_dataset(real_data / "pendigits").part("train")[:300]
     readings = model.read([sample.writing for sample in samples])
