@@ -16,7 +16,9 @@ from fsr.corpus.orientation import FORWARD, LEFT, UP, Grid, fit_grid, present
 _WIDEST_VIEW = 1.5
 _LONGEST_FOCAL_LENGTH = 1300
 _SAMPLES = 1000
+# How well points must line up with the pixels, as the length of their `_phase`.
 _ON_PIXELS = 0.5
+_EXACTLY_ON_PIXELS = 0.99
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,14 +93,21 @@ def fit_projection(scene: Floats, sensor: CameraDescription) -> Projection:
 def _loose_camera(points: Floats, spacing: float, described: Camera) -> tuple[Camera, float, int]:
     """The camera, depth offset and gap of a `PointProjection`."""
 
-    def fit(focal_length: float, offset: float = 0.0) -> float:
-        return min(abs(_phase(pixels)) for pixels in _pixels(points, focal_length, offset))
+    sample = points[:, :: points.shape[1] // _SAMPLES | 1]
 
-    measured = min(1 / spacing, _LONGEST_FOCAL_LENGTH)
+    def fit(focal_length: float, offset: float = 0.0) -> float:
+        return min(abs(_phase(pixels)) for pixels in _pixels(sample, focal_length, offset))
+
     pixels_apart = spacing * described.focal_length
     offset = max((described.depth_offset, 0.0), key=partial(fit, described.focal_length))
-    needed = max(_ON_PIXELS, fit(measured) - 0.1)
-    if abs(pixels_apart - 1) < 0.3 and fit(described.focal_length, offset) > needed:
+    agreement = fit(described.focal_length, offset) if abs(pixels_apart - 1) < 0.3 else 0
+    if agreement > _EXACTLY_ON_PIXELS:
+        return described, offset, 0
+    measured = min(1 / spacing, _LONGEST_FOCAL_LENGTH)
+    if fit(measured) < _EXACTLY_ON_PIXELS:
+        # Rounded coordinates make the nearest neighbour seem nearer than it is.
+        measured = max(np.linspace(0.8 * measured, measured, 200).tolist(), key=fit)
+    if agreement > max(_ON_PIXELS, fit(measured) - 0.1):
         return described, offset, 0
     if fit(measured) > _ON_PIXELS:
         return Camera(measured, fps=described.fps), 0.0, 0

@@ -62,9 +62,9 @@ class Pattern:
         merged = _merge(fields, found) if found else None
         return None if merged is None or "frame" in merged else Match(merged, name)
 
-    def match_file(self, name: str, fields: Fields) -> Match | None:
+    def match_file(self, stored: str, fields: Fields) -> Match | None:
         """Match the last part, where the file's suffix may be left out."""
-        name, suffix = compose(name), suffix_of(name)
+        name, suffix = compose(stored), suffix_of(stored)
         if self._suffix not in ("", suffix):
             return None
         stem = name[: len(name) - len(suffix)]
@@ -78,8 +78,8 @@ class Pattern:
         if merged.pop("frame", None) or is_still or self._ends_in_frame:
             start, end = _frame_span(found, stem)
             if end:
-                name = name[:start] + WILDCARD + name[end:]
-        return Match(merged, name)
+                return Match(merged, name[:start] + WILDCARD + name[end:])
+        return Match(merged, stored)
 
 
 def letters_of(fields: Fields) -> Letters:

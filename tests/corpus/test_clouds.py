@@ -65,6 +65,13 @@ def test_another_camera_is_told_from_the_points(tmp_path, frame, arrange):
     assert max(np.abs(stored - point).max(axis=1).min() for point in points[::200]) < 1e-4
 
 
+def test_the_focal_length_survives_rounded_coordinates(tmp_path, frame):
+    cloud = np.round(w.loose(w.cloud_of(frame, focal_length=575)), 4)
+    source = open_source(w.pcds(tmp_path, [cloud]))
+    assert source.camera.focal_length == pytest.approx(575, abs=0.5)
+    assert np.count_nonzero(next(source.frames())) == cloud.shape[1]
+
+
 def test_a_grid_stored_column_by_column(tmp_path, frame, hand):
     folder = w.pcds(tmp_path, [w.cloud_of(frame).transpose(1, 0, 2)])
     np.testing.assert_array_equal(found_hand(folder), hand)

@@ -1,3 +1,5 @@
+from unicodedata import normalize
+
 import numpy as np
 import pytest
 
@@ -45,7 +47,7 @@ def listed(folder):
 )
 def test_layouts(tmp_path, fsr, pattern, name, beside):
     for signer, label, take in TAKES:
-        values = str.maketrans({"S": signer, "L": label, "T": str(take)})
+        values = str.maketrans({"S": signer, "L": normalize("NFD", label), "T": str(take)})
         store(tmp_path, name.translate(values), FRAMES + take)
         if beside:
             place = tmp_path / beside.translate(values)
