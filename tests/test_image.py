@@ -1,0 +1,173 @@
+"""The image's tasks and scripts, with stand-ins for the container tools and for HTK."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from invoke import Program
+
+import tasks
+from fsr.htk.tools import TOOLS
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the image's scripts are for Linux")
+
+AWKWARD = "Łucja's $(frames), `1`; take=2"
+
+
+def write_program(path, body=""):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{body}\n")
+    path.chmod(0o755)
+
+
+@pytest.fixture
+def invoke(tmp_path, monkeypatch, capsys):
+    """Run a task; return what it said and the calls that the container tools got."""
+    log = tmp_path / "calls"
+    log.touch()
+    for tool in ("docker", "podman", "buildah"):
+        program = tmp_path / "bin" / tool
+        write_program(program)
+        program.write_text(
+            f"#!{sys.executable} -S\nimport json, sys\n"
+            f"print(json.dumps([{tool!r}, *sys.argv[1:]]), file=open({str(log)!r}, 'a'))\n"
+            "print('box')\nsys.exit(7 if 'failing' in sys.argv else 0)\n"
+        )
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    monkeypatch.setenv("FSR_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(os, "getuid", lambda: 1234)
+    monkeypatch.setattr(os, "getgid", lambda: 56)
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words):
+        status = 0
+        try:
+            Program(namespace=tasks.namespace).run(["invoke", *words])
+        except SystemExit as stop:
+            status = stop.code
+        calls = map(json.loads, log.read_text().splitlines())
+        return status, capsys.readouterr().err, [call for call in calls if call[1] != "info"]
+
+    return run
+
+
+def test_a_run_mounts_the_corpus_read_only_and_is_the_callers(invoke, tmp_path):
+    (tmp_path / AWKWARD).mkdir()
+    _, _, (call,) = invoke("image-run", "leave-one-out --jobs 2", "--corpus", AWKWARD)
+    assert call[:3] == ["docker", "run", "--rm"]
+    assert call[call.index("--user") :] == [
+        *("--user", "1234:56"),
+        *("--volume", f"{tmp_path / AWKWARD}:/corpus/{AWKWARD}:ro"),
+        *("--volume", f"{tmp_path}/results:/work/results:rw"),
+        *("--volume", f"{tmp_path}/cache/image:/cache:rw"),
+        *("fsr", "invoke", "leave-one-out", "--jobs", "2", "--corpus", f"/corpus/{AWKWARD}"),
+    ]
+
+
+def test_a_tool_that_does_not_work_is_passed_over(invoke, tmp_path):
+    write_program(tmp_path / "bin" / "docker", "exit 1")
+    _, _, (call,) = invoke("image-run", "check")
+    assert call[0] == "podman"
+    assert "--userns=keep-id" in call
+
+
+def test_buildahs_container_is_removed_after_a_failure(invoke):
+    status, _, calls = invoke("image-run", "failing", "--tool", "buildah")
+    assert status == 7
+    assert calls[1][-5:] == ["box", "--", "/opt/fsr/entrypoint.sh", "invoke", "failing"]
+    assert calls[2] == ["buildah", "rm", "box"]
+
+
+def test_a_build_names_htks_folder_as_a_context(invoke, tmp_path):
+    write_program(tmp_path / AWKWARD / "bin" / "HVite")
+    _, _, (call,) = invoke("image-build", "--htk", AWKWARD, "--base", "mine")
+    assert call == [
+        *("docker", "build", "--tag", "fsr", "--build-context", f"htk={tmp_path / AWKWARD}"),
+        *("--build-arg", "BASE=mine", str(tasks.CHECKOUT)),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["image-build", "--htk", "bin"], "holds no HVite"),
+        (["image-run", "check", "--corpus", "absent"], "absent is not a folder"),
+        (["image-run", "check", "--corpus", ""], "--corpus is empty"),
+        (["image-run", "check", "--out", "12:30"], "has a colon"),
+        (["image-run", "check 'open"], "No closing quotation"),
+        (["image-run", "train --out model.fsr"], "would vanish"),
+        (["image-run", "leave-one-out --keep-htk=results/../htk"], "would vanish"),
+    ],
+)
+def test_bad_options_start_no_container(invoke, words, message):
+    status, said, calls = invoke(*words)
+    assert (status, calls) == (1, [])
+    assert message in said
+
+
+@pytest.fixture
+def scripts(tmp_path):
+    """The folder /opt/fsr of an image."""
+    folder = Path(shutil.copytree(tasks.CHECKOUT / "docker", tmp_path / "opt"))
+    (folder / "kernels").mkdir()
+    (folder / "kernels" / "build").write_text("1\n")
+    (folder / "kernels" / "compiled.nbc").write_text("kernel")
+    return folder
+
+
+def run_script(*words, **environment):
+    environment["PATH"] = os.defpath
+    return subprocess.run(["sh", *words], env=environment, capture_output=True, text=True)
+
+
+def test_htk_is_taken_from_anywhere_in_its_context(scripts, tmp_path):
+    for tool in TOOLS:
+        write_program(tmp_path / "given" / "HTKTools" / tool, "exit 1")
+        write_program(tmp_path / "given" / "my htk" / "bin" / tool)
+    assert run_script(scripts / "take-htk.sh", tmp_path / "given", tmp_path / "htk").returncode == 0
+    assert {path.name for path in (tmp_path / "htk").iterdir()} == set(TOOLS)
+
+
+@pytest.mark.parametrize(
+    ("tools", "body", "status", "message"),
+    [
+        ((), "", 0, "built-in engine"),
+        (TOOLS[:-1], "", 1, "holds no HVite"),
+        (TOOLS, "exit 127", 1, "HCompV does not start"),
+    ],
+)
+def test_only_an_empty_context_builds_without_htk(scripts, tmp_path, tools, body, status, message):
+    (tmp_path / "given").mkdir()
+    for tool in tools:
+        write_program(tmp_path / "given" / tool, body)
+    done = run_script(scripts / "take-htk.sh", tmp_path / "given", tmp_path / "htk")
+    assert done.returncode == status
+    assert message in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    ("has_htk", "chosen", "engine"),
+    [(True, "", "htk"), (True, "builtin", "builtin"), (False, "", "")],
+)
+def test_the_entrypoint_chooses_the_engine_and_offers_the_kernels(
+    scripts, tmp_path, has_htk, chosen, engine
+):
+    if has_htk:
+        write_program(tmp_path / "htk" / "HVite")
+    done = run_script(
+        *(
+            scripts / "entrypoint.sh",
+            "sh",
+            "-c",
+            'echo "$FSR_ENGINE"; cat "$NUMBA_CACHE_DIR"/*.nbc',
+        ),
+        FSR_CACHE=tmp_path / "my cache",
+        FSR_HTK_BIN=tmp_path / "htk",
+        FSR_ENGINE=chosen,
+    )
+    assert done.stdout.splitlines() == [engine, "kernel"]
+    assert ("built-in engine" in done.stderr) == (not has_htk)
