@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, Self, TypeVar
 
 from fsr.errors import FsrError
+from fsr.progress import show_progress
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -62,16 +63,19 @@ class Workers:
             outcomes: Iterator[Outcome] = map(function, items)
         else:
             outcomes = self._in_parallel(function, items)
-        if not (doing and self._progress):
-            return outcomes
-        from fsr.progress import show_progress
+        return self._shown(outcomes, len(items), doing)
 
-        return show_progress(outcomes, len(items), doing)
+    def announce(self, items: Sequence[Item], doing: str) -> Iterator[Item]:
+        """Yield `items` under a progress bar, for steps that must run one after another."""
+        return self._shown(iter(items), len(items), doing)
 
     def batches(self, items: Sequence[Item], largest: int) -> list[Sequence[Item]]:
         """Cut small items into batches of at most `largest`, enough to keep all workers busy."""
         size = max(1, min(largest, -(-len(items) // self.count)))
         return [items[start : start + size] for start in range(0, len(items), size)]
+
+    def _shown(self, items: Iterator[Item], total: int, doing: str) -> Iterator[Item]:
+        return show_progress(items, total, doing) if doing and self._progress else items
 
     @cached_property
     def _executor(self) -> Executor:

@@ -1,1 +1,197 @@
 """Tasks that train and use a recogniser."""
+
+import sys
+from collections import Counter
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from annotated_types import Ge, Gt, Le
+
+from fsr.cli.command import command
+from fsr.cli.options import CorpusOptions, EngineOptions, SettingsFile, WorkerOptions, open_settings
+from fsr.errors import FsrError
+
+if TYPE_CHECKING:
+    from fsr.letters import Letters
+    from fsr.recognizer import Recognizer
+
+Model = Annotated[Path, "Model file, from train or adapt."]
+
+
+@dataclass(frozen=True, kw_only=True)
+class LanguageOptions:
+    lexicon: Annotated[Path | None, "Word list, one a line: answer only with these words."] = None
+    ngram: Annotated[Path | None, "Word list: spell freely, favouring its runs of letters."] = None
+    order: Annotated[int, "Letters in a run of --ngram (default: 3).", Ge(2), Le(5)] = 3
+    free: Annotated[bool, "Spell freely, whatever word list the model holds."] = False
+
+    def words(self) -> "list[Letters]":
+        from fsr.corpus import read_lexicon
+
+        if sum(map(bool, (self.lexicon, self.ngram, self.free))) > 1:
+            raise FsrError("Give only one of --lexicon, --ngram and --free.")
+        path = self.lexicon or self.ngram
+        return read_lexicon(path) if path else []
+
+    def apply(self, recognizer: "Recognizer", words: "list[Letters]") -> "Recognizer":
+        from fsr.letters import format_label
+
+        if self.ngram:
+            return recognizer.with_ngram(words, self.order)
+        if not self.lexicon:
+            return recognizer.with_free_spelling() if self.free else recognizer
+        if missing := recognizer.speller.unspellable(words):
+            problem = (
+                f"{len(missing):,} of the {len(words):,} words in {self.lexicon}, such as "
+                f"{format_label(missing[0])}, need letters or transitions that were not trained."
+            )
+            if len(missing) == len(words):
+                raise FsrError(f"{problem} Give words in the training alphabet.")
+            print(f"warning: {problem} They are never the answer.", file=sys.stderr)
+        return recognizer.with_dictionary(words)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelOutput:
+    out: Annotated[Path, "File to write the model to."]
+    overwrite: Annotated[bool, "Replace the file if it exists."] = False
+
+    def claim(self) -> None:
+        if self.out.is_dir():
+            raise FsrError(f"{self.out} is a folder. Give --out a file name, such as model.fsr.")
+        if self.out.exists() and not self.overwrite:
+            raise FsrError(f"{self.out} exists. Choose another name, or add --overwrite.")
+        self.out.parent.mkdir(parents=True, exist_ok=True)
+
+
+@command()
+def train(
+    *,
+    source: CorpusOptions,
+    output: ModelOutput,
+    recipe: Annotated[Literal["paper", "improved"], "improved (default) or paper."] = "improved",
+    language: LanguageOptions,
+    settings: SettingsFile = None,
+    engine: EngineOptions,
+    workers: WorkerOptions,
+) -> None:
+    """Train a recogniser on a corpus's train split, and write it to one file."""
+    from fsr.preparation.checks import require_usable
+    from fsr.recognizer import Recognizer
+
+    opened, chosen, words = engine.open(), open_settings(settings), language.words()
+    corpus = source.open()
+    output.claim()
+    with workers.open() as pool:
+        require_usable(corpus, chosen.hand, pool)
+        recognizer = Recognizer.train(
+            corpus, recipe=recipe, settings=chosen, engine=opened, workers=pool
+        )
+    language.apply(recognizer, words).save(output.out)
+    incidents = Counter((i.signer, i.kind.value) for i in recognizer.speller.incidents)
+    for (signer, what), count in incidents.items():
+        print(f"note: {count} of signer {signer}'s recordings: each {what}", file=sys.stderr)
+    data = f"{len(corpus.split('train')):,} {'synthetic ' if corpus.synthetic else ''}recordings"
+    print(f"Wrote {output.out}: the {recipe} recipe, trained on {data} of {corpus.name}.")
+
+
+@command()
+def recognize(
+    path: Annotated[Path, "A recording: a folder of frames, or a file."],
+    *,
+    model: Model,
+    language: LanguageOptions,
+    json: Annotated[bool, "Print the letters with times, confidence and n-best."] = False,
+    n_best: Annotated[int, "Spellings to list with --json (default: 5).", Ge(1), Le(100)] = 5,
+    continuous: Annotated[bool, "Find each word of a long recording; print one a line."] = False,
+    pause: Annotated[float, "Seconds of holding a letter that end a word (default: 1).", Gt(0)] = 1,
+    engine: EngineOptions,
+) -> None:
+    """Print what is spelled in a recording."""
+    from json import dumps
+
+    from fsr.recognizer import Recognizer
+
+    if continuous and engine.engine == "htk":
+        raise FsrError("HVite cannot take frames one by one. Leave out --continuous or --engine.")
+    recognizer = language.apply(Recognizer.load(model), language.words())
+    if continuous:
+        words = recognizer.recognize_words(path, pause=pause, n_best=n_best)
+    else:
+        htk = engine.open() if engine.engine == "htk" or engine.keep_htk else None
+        words = iter([recognizer.recognize(path, n_best=n_best, engine=htk)])
+    if recognizer.card.synthetic:
+        print(f"note: {model} was trained on synthetic data.", file=sys.stderr)
+    found = False
+    for word in words:
+        if found := bool(word.letters):
+            details = asdict(word) | {"synthetic_model": recognizer.card.synthetic}
+            print(dumps(details, ensure_ascii=False) if json else word.text, flush=True)
+    if not found:
+        raise FsrError(
+            f"{path} shows no hand for long enough to spell a word. Check the depth unit and "
+            "camera in corpus.toml, and look at it with `fsr inspect`."
+        )
+
+
+@command()
+def adapt(
+    *,
+    model: Model,
+    corpus: Annotated[Path | None, "Corpus whose train split holds the signer's words."] = None,
+    signer: Annotated[str | None, "Whose recordings to take, if the corpus has several."] = None,
+    unlabelled: Annotated[Path | None, "Folder of recordings without labels, a word each."] = None,
+    output: ModelOutput,
+) -> None:
+    """Fit a model to a new signer from a few of their words, with labels or without."""
+    from fsr.corpus import open_corpus
+    from fsr.preparation.checks import require_usable
+    from fsr.recognizer import Recognizer
+    from fsr.workers import Workers
+
+    recognizer = Recognizer.load(model)
+    output.claim()
+    if corpus and not unlabelled:
+        opened = open_corpus(corpus)
+        signers = opened.signers("train")
+        if signer not in signers and (signer or len(signers) != 1):
+            listed = ", ".join(signers) or "nobody"
+            raise FsrError(f"The train split of {corpus} is by {listed}. Choose one with --signer.")
+        require_usable(opened, recognizer.card.settings.hand, Workers(1))
+        own = [r for r in opened.split("train") if r.signer == (signer or signers[0])]
+        count, adapted = (
+            len(own),
+            recognizer.adapt([r.source for r in own], [r.letters for r in own]),
+        )
+    elif unlabelled and not corpus:
+        paths = _recordings_in(unlabelled)
+        count, adapted = len(paths), recognizer.adapt(paths)
+    else:
+        raise FsrError("Give either --corpus, for labelled words, or --unlabelled.")
+    adapted.save(output.out)
+    print(f"Wrote {output.out}: {model}, adapted on {count} recordings.")
+
+
+@command()
+def export_htk(
+    *,
+    model: Model,
+    out: Annotated[Path, "New folder for HVite's files."],
+    language: LanguageOptions,
+    recording: Annotated[Path | None, "Also write this recording's input to HVite."] = None,
+) -> None:
+    """Write a model as HTK files: models, dictionary and grammar."""
+    from fsr.recognizer import Recognizer
+
+    if out.exists() and any(out.iterdir()):
+        raise FsrError(f"{out} is not empty. Choose a new folder.")
+    language.apply(Recognizer.load(model), language.words()).export_htk(out, recording)
+    print(f"Wrote HTK's files to {out}. There, `sh decode.sh` decodes the files in test.scp.")
+
+
+def _recordings_in(folder: Path) -> list[Path]:
+    """Its subfolders or, if it has none, its files."""
+    visible = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "__")))
+    files = [path for path in visible if path.suffix.lower() not in (".toml", ".db", ".ini")]
+    return [path for path in visible if path.is_dir()] or files

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from fsr.corpus.description import CorpusDescription
-from fsr.corpus.sources import Source
+from fsr.corpus.sources import FeatureSource, Source
 from fsr.letters import Letters
 
 Split = Literal["train", "dev", "test"]
@@ -45,6 +45,11 @@ class Corpus:
     def words(self, split: Split) -> list[Letters]:
         """The distinct labels of `split`, sorted."""
         return sorted({recording.letters for recording in self.split(split)})
+
+    def feature_names(self, extracted: tuple[str, ...]) -> tuple[str, ...] | None:
+        """The names of a track's columns: those of its ready features, or else `extracted`."""
+        source = self.recordings[0].source
+        return source.names if isinstance(source, FeatureSource) else extracted
 
     @property
     def alphabet(self) -> list[str]:

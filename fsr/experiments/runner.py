@@ -76,7 +76,7 @@ def run_trials(
     examples_by: dict[Extractor, list[Example]] = {}
 
     def fold(training: Training) -> list[tuple[Recording, Example]]:
-        extractor = training.recipe.training_extractor
+        extractor = training.recipe.extractor
         if extractor not in examples_by:
             loaded = zip(training_set, tracks.load(training_set, extractor), strict=True)
             examples_by[extractor] = [Example(r.signer, r.letters, track) for r, track in loaded]

@@ -49,13 +49,13 @@ class BeamDecoder:
         )
 
     def decode(self, frames: Floats) -> Hypothesis:
-        return next(iter(self.best(frames, 1)), Hypothesis())
+        return next(iter(self.best(self.tiles.log_densities(frames), 1)), Hypothesis())
 
-    def best(self, frames: Floats, count: int) -> list[Hypothesis]:
-        """Up to `count` different spellings of (T, D) frames, the likeliest first."""
+    def best(self, densities: Floats, count: int) -> list[Hypothesis]:
+        """Up to `count` different spellings, the likeliest first, from `tiles.log_densities`."""
         search = Search(self)
-        for densities in self.tiles.log_densities(frames):
-            search.advance(densities)
+        for frame in densities:
+            search.advance(frame)
         return search.trellis.best(count)
 
 

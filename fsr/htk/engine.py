@@ -16,7 +16,7 @@ from fsr.formats.parameters import TICKS_PER_SECOND
 from fsr.hmm.engine import Hypothesis, Segment
 from fsr.hmm.grammar import Grammar
 from fsr.hmm.models import ModelSet
-from fsr.htk.export import grammar_files, model_files
+from fsr.htk.export import decoding_files
 from fsr.htk.names import htk_name, letters_of
 from fsr.htk.templates import render
 from fsr.htk.tools import HtkError, find_tools, workspace
@@ -47,7 +47,7 @@ class HtkEngine:
     def decode(
         self, models: ModelSet, grammar: Grammar, sequences: Sequence[Floats], workers: Workers
     ) -> list[Hypothesis]:
-        files = model_files(models) | grammar_files(grammar, models.units)
+        files = decoding_files(models, grammar)
         decode_batch = partial(_decode_batch, self._tools, self._new_folder("decode"), files)
         batches = list(enumerate(workers.batches(sequences, _SEQUENCES_A_BATCH), start=1))
         return list(chain.from_iterable(workers.stream(decode_batch, batches, "Running HVite")))
@@ -125,12 +125,9 @@ def _decode_batch(
     with workspace(tools, keep, f"batch-{number}") as space:
         for name, text in files.items():
             space.write(name, text)
-        if "grammar" in files:
-            space.run("HParse grammar network.slf")
         names = space.write_sequences("test.scp", [sequences[index] for index in present])
-        space.run(
-            "HVite -m -H models.mmf -w network.slf -S test.scp -i result.mlf dictionary models.list"
-        )
+        for command in files["decode.sh"].splitlines():
+            space.run(command)
         results = read_labels(space.folder / "result.mlf")
     for index, name in zip(present, names, strict=True):
         # HVite says nothing of a sequence that no path fits.

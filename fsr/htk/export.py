@@ -17,10 +17,19 @@ from fsr.letters import Letters, transitions_of
 _LONGEST_WORD_NAME = 100
 
 
-def model_files(models: ModelSet) -> dict[str, str]:
-    """The text of `models.mmf` and `models.list`."""
+def decoding_files(models: ModelSet, grammar: Grammar) -> dict[str, str]:
+    """The text of each file, by name. `decode.sh` holds the commands, which read `test.scp`."""
     named = {htk_name(unit): model for unit, model in models.separate().items()}
-    return {"models.mmf": format_models(named), "models.list": "\n".join(named) + "\n"}
+    files = _grammar_files(grammar, models.units)
+    commands = ["HParse grammar network.slf"] if "grammar" in files else []
+    commands.append(
+        "HVite -m -H models.mmf -w network.slf -S test.scp -i result.mlf dictionary models.list"
+    )
+    return files | {
+        "models.mmf": format_models(named),
+        "models.list": "\n".join(named) + "\n",
+        "decode.sh": "\n".join(commands) + "\n",
+    }
 
 
 def read_model_set(path: Path) -> ModelSet:
@@ -28,7 +37,7 @@ def read_model_set(path: Path) -> ModelSet:
     return ModelSet.of({letters_of(name): model for name, model in read_models(path).items()})
 
 
-def grammar_files(grammar: Grammar, units: Sequence[Letters]) -> dict[str, str]:
+def _grammar_files(grammar: Grammar, units: Sequence[Letters]) -> dict[str, str]:
     """The text of `dictionary`, and of `grammar` for HParse or else of a ready `network.slf`."""
     network = build_network(grammar, units)  # Also refuses a grammar with nothing to spell.
     match grammar:

@@ -35,10 +35,6 @@ class PaperRecipe:
     extractor: PaperExtractor = field(default_factory=PaperExtractor)
 
     @property
-    def training_extractor(self) -> PaperExtractor:
-        return self.extractor
-
-    @property
     def states(self) -> int:
         return self.settings.states or FREE_NETWORK_STATES[self.settings.topology]
 
@@ -80,7 +76,7 @@ class PaperRecipe:
                 kinds.append(IncidentKind.CONSTANT_FEATURE)
             incidents += [Incident(kind, example.signer, example.letters) for kind in kinds]
         models = ModelSet.of({unit: model for unit, (model, _) in trained.items()})
-        return Speller(scaling, models, tuple(incidents))
+        return Speller(scaling, models, incidents=tuple(incidents))
 
     def _columns(self, names: Sequence[str] | None, width: int) -> Sequence[int]:
         if names is None:

@@ -1,7 +1,7 @@
 """What a recipe takes and what it yields."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from typing import Protocol
 
@@ -42,6 +42,10 @@ class Incident:
 
 
 class Transform(Protocol):
+    @property
+    def context(self) -> int:
+        """How many earlier frames a frame's values depend on."""
+
     def __call__(self, track: Floats) -> Floats:
         """The (frames, D) values that the models describe, from an extractor's track."""
 
@@ -52,7 +56,7 @@ class Speller:
 
     transform: Transform
     models: ModelSet
-    incidents: tuple[Incident, ...] = ()
+    incidents: tuple[Incident, ...] = field(default=(), kw_only=True)
 
     def spell(
         self, tracks: Sequence[Floats], grammar: Grammar, engine: Engine, workers: Workers
@@ -70,9 +74,6 @@ class Recipe(Protocol):
 
     @property
     def extractor(self) -> Extractor: ...
-
-    @property
-    def training_extractor(self) -> Extractor: ...
 
     def fit(
         self,

@@ -18,6 +18,8 @@ class MinMaxScaling:
     span: Floats
     """Infinite for a constant column."""
 
+    context = 0
+
     @classmethod
     def fit(cls, tracks: Sequence[Floats], columns: Sequence[int]) -> Self:
         frames = np.concatenate(tracks)

@@ -1,16 +1,18 @@
 """Every parameter of the recipes, as a `--settings` file gives them."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field, field_validator
 
 from fsr.errors import FsrError
 from fsr.features.names import select
+from fsr.features.paper import PaperExtractor
 from fsr.features.settings import DescriptorSettings
 from fsr.hand.settings import HandSettings
 from fsr.settings import Section
 
 if TYPE_CHECKING:
+    from fsr.features.grid import GridExtractor
     from fsr.recognizer.recipe import Recipe
 
 RecipeName = Literal["paper", "improved"]
@@ -46,13 +48,46 @@ class PaperSettings(Section):
         return select(*self.features) == select(*_PAPER_FEATURES)
 
 
+class ImprovedSettings(Section):
+    forearm_cut: Literal["paper", "arm"] = "arm"
+    """Takes the place of the setting under `hand`."""
+    cells: int = Field(12, ge=2, le=32)
+    """Along each side of the grid."""
+    cell_size: float = Field(0.0175, ge=0.002, le=0.1)
+    """In metres."""
+    augmentation: float = Field(1.5, ge=0, le=4)
+    """How much each training frame is turned, tilted, resized and shifted."""
+    hidden_layers: tuple[Annotated[int, Field(ge=1, le=2048)], ...] = (256, 256, 128)
+    """The perceptron's. With none, the discriminant axes are found in the grid itself."""
+    steps: int = Field(2000, ge=10, le=1_000_000)
+    """Batches that the perceptron learns from, however large the corpus."""
+    dropout: float = Field(0.1, ge=0, le=0.9)
+    """The share of the perceptron's inputs that is hidden in training."""
+    axes: int = Field(30, ge=1, le=256)
+    deltas: bool = True
+    seed: int = Field(0, ge=0)
+
+
 class Settings(Section):
     hand: HandSettings = Field(default_factory=HandSettings)
     descriptors: DescriptorSettings = Field(default_factory=DescriptorSettings)
     paper: PaperSettings = Field(default_factory=PaperSettings)
+    improved: ImprovedSettings = Field(default_factory=ImprovedSettings)
 
     def recipe(self, name: RecipeName) -> "Recipe":
-        from fsr.features.paper import PaperExtractor
-        from fsr.recognizer.paper import PaperRecipe
+        if name == "paper":
+            from fsr.recognizer.paper import PaperRecipe
 
-        return PaperRecipe(self.paper, PaperExtractor(self.hand, self.descriptors))
+            return PaperRecipe(self.paper, self.paper_extractor())
+        from fsr.recognizer.improved.recipe import ImprovedRecipe
+
+        return ImprovedRecipe(self.improved, self.grid_extractor())
+
+    def paper_extractor(self) -> PaperExtractor:
+        return PaperExtractor(self.hand, self.descriptors)
+
+    def grid_extractor(self) -> "GridExtractor":
+        from fsr.features.grid import GridExtractor
+
+        hand = self.hand.model_copy(update={"forearm_cut": self.improved.forearm_cut})
+        return GridExtractor(hand, self.improved.cells, self.improved.cell_size)

@@ -69,7 +69,8 @@ def test_both_searches_agree_with_brute_force(grammar, seed):
     }
     network = build_network(grammar, speller.models.units)
     exact = Decoder(speller.models, network).decode(frames)
-    ranked = BeamDecoder(speller.models, network).best(frames, 4)
+    beam = BeamDecoder(speller.models, network)
+    ranked = beam.best(beam.tiles.log_densities(frames), 4)
     assert exact.letters == max(scores, key=scores.get)
     assert exact.score == pytest.approx(scores[exact.letters], abs=1e-3)
     assert ranked[0].segments == exact.segments

@@ -1,0 +1,57 @@
+"""The Gaussians of the tied states, from aligned frames."""
+
+import numpy as np
+
+from fsr.arrays import Doubles, Floats, Ints
+from fsr.formats.models import gconsts_of
+from fsr.hmm.models import ModelSet
+from fsr.recognizer.improved.discriminants import sum_by_class
+from fsr.recognizer.improved.states import TiedStates
+
+# Each is the number of frames that weighs as much as what is assumed without any.
+_LETTER_EFFECT_PRIOR = 20
+_TRANSITION_PRIOR = 10
+# Neighbouring frames and axes repeat each other's evidence. Wider Gaussians count it about once.
+_SHAPE_WIDENING = 10
+_SMALLEST_VARIANCE = 0.05
+# A doubled letter is taken to bounce or slide, and costs this much log probability a moving frame.
+_DOUBLING_TRAVEL = 0.85
+_DOUBLING_COST = 0.3
+
+
+def estimate_models(frames: Floats, labels: Ints, states: TiedStates) -> ModelSet:
+    """Frame i belongs to Gaussian `labels[i]`.
+
+    All Gaussians share one variance. A wider one would win every frame of an unfamiliar hand.
+    """
+    counts = np.bincount(labels, minlength=states.count)
+    means = _means(sum_by_class(frames, labels, states.count), counts, states).astype(np.float32)
+    variance = np.maximum(((frames - means[labels]) ** 2).mean(axis=0), _SMALLEST_VARIANCE)
+    variance[:-1] *= _SHAPE_WIDENING
+    variances = np.tile(variance, (states.count, 1))
+    gconsts = gconsts_of(variances)
+    gconsts[states.moving[states.doubled]] += 2 * _DOUBLING_COST
+    return ModelSet(states.units, states.gaussians, states.transitions, means, variances, gconsts)
+
+
+def _means(sums: Doubles, counts: Ints, states: TiedStates) -> Doubles:
+    """A moving state starts as a blend of its two letters, is corrected by what is usual when
+    leaving the one and when reaching the other, and then by its own frames.
+    """
+    letters = len(states.alphabet)
+    means = states.blends() @ (sums[:letters] / np.maximum(counts[:letters, None], 1))
+    doubled = states.doubled
+    doubling = states.moving[doubled]
+    means[doubling, -1] = np.maximum(means[doubling, -1], _DOUBLING_TRAVEL)
+    one_hot = np.eye(letters)
+    causes = np.column_stack([one_hot[states.first], one_hot[states.second]]) * ~doubled[:, None]
+    causes = np.column_stack([causes, doubled])
+    for phase in states.moving.T:
+        frames = counts[phase, None]
+        effects = np.linalg.solve(
+            causes.T @ (frames * causes) + _LETTER_EFFECT_PRIOR * np.eye(causes.shape[1]),
+            causes.T @ (sums[phase] - frames * means[phase]),
+        )
+        expected = means[phase] + causes @ effects
+        means[phase] = (sums[phase] + _TRANSITION_PRIOR * expected) / (frames + _TRANSITION_PRIOR)
+    return means

@@ -1,0 +1,66 @@
+"""Train the embedding and the models in turns, each improving the other's alignment."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median
+
+import numpy as np
+
+from fsr.errors import FsrError
+from fsr.features.grid import GridExtractor
+from fsr.hmm.engine import Engine
+from fsr.letters import transitions_of
+from fsr.recognizer.improved.adaptation import AdaptableSpeller, Reminders
+from fsr.recognizer.improved.alignment import Aligner
+from fsr.recognizer.improved.embedding import Embedding
+from fsr.recognizer.improved.gaussians import estimate_models
+from fsr.recognizer.improved.shapes import ShapeLearner
+from fsr.recognizer.improved.states import TiedStates
+from fsr.recognizer.recipe import Example, Incident, IncidentKind
+from fsr.recognizer.settings import ImprovedSettings
+from fsr.workers import Workers
+
+# The share of the perceptron's steps in each turn. The early ones only have to find the letters.
+_TURNS = (0.1, 0.15, 0.75)
+_ALIGNMENTS_A_TURN = 2
+
+
+@dataclass(frozen=True)
+class ImprovedRecipe:
+    settings: ImprovedSettings
+    extractor: GridExtractor
+
+    def fit(
+        self,
+        examples: Sequence[Example],
+        names: Sequence[str] | None,
+        engine: Engine,
+        workers: Workers,
+    ) -> AdaptableSpeller:
+        """`engine` takes no part: HTK's isolated training cannot tie states."""
+        usable = [example for example in examples if len(example.track)]
+        if not usable:
+            raise FsrError("No training recording shows a hand. Run `fsr check` to see why.")
+        tracks, words = [e.track for e in usable], [e.letters for e in usable]
+        pace = median(len(e.track) / len(transitions_of(e.letters)) for e in usable)
+        states = TiedStates.suiting(sorted(set().union(*words)), pace)
+        aligner, features = Aligner(states, words), np.concatenate(tracks)
+        grid = self.extractor.if_named(names)
+        learner = ShapeLearner(features, grid, len(states.alphabet), self.settings)
+
+        labels = aligner.evenly(tracks)
+        for share in workers.announce(_TURNS, "Training the improved recipe"):
+            learner.learn(labels, states.blends(), int(share * self.settings.steps))
+            embedding = Embedding(learner.encoder(labels), self.settings.deltas)
+            sequences = list(map(embedding, tracks))
+            frames = np.concatenate(sequences)
+            for _ in range(_ALIGNMENTS_A_TURN):
+                labels = aligner.by_likelihood(sequences, estimate_models(frames, labels, states))
+        incidents = tuple(
+            Incident(IncidentKind.NO_HAND, example.signer, example.letters)
+            for example in examples
+            if not len(example.track)
+        )
+        models = estimate_models(frames, labels, states)
+        reminders = Reminders.sample(features, labels)
+        return AdaptableSpeller(embedding, models, reminders, incidents=incidents)

@@ -1,0 +1,81 @@
+"""Learn to tell hand shapes apart, from frames that are varied anew each time they are shown."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fsr.arrays import Floats, Ints
+from fsr.features.grid import POSITION, GridExtractor
+from fsr.recognizer.improved.augmentation import GridAugmenter
+from fsr.recognizer.improved.discriminants import discriminant_axes
+from fsr.recognizer.improved.embedding import ShapeEncoder
+from fsr.recognizer.improved.perceptron import Optimiser, Perceptron, cross_entropy
+from fsr.recognizer.settings import ImprovedSettings
+
+_BATCH = 256
+_RATE = 3e-3
+_BATCHES_FOR_AXES = 120
+
+
+class ShapeLearner:
+    """Trains `classifier` on (frames, features). `grid` is None for features of another kind."""
+
+    def __init__(
+        self, frames: Floats, grid: GridExtractor | None, classes: int, settings: ImprovedSettings
+    ) -> None:
+        self._frames, self._settings = frames, settings
+        self._random = np.random.default_rng(settings.seed)
+        self._augment = GridAugmenter(grid, settings.augmentation)
+        if grid:
+            # The grid's units are already alike, and its rarely covered cells must stay quiet.
+            centre = frames[:, : -len(POSITION)].mean(axis=0)
+            scale = np.ones_like(centre)
+        else:
+            centre, spread = frames.mean(axis=0), frames.std(axis=0)
+            varies = frames.max(axis=0) > frames.min(axis=0)
+            scale = np.divide(1, spread, out=np.zeros_like(spread), where=varies)
+        network = Perceptron.untrained(
+            [len(centre), *settings.hidden_layers, classes], self._random
+        )
+        self.classifier = ShapeEncoder(centre, scale, network)
+        self._optimiser = Optimiser(network, cross_entropy, settings.steps, _RATE)
+
+    def learn(self, labels: Ints, targets: Floats, steps: int) -> None:
+        """Take `steps` of those planned. Frame i should score as row `labels[i]` of `targets`."""
+        dropout = self._settings.dropout
+        for _ in range(steps):
+            rows, varied = self._batch()
+            inputs = self.classifier.standardise(varied)
+            inputs *= self._random.integers(256, size=inputs.shape, dtype=np.uint8) >= 256 * dropout
+            inputs *= 1 / (1 - dropout)
+            self._optimiser.learn(inputs, targets[labels[rows]])
+
+    def encoder(self, labels: Ints) -> ShapeEncoder:
+        """The classifier with, for its last layer, the axes that best part `labels`.
+
+        They are found on varied frames, so that they ignore what varies between hands.
+        """
+        batches = (self._batch() for _ in range(_BATCHES_FOR_AXES))
+        seen = [(labels[rows], self.classifier.last_activation(varied)) for rows, varied in batches]
+        classes, activations = map(np.concatenate, zip(*seen, strict=True))
+        axes = discriminant_axes(activations, classes, self._settings.axes)
+        return replace(self.classifier, network=self.classifier.network.with_last_layer(axes))
+
+    def _batch(self) -> tuple[Ints, Floats]:
+        rows = self._random.integers(len(self._frames), size=_BATCH, dtype=np.int32)
+        return rows, self._augment(self._frames, rows, self._random)
+
+
+def classify_shapes(
+    frames: Floats,
+    labels: Sequence[int],
+    tested: Floats,
+    grid: GridExtractor,
+    settings: ImprovedSettings,
+) -> Ints:
+    """The class of each tested frame, on its own, after training on labelled frames."""
+    classes = max(labels) + 1
+    learner = ShapeLearner(frames, grid, classes, settings)
+    learner.learn(np.array(labels, np.int32), np.eye(classes, dtype=np.float32), settings.steps)
+    return learner.classifier(tested).argmax(axis=1).astype(np.int32)

@@ -1,0 +1,159 @@
+"""The model file: an NPZ archive of plain arrays, with a JSON card. Loading it runs no code."""
+
+import io
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+from zipfile import BadZipFile, ZipFile
+
+import numpy as np
+from pydantic import PositiveFloat
+
+from fsr import __version__
+from fsr.corpus.description import CorpusDescription
+from fsr.corpus.limits import require_size
+from fsr.errors import FsrError
+from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar, LetterNgram
+from fsr.hmm.models import ModelSet
+from fsr.recognizer.improved.adaptation import AdaptableSpeller, Reminders
+from fsr.recognizer.improved.embedding import Embedding, ShapeEncoder
+from fsr.recognizer.improved.perceptron import Perceptron
+from fsr.recognizer.recipe import Speller
+from fsr.recognizer.scaling import MinMaxScaling
+from fsr.recognizer.settings import RecipeName, Settings
+from fsr.settings import Section
+from fsr.storage import write_atomically
+
+FORMAT = 1
+_MOST_BYTES = 2**30
+_MODEL_ARRAYS = ("gaussians", "transitions", "means", "variances", "gconsts")
+
+
+class ModelCard(Section):
+    """How a model was made, and what it takes as input."""
+
+    recipe: RecipeName
+    settings: Settings
+    corpus: str
+    synthetic: bool
+    fps: PositiveFloat
+    description: CorpusDescription
+    """How to read a recording that has no `corpus.toml` of its own."""
+    features: tuple[str, ...] | None
+    """The names of a track's columns. None for ready features without names."""
+    width: int
+    fsr_version: str = __version__
+
+
+class _Language(Section):
+    kind: Literal["free", "dictionary", "ngram"] = "free"
+    order: int = 0
+    weight: float = 0
+
+
+def write_model(path: Path, card: ModelCard, speller: Speller, grammar: Grammar) -> None:
+    arrays: dict[str, Any] = {
+        "format": FORMAT,
+        "card": _text(card.model_dump_json()),
+        "units": _spelled(speller.models.units),
+        **{name: getattr(speller.models, name) for name in _MODEL_ARRAYS},
+        **_transform_arrays(speller),
+        **_grammar_arrays(grammar),
+    }
+    content = io.BytesIO()
+    np.savez(content, **arrays)
+    write_atomically(path, content.getvalue())
+
+
+def read_model(path: Path) -> tuple[ModelCard, Speller, Grammar]:
+    try:
+        with ZipFile(path) as archive:
+            require_size(path, sum(entry.file_size for entry in archive.filelist), _MOST_BYTES)
+        with np.load(path, allow_pickle=False) as arrays:
+            if (found := int(arrays["format"])) > FORMAT:
+                raise FsrError(f"{path} has format {found}, from a later release. Upgrade fsr.")
+            card = ModelCard.model_validate_json(arrays["card"].tobytes())
+            speller = _speller(arrays, card)
+            _require_consistent(speller, card.width)
+            return card, speller, _grammar(arrays)
+    except (BadZipFile, KeyError, IndexError, ValueError, TypeError, zlib.error) as error:
+        raise FsrError(
+            f"{path} is damaged or is not a fingerspelling model. Make one with `fsr train`."
+        ) from error
+
+
+def _transform_arrays(speller: Speller) -> dict[str, np.ndarray]:
+    if not isinstance(speller, AdaptableSpeller):
+        return vars(speller.transform)
+    encoder = speller.transform.encoder
+    return {
+        "centre": encoder.centre,
+        "scale": encoder.scale,
+        **{f"weight{layer}": weight for layer, weight in enumerate(encoder.network.weights)},
+        **{f"bias{layer}": bias for layer, bias in enumerate(encoder.network.biases)},
+        "reminder_features": speller.reminders.features,
+        "reminder_gaussians": speller.reminders.gaussians,
+    }
+
+
+def _speller(arrays: Mapping[str, np.ndarray], card: ModelCard) -> Speller:
+    models = ModelSet(_words(arrays["units"]), *(arrays[name] for name in _MODEL_ARRAYS))
+    if card.recipe == "paper":
+        return Speller(MinMaxScaling(arrays["columns"], arrays["minimum"], arrays["span"]), models)
+    layers = range(len(card.settings.improved.hidden_layers) + 1)
+    network = Perceptron(
+        tuple(arrays[f"weight{layer}"] for layer in layers),
+        tuple(arrays[f"bias{layer}"] for layer in layers),
+    )
+    encoder = ShapeEncoder(arrays["centre"], arrays["scale"], network)
+    reminders = Reminders(arrays["reminder_features"], arrays["reminder_gaussians"])
+    embedding = Embedding(encoder, card.settings.improved.deltas)
+    return AdaptableSpeller(embedding, models, reminders)
+
+
+def _require_consistent(speller: Speller, width: int) -> None:
+    """The kernels check no bounds, so arrays that disagree must never reach them."""
+    models = speller.models
+    count, states = models.gaussians.shape
+    shape = len(models.gconsts), speller.transform(np.zeros((1, width), np.float32)).shape[1]
+    if not (
+        count == len(models.units)
+        and models.transitions.shape == (count, states + 2, states + 2)
+        and models.means.shape == models.variances.shape == shape
+        and 0 <= models.gaussians.min() <= models.gaussians.max() < len(models.gconsts)
+    ):
+        raise ValueError("the arrays disagree in size")
+
+
+def _grammar_arrays(grammar: Grammar) -> dict[str, np.ndarray]:
+    match grammar:
+        case FreeSpelling():
+            return {"language": _text(_Language().model_dump_json())}
+        case Dictionary():
+            language = _Language(kind="dictionary")
+        case LetterNgram():
+            language = _Language(kind="ngram", order=grammar.order, weight=grammar.weight)
+    return {"language": _text(language.model_dump_json()), "words": _spelled(grammar.words)}
+
+
+def _grammar(arrays: Mapping[str, np.ndarray]) -> Grammar:
+    language = _Language.model_validate_json(arrays["language"].tobytes())
+    if language.kind == "free":
+        return FreeSpelling()
+    words = _words(arrays["words"])
+    if language.kind == "dictionary":
+        return Dictionary(words)
+    return LetterNgram(words, language.order, language.weight)
+
+
+def _text(text: str) -> np.ndarray:
+    return np.frombuffer(text.encode(), np.uint8)
+
+
+def _spelled(words: tuple[tuple[str, ...], ...]) -> np.ndarray:
+    return _text("\n".join(map(" ".join, words)))
+
+
+def _words(spelled: np.ndarray) -> tuple[tuple[str, ...], ...]:
+    return tuple(tuple(line.split(" ")) for line in spelled.tobytes().decode().split("\n"))

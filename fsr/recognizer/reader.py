@@ -1,0 +1,87 @@
+"""Read one word: its spelling, its letters' times, its rivals and how sure all that is."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from fsr.arrays import Floats, Ints
+from fsr.hmm.alignment import best_path
+from fsr.hmm.beam import BeamDecoder
+from fsr.hmm.engine import Hypothesis, Segment
+from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar
+from fsr.hmm.models import ModelSet, log_probabilities
+from fsr.hmm.network import build_network
+from fsr.letters import Letters
+from fsr.recognizer.words import Alternative, Letter, Word
+
+# Spellings that share the probability, however few the caller asks to see.
+_RIVALS = 10
+# The log odds, before looking, that a word is not in the dictionary.
+_UNLISTED = -6.0
+
+
+class WordReader:
+    """`evidence` turns differences between path scores into log odds."""
+
+    def __init__(self, models: ModelSet, grammar: Grammar, evidence: float) -> None:
+        self.decoder = BeamDecoder(models, build_network(grammar, models.units))
+        self.evidence = evidence
+        self._models = models
+        self._unlisted = (
+            BeamDecoder(models, build_network(FreeSpelling(), models.units))
+            if isinstance(grammar, Dictionary)
+            else None
+        )
+
+    def read(
+        self, densities: Floats, frames: Ints, fps: float, n_best: int, chosen: Hypothesis | None
+    ) -> Word:
+        """Row i of `densities` is of the recording's frame `frames[i]`.
+
+        `chosen` is another engine's path, to describe in place of our own best.
+        """
+        ranked = self.decoder.best(densities, max(n_best, _RIVALS))
+        if not ranked:
+            return Word()
+        best = chosen or ranked[0]
+        spellings = [hypothesis.letters for hypothesis in ranked]
+        odds = [self.evidence * hypothesis.score for hypothesis in ranked]
+        for free in self._unlisted.best(densities, 1) if self._unlisted else ():
+            if free.letters not in spellings:
+                spellings.append(free.letters)
+                odds.append(self.evidence * free.score + _UNLISTED)
+        shares = np.exp(np.array(odds) - max(odds))
+        chances = dict(zip(spellings, (shares / shares.sum()).tolist(), strict=True))
+
+        changes = [self._midpoint(s, densities) for s in best.segments if len(s.unit) == 2]
+        bounds = pairwise([int(frames[0]), *frames[changes].tolist(), int(frames[-1]) + 1])
+        confidences = _agreement(best.letters, chances)
+        letters = (
+            Letter(letter, first, end, first / fps, end / fps, confidence)
+            for letter, (first, end), confidence in zip(
+                best.letters, bounds, confidences, strict=True
+            )
+        )
+        rivals = (Alternative("".join(h.letters), chances[h.letters]) for h in ranked[:n_best])
+        confidence = chances.get(best.letters, 0.0)
+        return Word("".join(best.letters), confidence, tuple(letters), tuple(rivals))
+
+    def _midpoint(self, segment: Segment, densities: Floats) -> int:
+        """The row at which a transition reaches the later half of its states."""
+        model = self._models.units.index(segment.unit)
+        own = densities[segment.start : segment.end].T[self._models.gaussians[model]].copy()
+        path = np.empty(own.shape[1], np.int32)
+        best_path(own, 0, len(path), log_probabilities(self._models.transitions[model]), path)
+        return segment.start + min(int(path.searchsorted(len(own) / 2)), len(path) - 1)
+
+
+def _agreement(word: Letters, chances: dict[Letters, float]) -> Sequence[float]:
+    """For each letter of `word`, the total chance of the spellings that have it there."""
+    totals = np.zeros(len(word))
+    for rival, chance in chances.items():
+        for block in Levenshtein.opcodes(word, rival):
+            if block.tag == "equal":
+                totals[block.src_start : block.src_end] += chance
+    return totals.clip(0, 1).tolist()

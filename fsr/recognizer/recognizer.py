@@ -1,0 +1,234 @@
+"""The recogniser: train it, keep it in a file, and give it recordings."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from statistics import median_low
+from typing import Self
+
+import numpy as np
+
+from fsr.arrays import Floats, Ints
+from fsr.corpus import CorpusDescription, describe, open_source
+from fsr.corpus.camera import Camera
+from fsr.corpus.records import Corpus
+from fsr.corpus.sources import FeatureSource, Source
+from fsr.errors import FsrError
+from fsr.features.cache import load_tracks
+from fsr.features.extractor import Extractor
+from fsr.features.tracks import extract_track, hand_frames
+from fsr.formats.parameters import encode_parameters
+from fsr.hand.tracker import hand_clouds
+from fsr.hmm.engine import Engine
+from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar, LetterNgram
+from fsr.letters import Letters, format_label, parse_label
+from fsr.recognizer.engines import open_engine
+from fsr.recognizer.improved.adaptation import AdaptableSpeller
+from fsr.recognizer.model_file import ModelCard, read_model, write_model
+from fsr.recognizer.pace import repeats
+from fsr.recognizer.reader import WordReader
+from fsr.recognizer.recipe import Example, Speller
+from fsr.recognizer.settings import RecipeName, Settings
+from fsr.recognizer.stream import Stream
+from fsr.recognizer.words import Word
+from fsr.storage import write_atomically
+from fsr.workers import Workers
+
+Recording = Source | Path | str
+Spelling = str | Letters
+
+# What a difference of 1 between path scores is worth in log odds, fitted on the synthetic dev split.
+_EVIDENCE: dict[RecipeName, float] = {"paper": 0.03, "improved": 0.3}
+
+
+@dataclass(frozen=True, eq=False)
+class Recognizer:
+    """A trained model and the language that it expects. Methods never change it."""
+
+    card: ModelCard
+    speller: Speller
+    grammar: Grammar
+
+    @classmethod
+    def train(
+        cls,
+        corpus: Corpus,
+        *,
+        recipe: RecipeName = "improved",
+        settings: Settings | None = None,
+        engine: Engine | None = None,
+        workers: Workers | None = None,
+    ) -> Self:
+        """Train on the corpus's `train` split, for free spelling."""
+        settings, recordings = settings or Settings(), corpus.split("train")
+        if not recordings:
+            raise FsrError(f"{corpus.name} has no recording whose split is train. Mark some.")
+        method, sources = settings.recipe(recipe), [recording.source for recording in recordings]
+        names = corpus.feature_names(method.extractor.names)
+        with Workers() as all_cores:
+            workers = workers or all_cores
+            tracks = load_tracks(sources, method.extractor, workers)
+            examples = [
+                Example(recording.signer, recording.letters, hand_frames(track))
+                for recording, track in zip(recordings, tracks, strict=True)
+            ]
+            speller = method.fit(examples, names, engine or open_engine("builtin"), workers)
+        card = ModelCard(
+            recipe=recipe,
+            settings=settings,
+            corpus=corpus.name,
+            synthetic=corpus.synthetic,
+            fps=median_low(source.fps for source in sources),
+            description=corpus.description or CorpusDescription(),
+            features=names,
+            width=tracks[0].shape[1],
+        )
+        return cls(card, speller, FreeSpelling())
+
+    @classmethod
+    def load(cls, path: Path | str) -> Self:
+        return cls(*read_model(Path(path)))
+
+    def save(self, path: Path | str) -> None:
+        write_model(Path(path), self.card, self.speller, self.grammar)
+
+    def with_dictionary(self, words: Iterable[Spelling]) -> Self:
+        """Answer only with these words."""
+        return replace(self, grammar=Dictionary(map(_letters, words)))
+
+    def with_ngram(self, words: Iterable[Spelling], order: int = 3) -> Self:
+        """Spell freely, favouring runs of `order` letters that are common in these words."""
+        weight = 1 / _EVIDENCE[self.card.recipe]
+        return replace(self, grammar=LetterNgram(map(_letters, words), order, weight))
+
+    def with_free_spelling(self) -> Self:
+        return replace(self, grammar=FreeSpelling())
+
+    def recognize(
+        self, recording: Recording, *, n_best: int = 5, engine: Engine | None = None
+    ) -> Word:
+        """The one word in a recording. With an `engine`, that engine finds the best path."""
+        source = self.open(recording)
+        track, frames = self._track(source)
+        values = self.speller.transform(track)
+        models = self.speller.models
+        chosen = engine.decode(models, self.grammar, [values], Workers(1))[0] if engine else None
+        densities = self._reader.decoder.tiles.log_densities(values)
+        return self._reader.read(densities, frames, source.fps, n_best, chosen)
+
+    def recognize_words(
+        self, recording: Recording, *, pause: float = 1.0, n_best: int = 5
+    ) -> Iterator[Word]:
+        """Each word of a long recording, as soon as it ends."""
+        source = self.open(recording)
+        if isinstance(source, FeatureSource):
+            raise FsrError("Ready features do not show where words end. Give depth or clouds.")
+        camera = replace(self.card.description.camera.build(), fps=source.fps)
+        stream = self.stream(camera, pause=pause, n_best=n_best)
+        updates = map(stream.push_cloud, hand_clouds(source, self.extractor.hand))
+        yield from (update.word for update in updates if update.word)
+        if last := stream.finish():
+            yield last
+
+    def stream(
+        self, camera: Camera | None = None, *, pause: float = 1.0, n_best: int = 5
+    ) -> Stream:
+        """Begin taking frames one by one, from the training corpus's camera or from `camera`."""
+        description = self.card.description
+        return Stream(
+            self._reader,
+            self.extractor,
+            self.speller.transform,
+            camera or description.camera.build(),
+            segmented=description.segmented and not camera,
+            mirrored=description.camera.mirrored and not camera,
+            trained_fps=self.card.fps,
+            pause=pause,
+            n_best=n_best,
+        )
+
+    def adapt(
+        self, recordings: Sequence[Recording], words: Sequence[Spelling] | None = None
+    ) -> Self:
+        """Fit to the signer of a few recordings. Without `words`, its own readings stand in."""
+        if not isinstance(self.speller, AdaptableSpeller):
+            raise FsrError("Only the improved recipe adapts. Train with --recipe improved.")
+        tracks = [self._track(self.open(recording))[0] for recording in recordings]
+        if words is None:
+            decode = self._reader.decoder.decode
+            spelled = [decode(self.speller.transform(track)).letters for track in tracks]
+        else:
+            spelled = list(map(_letters, words))
+            if len(spelled) != len(tracks):
+                raise FsrError(f"There are {len(tracks)} recordings but {len(spelled)} words.")
+            if unknown := self.speller.unspellable(spelled):
+                raise FsrError(
+                    f"{format_label(unknown[0])!r} has a letter that the model was not trained on. "
+                    "Adapt on other words, or train again with that letter."
+                )
+        pairs = [pair for pair in zip(tracks, spelled, strict=True) if all(map(len, pair))]
+        if not pairs:
+            raise FsrError("No recording to adapt on shows a hand for long enough.")
+        shown, labels = zip(*pairs, strict=True)
+        grid = self.card.settings.grid_extractor().if_named(self.card.features)
+        return replace(self, speller=self.speller.adapt(shown, labels, grid))
+
+    def export_htk(self, folder: Path | str, recording: Recording | None = None) -> None:
+        """Write what HVite needs and, for `recording`, the values that it takes: `input.htk`."""
+        from fsr.htk.export import decoding_files
+
+        files = decoding_files(self.speller.models, self.grammar)
+        contents = {name: text.encode() for name, text in files.items()}
+        if recording:
+            values = self.speller.transform(self._track(self.open(recording))[0])
+            contents["input.htk"] = encode_parameters(values, self.card.fps)
+            contents["test.scp"] = b"input.htk\n"
+        for name, content in contents.items():
+            write_atomically(Path(folder) / name, content)
+
+    def open(self, recording: Recording) -> Source:
+        """A path is read as its nearest `corpus.toml` says, or else as the training corpus was."""
+        if isinstance(recording, Source):
+            return recording
+        path = Path(recording)
+        return open_source(path, describe(path) or self.card.description)
+
+    @property
+    def extractor(self) -> Extractor:
+        if self._own_extractor is None:
+            raise FsrError(
+                f"This model was trained on ready features ({self.card.corpus}), so it cannot read "
+                "depth frames or clouds. Give it features of the same kind."
+            )
+        return self._own_extractor
+
+    @cached_property
+    def _own_extractor(self) -> Extractor | None:
+        """What makes the features that the model was trained on, if fsr has it."""
+        settings = self.card.settings
+        extractors: list[Extractor] = [settings.grid_extractor(), settings.paper_extractor()]
+        return next((e for e in extractors if e.names == self.card.features), None)
+
+    @cached_property
+    def _reader(self) -> WordReader:
+        return WordReader(self.speller.models, self.grammar, _EVIDENCE[self.card.recipe])
+
+    def _track(self, source: Source) -> tuple[Floats, Ints]:
+        """The features of the frames with a hand, at the trained rate, and each one's frame."""
+        if isinstance(source, FeatureSource):
+            track = source.features()
+            if track.shape[1] != self.card.width:
+                raise FsrError(
+                    f"The recording has {track.shape[1]} features a frame, but the model takes "
+                    f"{self.card.width}. Give it recordings like those of {self.card.corpus}."
+                )
+        else:
+            track = extract_track(source, self.extractor)
+        frames = np.flatnonzero(~np.isnan(track[:, 0])).astype(np.int32)
+        frames = frames.repeat([repeats(frame, source.fps, self.card.fps) for frame in frames])
+        return track[frames], frames
+
+
+def _letters(word: Spelling) -> Letters:
+    return parse_label(word) if isinstance(word, str) else tuple(word)

@@ -1,0 +1,185 @@
+"""Recognise words as their frames arrive."""
+
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from fsr.arrays import Floats
+from fsr.corpus.camera import Camera
+from fsr.errors import FsrError
+from fsr.features.extractor import Extractor
+from fsr.hand.cloud import HandCloud
+from fsr.hand.tracker import HandTracker
+from fsr.hmm.beam import Search
+from fsr.recognizer.pace import repeats
+from fsr.recognizer.reader import WordReader
+from fsr.recognizer.recipe import Transform
+from fsr.recognizer.words import Word
+
+# Metres a second below which the hand has come to rest on a letter, over this many frames.
+_CALM_SPEED, _CALM_FRAMES = 0.2, 2
+# Metres by which the hand must rise or drop to leave the place where it was spelling.
+_LEAVING_HEIGHT = 0.15
+_LONGEST_ABSENCE = 0.3
+_LONGEST_WORD = 60.0
+# After a pause: the log odds by which a new letter must beat the one that was held.
+_NEW_LETTER_ODDS = 3.0
+
+
+@dataclass(frozen=True, slots=True)
+class Update:
+    partial: str
+    """The word in progress, as it looks so far. Empty between words."""
+    word: Word | None = None
+    """A word that has just ended."""
+
+
+class _Spelling:
+    """A word in progress."""
+
+    def __init__(self, reader: WordReader, height: float) -> None:
+        self.search = Search(reader.decoder)
+        self.height = height
+        self.densities: list[Floats] = []
+        self.frames: list[int] = []
+        self.calm_length = 0
+        """The rows up to the last at rest. Later ones may be the hand on its way down."""
+        self.letters: tuple[str, ...] = ()
+        self.changed_at = 0
+
+    def add(self, densities: Floats, frame: int, is_calm: bool) -> None:
+        self.search.advance(densities)
+        self.densities.append(densities)
+        self.frames.append(frame)
+        if is_calm:
+            self.calm_length = len(self.frames)
+        letters = self.search.partial().letters
+        if len(letters) != len(self.letters):
+            self.changed_at = frame
+        self.letters = letters
+
+
+class Stream:
+    """Takes a long recording frame by frame, in constant memory. Made by `Recognizer.stream`.
+
+    A word starts when the hand comes to rest. It ends when the hand drops or leaves, or holds one
+    letter for `pause` seconds.
+    """
+
+    def __init__(
+        self,
+        reader: WordReader,
+        extractor: Extractor,
+        transform: Transform,
+        camera: Camera,
+        *,
+        segmented: bool,
+        mirrored: bool,
+        trained_fps: float,
+        pause: float,
+        n_best: int,
+    ) -> None:
+        self._reader, self._extractor, self._transform = reader, extractor, transform
+        self._tracker = HandTracker(camera, extractor.hand, segmented)
+        self._mirrored = mirrored
+        self._fps, self._trained_fps = camera.fps, trained_fps
+        self._pause, self._n_best = pause, n_best
+        models = reader.decoder.models
+        self._final_gaussians = models.gaussians[:, -1]
+        self._final_letters = np.array([unit[-1] for unit in models.units])
+        self._features: deque[Floats] = deque(maxlen=transform.context + 1)
+        self._places: deque[Floats] = deque(maxlen=_CALM_FRAMES + 1)
+        self._frame = self._last_seen = -1
+        self._spelling: _Spelling | None = None
+        self._held: str | None = None
+        self._last_height = -np.inf
+
+    def push(self, depth: Floats) -> Update:
+        """Take the next (rows, columns) frame: depth in metres, with 0 or NaN where missing."""
+        if depth.ndim != 2 or depth.dtype.kind != "f":
+            raise FsrError(
+                f"A frame must be a 2D array of metres, not {depth.dtype} of shape {depth.shape}. "
+                "Multiply raw depth by its unit, as in depth * 0.001 for millimetres."
+            )
+        depth = np.fmax(depth[:, ::-1] if self._mirrored else depth, 0, dtype=np.float32)
+        return self.push_cloud(self._tracker.cloud(depth))
+
+    def push_cloud(self, cloud: HandCloud | None) -> Update:
+        """Like `push`, for a hand that is already segmented; None if the frame shows none."""
+        self._frame += 1
+        word = None
+        if cloud is not None:
+            self._last_seen = self._frame
+            word = self._see(cloud)
+        elif self._seconds_since(self._last_seen) > _LONGEST_ABSENCE:
+            word = self.finish()
+        return Update("".join(self._spelling.letters) if self._spelling else "", word)
+
+    def finish(self) -> Word | None:
+        """End the word in progress, as at the end of the recording."""
+        self._features.clear()
+        self._places.clear()
+        self._held = None
+        return self._end_word()
+
+    def _see(self, cloud: HandCloud) -> Word | None:
+        place = cloud.points.mean(axis=0)
+        self._places.append(place)
+        speed = np.linalg.norm(place - self._places[0]) * self._fps / _CALM_FRAMES
+        is_calm = bool(len(self._places) > _CALM_FRAMES and speed < _CALM_SPEED)
+        features, word = self._extractor.describe(cloud), None
+        for _ in range(repeats(self._frame, self._fps, self._trained_fps)):
+            self._features.append(features)
+            values = self._transform(np.array(self._features))[-1:]
+            densities = self._reader.decoder.tiles.log_densities(values)[0]
+            word = self._step(densities, float(place[1]), is_calm) or word
+        return word
+
+    def _step(self, densities: Floats, height: float, is_calm: bool) -> Word | None:
+        if self._spelling is None:
+            if self._held and abs(height - self._last_height) > _LEAVING_HEIGHT:
+                self._held = None
+            if not is_calm or self._still_holds(densities):
+                return None
+            self._spelling, self._held = _Spelling(self._reader, height), None
+        spelling = self._spelling
+        if height > spelling.height + _LEAVING_HEIGHT and len(spelling.letters) <= 2:
+            self._spelling = None  # That was the hand at rest, before it was raised.
+            return None
+        spelling.add(densities, self._frame, is_calm)
+        has_paused = self._seconds_since(spelling.changed_at) > self._pause
+        if has_paused and len(spelling.letters) > 1:
+            self._held = spelling.letters[-1]
+        elif has_paused and self._seconds_since(spelling.frames[0]) > _LONGEST_WORD / 2:
+            self._spelling = None  # Nobody holds one letter for so long: the hand is resting.
+            return None
+        elif (
+            height > spelling.height - _LEAVING_HEIGHT
+            and self._seconds_since(spelling.frames[0]) < _LONGEST_WORD
+        ):
+            return None
+        return self._end_word()
+
+    def _still_holds(self, densities: Floats) -> bool:
+        if self._held is None:
+            return False
+        finals = densities[self._final_gaussians]
+        lead = finals.max() - finals[self._final_letters == self._held].max()
+        return bool(self._reader.evidence * lead < _NEW_LETTER_ODDS)
+
+    def _end_word(self) -> Word | None:
+        spelling, self._spelling = self._spelling, None
+        if spelling is None or not spelling.calm_length:
+            return None
+        densities = np.array(spelling.densities[: spelling.calm_length])
+        frames = np.array(spelling.frames[: spelling.calm_length], np.int32)
+        word = self._reader.read(densities, frames, self._fps, self._n_best, None)
+        was_lowered = spelling.height < self._last_height - _LEAVING_HEIGHT
+        if not word.letters or (was_lowered and len(spelling.letters) <= 2):
+            return None
+        self._last_height = spelling.height
+        return word
+
+    def _seconds_since(self, frame: int) -> float:
+        return (self._frame - frame) / self._fps
