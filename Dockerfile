@@ -20,7 +20,8 @@ COPY fsr fsr
 COPY grammars grammars
 COPY htk_templates htk_templates
 RUN python -m venv /opt/fsr/venv \
-    && /opt/fsr/venv/bin/pip install --no-cache-dir --constraint constraints.txt ".[${EXTRAS}]"
+    && /opt/fsr/venv/bin/pip install --no-cache-dir --constraint constraints.txt \
+        ".${EXTRAS:+[$EXTRAS]}"
 WORKDIR /tmp/rehearsal
 COPY docker/processor.sh docker/compile-kernels.sh /opt/fsr/
 RUN sh /opt/fsr/compile-kernels.sh /opt/fsr/kernels

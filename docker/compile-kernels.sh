@@ -7,8 +7,17 @@ set -eu
 . "$(dirname "$0")/processor.sh"
 export NUMBA_CACHE_DIR="$1" FSR_CACHE="$PWD/cache"
 
-fsr reproduce-table4 --quick
-fsr leave-one-out --quick
+fsr synthesize --quick --out corpus
+word=corpus/test/I/PAN/0
+printf 'PAN\nPO\n' > words.txt
+printf '[improved]\nsteps = 10\n' > brief.toml
+{
+    fsr reproduce-table4 --corpus corpus
+    fsr leave-one-out --corpus corpus
+    fsr train --corpus corpus --settings brief.toml --out model.fsr
+    fsr recognize "$word" --model model.fsr --ngram words.txt
+    fsr recognize "$word" --model model.fsr --lexicon words.txt --continuous
+} > /dev/null
 
 # Tells this build's kernels from those that other builds left in a user's cache.
 cat /proc/sys/kernel/random/uuid > "$1/build"

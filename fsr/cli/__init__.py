@@ -3,12 +3,12 @@
 from invoke import Collection, Program, Task
 
 from fsr import __version__
-from fsr.cli import air, data, recognition, tables
+from fsr.cli import air, data, inspection, recognition, tables
 
 namespace = Collection(
     *(
         member
-        for module in (tables, data, recognition, air)
+        for module in (tables, data, inspection, recognition, air)
         for member in vars(module).values()
         if isinstance(member, Task)
     )

@@ -112,13 +112,14 @@ def reproduce_all(
     """Run every experiment, and write one HTML report."""
     from fsr.experiments.comparison import variant_name
     from fsr.experiments.plans import plan_everything
+    from fsr.report.method.section import FIGURE_NAMES, write_method
     from fsr.report.page import Section, tables_first, write_page
 
     bench, run = options.open(), options.run
     plans, reasons = plan_everything(bench.study, run.recipe, bench.engine)
     table7 = run.plan_table7(data, split) if data else None
     name = variant_name("report", run.recipe)
-    sections, folder = bench.write(plans, also_claim=[name])
+    sections, folder = bench.write(plans, also_claim=[name, *FIGURE_NAMES])
     if table7:
         sections.append(run.write_table7(*table7))
     else:
@@ -126,5 +127,5 @@ def reproduce_all(
     sections += [Section(title, remark=f"Not run. {reason}") for title, reason in reasons.items()]
     sections = tables_first(sections)
     show(sections, briefly=True)
-    page = write_page(sections, name, folder)
+    page = write_page([*sections, write_method(bench.study, folder)], name, folder)
     print(f"The report is {page}. Tables, figures and hypotheses are beside it.")

@@ -1,0 +1,71 @@
+"""Open a recording just as its corpus's experiments would."""
+
+import os
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from fsr.corpus import describe, open_source
+from fsr.corpus.digests import digest
+from fsr.corpus.files import FileSource
+from fsr.corpus.manifest import MANIFEST, survey_corpus
+from fsr.corpus.records import Corpus, Recording
+from fsr.errors import FsrError
+from fsr.letters import format_label
+from fsr.recognizer import Recognizer
+
+_NAMING_PARTS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    source: FileSource
+    title: str
+
+    @property
+    def file_stem(self) -> str:
+        """Its own for each recording, so that no picture replaces another recording's."""
+        path = self.source.path.resolve()
+        words = re.findall(r"\w+", " ".join(path.parts[-_NAMING_PARTS:]))
+        return f"inspect-{'-'.join(words)[-40:].strip('-')}-{digest(bytes(path)).hex()[:6]}"
+
+
+def open_subject(path: Path, folder: Path | None, recognizer: Recognizer | None) -> Subject:
+    """A manifest's row comes first, since it alone may say that a recording is mirrored."""
+    if folder:
+        corpus, _ = survey_corpus(folder)
+        if not (recording := _listed(corpus, path, folder / path)):
+            raise FsrError(f"{folder} does not list {path}. Give a path from its {MANIFEST}.")
+        return _of_corpus(corpus, recording)
+    if (path / MANIFEST).is_file():
+        raise FsrError(f"{path} is a whole corpus. Give the path of one of its recordings.")
+    for parent in Path(os.path.normpath(path.absolute())).parents:
+        if (parent / MANIFEST).is_file():
+            with suppress(FsrError):  # Frames can be looked at before their manifest is right.
+                corpus, _ = survey_corpus(parent)
+                if recording := _listed(corpus, path):
+                    return _of_corpus(corpus, recording)
+    source = recognizer.open(path) if recognizer else open_source(path, describe(path))
+    assert isinstance(source, FileSource)
+    is_synthetic = (description := describe(path)) and description.synthetic
+    name = Path(*source.path.resolve().parts[-_NAMING_PARTS:]).as_posix()
+    return Subject(source, f"{name}{' (synthetic)' if is_synthetic else ''}")
+
+
+def _listed(corpus: Corpus, *paths: Path) -> Recording | None:
+    wanted = {path.resolve() for path in paths}
+    for recording in corpus.recordings:
+        if isinstance(recording.source, FileSource) and recording.source.path.resolve() in wanted:
+            return recording
+    return None
+
+
+def _of_corpus(corpus: Corpus, recording: Recording) -> Subject:
+    assert isinstance(recording.source, FileSource)
+    is_unmarked = corpus.synthetic and "synthetic" not in corpus.name
+    return Subject(
+        recording.source,
+        f"{recording.path} of {corpus.name}{' (synthetic)' if is_unmarked else ''}: "
+        f"{format_label(recording.letters)}, signer {recording.signer}",
+    )
