@@ -1,7 +1,7 @@
 """The one way in which hot loops are compiled."""
 
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
 
@@ -9,7 +9,7 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 # Without the interpreter lock, threads run kernels on all cores. NumPy's error model leaves out
 # the zero check before each division, which would keep loops from being vectorised.
-_OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy"}
+_OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"}
 
 
 def kernel(function: Function) -> Function:

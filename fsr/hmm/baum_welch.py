@@ -28,7 +28,7 @@ def train_by_baum_welch(
         counts = empty_counts(states, width)
         total, usable = np.float32(0), 0
         for sequence in range(len(bounds) - 1):
-            first, end = np.int64(bounds[sequence]), np.int64(bounds[sequence + 1])
+            first, end = int(bounds[sequence]), int(bounds[sequence + 1])
             forwards = forward(densities, first, end - first, model.arcs, alpha)
             if forwards < IMPOSSIBLE:
                 continue
@@ -53,7 +53,7 @@ def _count_states(
     beta: Doubles,
     first: int,
     end: int,
-    likelihood: float,
+    likelihood: np.float32,
     frames: Floats,
     means: Floats,
     counts: Counts,
@@ -86,7 +86,7 @@ def _count_arcs(
     beta: Doubles,
     first: int,
     end: int,
-    likelihood: float,
+    likelihood: np.float32,
     densities: Floats,
     arcs: Floats,
     counts: Counts,

@@ -83,7 +83,7 @@ class Search:
         kept = np.flatnonzero(peaks > IMPOSSIBLE)
         if len(kept) > decoder.width:
             kept = np.sort(peaks.argpartition(-decoder.width)[-decoder.width :])
-        self._tokens = _Tokens(*(part.take(kept, axis=0) for part in tokens))
+        self._tokens = _Tokens._make(part.take(kept, axis=0) for part in tokens)
         exits = _exits(self._tokens, decoder.graph)
         self.trellis.append(exits)
         self._junctions, self._junction_scores = decoder.network.target[exits.edges], exits.scores

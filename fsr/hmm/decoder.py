@@ -48,7 +48,7 @@ class Decoder:
             network.weight,
             np.ascontiguousarray(gaussians, np.uint32),
             np.ascontiguousarray(arcs, np.float64),
-            (arcs > IMPOSSIBLE).any(axis=2),
+            arcs.max(axis=2) > IMPOSSIBLE,
             network.start,
             network.final,
         )

@@ -36,7 +36,9 @@ def tile_gaussians(means: Floats, variances: Floats, gconsts: Floats) -> Gaussia
         padded[: len(values)] = values
         return np.ascontiguousarray(padded.reshape(-1, _TILE, values.shape[1]).transpose(0, 2, 1))
 
-    return GaussianTiles(tiled(means), tiled(1 / variances), tiled(gconsts[:, None])[:, 0].copy())
+    return GaussianTiles(
+        tiled(means), tiled(np.reciprocal(variances)), tiled(gconsts[:, None])[:, 0].copy()
+    )
 
 
 @kernel

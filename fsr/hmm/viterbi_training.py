@@ -33,7 +33,7 @@ def train_by_viterbi(
         counts = empty_counts(states, width)
         total = np.float32(0)
         for sequence in range(sequences):
-            first, end = np.int64(bounds[sequence]), np.int64(bounds[sequence + 1])
+            first, end = int(bounds[sequence]), int(bounds[sequence + 1])
             score = best_path(densities, first, end - first, model.arcs, path)
             if score < IMPOSSIBLE:
                 return False

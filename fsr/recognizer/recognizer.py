@@ -38,7 +38,7 @@ from fsr.workers import Workers
 Recording = Source | Path | str
 Spelling = str | Letters
 
-# What a difference of 1 between path scores is worth in log odds, fitted on the synthetic dev split.
+# Log odds for each unit of difference between path scores, fitted on the synthetic dev split.
 _EVIDENCE: dict[RecipeName, float] = {"paper": 0.03, "improved": 0.3}
 
 
@@ -167,7 +167,7 @@ class Recognizer:
                     f"{format_label(unknown[0])!r} has a letter that the model was not trained on. "
                     "Adapt on other words, or train again with that letter."
                 )
-        pairs = [pair for pair in zip(tracks, spelled, strict=True) if all(map(len, pair))]
+        pairs = [(t, word) for t, word in zip(tracks, spelled, strict=True) if len(t) and word]
         if not pairs:
             raise FsrError("No recording to adapt on shows a hand for long enough.")
         shown, labels = zip(*pairs, strict=True)
@@ -226,7 +226,9 @@ class Recognizer:
         else:
             track = extract_track(source, self.extractor)
         frames = np.flatnonzero(~np.isnan(track[:, 0])).astype(np.int32)
-        frames = frames.repeat([repeats(frame, source.fps, self.card.fps) for frame in frames])
+        frames = frames.repeat(
+            [repeats(frame, source.fps, self.card.fps) for frame in frames.tolist()]
+        )
         return track[frames], frames
 
 

@@ -21,15 +21,15 @@ _PAPER_FEATURES = ("FS2", "E", "C", "L", "S")
 
 class PaperSettings(Section):
     topology: Literal["B1", "B2", "B3"] = "B2"
-    states: int | None = Field(None, ge=1, le=64)
+    states: int | None = Field(default=None, ge=1, le=64)
     """Emitting states a model. None is the paper's number for the topology and the table."""
-    features: tuple[str, ...] = Field(_PAPER_FEATURES, min_length=1)
+    features: tuple[str, ...] = Field(default=_PAPER_FEATURES, min_length=1)
     """Groups or single names, as `fsr.features.names.select` takes them."""
     reestimate: bool = True
     """Whether HRest follows HInit."""
-    variance_floor: float = Field(0.01, ge=0, le=1)
+    variance_floor: float = Field(default=0.01, ge=0, le=1)
     """As a fraction of each feature's variance over all training frames."""
-    minimum_variance: float = Field(1e-6, ge=1e-9, le=1)
+    minimum_variance: float = Field(default=1e-6, ge=1e-9, le=1)
     """The floor's own lower limit, which a constant feature gets."""
     edge_skips: bool = False
     """Whether arcs from the entry and into the exit may skip states."""
@@ -51,21 +51,21 @@ class PaperSettings(Section):
 class ImprovedSettings(Section):
     forearm_cut: Literal["paper", "arm"] = "arm"
     """Takes the place of the setting under `hand`."""
-    cells: int = Field(12, ge=2, le=32)
+    cells: int = Field(default=12, ge=2, le=32)
     """Along each side of the grid."""
-    cell_size: float = Field(0.0175, ge=0.002, le=0.1)
+    cell_size: float = Field(default=0.0175, ge=0.002, le=0.1)
     """In metres."""
-    augmentation: float = Field(1.5, ge=0, le=4)
+    augmentation: float = Field(default=1.5, ge=0, le=4)
     """How much each training frame is turned, tilted, resized and shifted."""
     hidden_layers: tuple[Annotated[int, Field(ge=1, le=2048)], ...] = (256, 256, 128)
     """The perceptron's. With none, the discriminant axes are found in the grid itself."""
-    steps: int = Field(2000, ge=10, le=1_000_000)
+    steps: int = Field(default=2000, ge=10, le=1_000_000)
     """Batches that the perceptron learns from, however large the corpus."""
-    dropout: float = Field(0.1, ge=0, le=0.9)
+    dropout: float = Field(default=0.1, ge=0, le=0.9)
     """The share of the perceptron's inputs that is hidden in training."""
-    axes: int = Field(30, ge=1, le=256)
+    axes: int = Field(default=30, ge=1, le=256)
     deltas: bool = True
-    seed: int = Field(0, ge=0)
+    seed: int = Field(default=0, ge=0)
 
 
 class Settings(Section):

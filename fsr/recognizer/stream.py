@@ -1,5 +1,6 @@
 """Recognise words as their frames arrive."""
 
+from bisect import bisect_right
 from collections import deque
 from dataclasses import dataclass
 
@@ -18,13 +19,17 @@ from fsr.recognizer.recipe import Transform
 from fsr.recognizer.words import Word
 
 # Metres a second below which the hand has come to rest on a letter, over this many frames.
-_CALM_SPEED, _CALM_FRAMES = 0.2, 2
+_CALM_SPEED, _CALM_FRAMES = 0.1, 2
 # Metres by which the hand must rise or drop to leave the place where it was spelling.
 _LEAVING_HEIGHT = 0.15
+# Seconds.
 _LONGEST_ABSENCE = 0.3
 _LONGEST_WORD = 60.0
+_LAST_LETTER = 0.35
 # After a pause: the log odds by which a new letter must beat the one that was held.
 _NEW_LETTER_ODDS = 3.0
+# ... and by which it may trail the likeliest state of any transition.
+_FORMED_ODDS = 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,13 +43,14 @@ class Update:
 class _Spelling:
     """A word in progress."""
 
-    def __init__(self, reader: WordReader, height: float) -> None:
+    def __init__(self, reader: WordReader, height: float, follows_pause: bool) -> None:
         self.search = Search(reader.decoder)
         self.height = height
+        self.follows_pause = follows_pause
         self.densities: list[Floats] = []
         self.frames: list[int] = []
-        self.calm_length = 0
-        """The rows up to the last at rest. Later ones may be the hand on its way down."""
+        self.length = 0
+        """The rows that belong to the word. Later ones may be the hand on its way down."""
         self.letters: tuple[str, ...] = ()
         self.changed_at = 0
 
@@ -53,7 +59,7 @@ class _Spelling:
         self.densities.append(densities)
         self.frames.append(frame)
         if is_calm:
-            self.calm_length = len(self.frames)
+            self.length = len(self.frames)
         letters = self.search.partial().letters
         if len(letters) != len(self.letters):
             self.changed_at = frame
@@ -86,7 +92,7 @@ class Stream:
         self._fps, self._trained_fps = camera.fps, trained_fps
         self._pause, self._n_best = pause, n_best
         models = reader.decoder.models
-        self._final_gaussians = models.gaussians[:, -1]
+        self._gaussians = models.gaussians
         self._final_letters = np.array([unit[-1] for unit in models.units])
         self._features: deque[Floats] = deque(maxlen=transform.context + 1)
         self._places: deque[Floats] = deque(maxlen=_CALM_FRAMES + 1)
@@ -130,6 +136,8 @@ class Stream:
         is_calm = bool(len(self._places) > _CALM_FRAMES and speed < _CALM_SPEED)
         features, word = self._extractor.describe(cloud), None
         for _ in range(repeats(self._frame, self._fps, self._trained_fps)):
+            if self._spelling is None:  # A word opens at rest, as a training recording does.
+                self._features.clear()
             self._features.append(features)
             values = self._transform(np.array(self._features))[-1:]
             densities = self._reader.decoder.tiles.log_densities(values)[0]
@@ -140,17 +148,20 @@ class Stream:
         if self._spelling is None:
             if self._held and abs(height - self._last_height) > _LEAVING_HEIGHT:
                 self._held = None
-            if not is_calm or self._still_holds(densities):
+            if not (is_calm and self._shows_new_letter(densities)):
                 return None
-            self._spelling, self._held = _Spelling(self._reader, height), None
+            self._spelling = _Spelling(self._reader, height, self._held is not None)
+            self._held = None
         spelling = self._spelling
         if height > spelling.height + _LEAVING_HEIGHT and len(spelling.letters) <= 2:
             self._spelling = None  # That was the hand at rest, before it was raised.
             return None
         spelling.add(densities, self._frame, is_calm)
         has_paused = self._seconds_since(spelling.changed_at) > self._pause
-        if has_paused and len(spelling.letters) > 1:
+        if has_paused and (len(spelling.letters) > 1 or spelling.follows_pause):
             self._held = spelling.letters[-1]
+            last_frame = spelling.changed_at + _LAST_LETTER * self._fps
+            spelling.length = bisect_right(spelling.frames, last_frame)
         elif has_paused and self._seconds_since(spelling.frames[0]) > _LONGEST_WORD / 2:
             self._spelling = None  # Nobody holds one letter for so long: the hand is resting.
             return None
@@ -161,19 +172,21 @@ class Stream:
             return None
         return self._end_word()
 
-    def _still_holds(self, densities: Floats) -> bool:
+    def _shows_new_letter(self, densities: Floats) -> bool:
         if self._held is None:
-            return False
-        finals = densities[self._final_gaussians]
-        lead = finals.max() - finals[self._final_letters == self._held].max()
-        return bool(self._reader.evidence * lead < _NEW_LETTER_ODDS)
+            return True
+        odds = self._reader.evidence * densities[self._gaussians]
+        finals = odds[:, -1]
+        is_formed = finals.max() > odds.max() - _FORMED_ODDS
+        is_new = finals.max() > finals[self._final_letters == self._held].max() + _NEW_LETTER_ODDS
+        return bool(is_formed and is_new)
 
     def _end_word(self) -> Word | None:
         spelling, self._spelling = self._spelling, None
-        if spelling is None or not spelling.calm_length:
+        if spelling is None or not spelling.length:
             return None
-        densities = np.array(spelling.densities[: spelling.calm_length])
-        frames = np.array(spelling.frames[: spelling.calm_length], np.int32)
+        densities = np.array(spelling.densities[: spelling.length])
+        frames = np.array(spelling.frames[: spelling.length], np.int32)
         word = self._reader.read(densities, frames, self._fps, self._n_best, None)
         was_lowered = spelling.height < self._last_height - _LEAVING_HEIGHT
         if not word.letters or (was_lowered and len(spelling.letters) <= 2):

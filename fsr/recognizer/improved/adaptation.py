@@ -19,8 +19,8 @@ from fsr.recognizer.recipe import Speller
 
 _REMINDERS = 2000
 _HALF_BATCH = 64
-_STEPS = 400
-_RATE = 1e-3
+_STEPS = 200
+_RATE = 1.5e-3
 _AUGMENTATION = 1.0
 
 

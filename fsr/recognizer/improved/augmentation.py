@@ -64,7 +64,7 @@ def _warp(
     shifts: Floats,
     tilts: Floats,
     gains: Floats,
-    cells_a_depth_unit: float,
+    cells_a_depth_unit: np.float32,
     warped: Floats,
 ) -> None:
     """Each cell of `warped` takes its values from where `mappings` and `shifts` send it."""

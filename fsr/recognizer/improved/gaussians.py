@@ -16,7 +16,7 @@ _SHAPE_WIDENING = 10
 _SMALLEST_VARIANCE = 0.05
 # A doubled letter is taken to bounce or slide, and costs this much log probability a moving frame.
 _DOUBLING_TRAVEL = 0.85
-_DOUBLING_COST = 0.3
+_DOUBLING_COST = 0.7
 
 
 def estimate_models(frames: Floats, labels: Ints, states: TiedStates) -> ModelSet:
@@ -24,7 +24,7 @@ def estimate_models(frames: Floats, labels: Ints, states: TiedStates) -> ModelSe
 
     All Gaussians share one variance. A wider one would win every frame of an unfamiliar hand.
     """
-    counts = np.bincount(labels, minlength=states.count)
+    counts = np.bincount(labels, minlength=states.count).astype(np.int32)
     means = _means(sum_by_class(frames, labels, states.count), counts, states).astype(np.float32)
     variance = np.maximum(((frames - means[labels]) ** 2).mean(axis=0), _SMALLEST_VARIANCE)
     variance[:-1] *= _SHAPE_WIDENING

@@ -57,10 +57,8 @@ class Perceptron:
         errors = [loss(self.outputs(layers[-1]), targets) / len(inputs)]
         for layer, weight in zip(layers[:0:-1], self.weights[:0:-1], strict=True):
             errors.insert(0, (errors[0] @ weight.T) * (layer > 0))
-        return [
-            *(layer.T @ error for layer, error in zip(layers, errors, strict=True)),
-            *(error.sum(axis=0) for error in errors),
-        ]
+        of_weights = list(map(np.matmul, map(np.transpose, layers), errors))
+        return [*of_weights, *(error.sum(axis=0) for error in errors)]
 
 
 def cross_entropy(outputs: Floats, targets: Floats) -> Floats:
@@ -98,7 +96,12 @@ class Optimiser:
 
 @reordering_kernel
 def _adam(
-    values: Floats, gradients: Floats, means: Floats, squares: Floats, step: float, kept: float
+    values: Floats,
+    gradients: Floats,
+    means: Floats,
+    squares: Floats,
+    step: np.float32,
+    kept: np.float32,
 ) -> None:
     # Without this, the moments of a unit that never fires decay into slow denormal numbers.
     tiny = np.float32(1e-20)

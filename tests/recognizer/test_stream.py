@@ -1,0 +1,47 @@
+import pickle
+
+import numpy as np
+import pytest
+
+from fsr.errors import FsrError
+from fsr.hand.tracker import hand_clouds
+from fsr.synthetic import session, spell
+
+WORDS = ["BAL", "WA", "L", "ALBA"]
+
+
+@pytest.mark.parametrize("lower", [True, False], ids=["hand lowered", "hand held"])
+def test_each_word_of_a_long_recording_is_found(recognizer, lower):
+    source = session(list(map(tuple, WORDS)), "VI", lower=lower)
+    words = list(recognizer.recognize_words(source))
+    assert [word.text for word in words] == WORDS
+    for word, (first, end) in zip(words, source.spans, strict=True):
+        assert word.letters[0].first_frame == pytest.approx(first, abs=8)
+        # Nothing shows where a lone letter ends and the pause on it begins.
+        if lower or len(word.letters) > 1:
+            assert word.letters[-1].end_frame == pytest.approx(end, abs=8)
+
+
+def test_partial_results_grow_and_a_dropped_frame_changes_nothing(recognizer):
+    stream, frames = recognizer.stream(), list(spell(tuple("WALB"), "VI").frames())
+    frames[20] = np.full_like(frames[20], np.nan)
+    updates = [stream.push(frame) for frame in frames]
+    assert list(dict.fromkeys(u.partial for u in updates)) == ["", "W", "WA", "WAL", "WALB"]
+    assert not any(update.word for update in updates)
+    assert stream.finish().text == "WALB"
+    assert stream.finish() is None
+
+
+def test_memory_does_not_grow_with_the_recording(recognizer):
+    clouds = list(hand_clouds(session([tuple("BAL")], "VI"), recognizer.extractor.hand))
+    stream, sizes, words = recognizer.stream(), [], []
+    for _ in range(6):
+        words += [update.word.text for update in map(stream.push_cloud, clouds) if update.word]
+        sizes.append(len(pickle.dumps(stream)))
+    assert words == ["BAL"] * 6
+    assert sizes[-1] < sizes[0] + 100
+
+
+def test_raw_millimetres_are_refused(recognizer):
+    with pytest.raises(FsrError, match=r"depth \* 0.001"):
+        recognizer.stream().push(np.zeros((424, 512), np.uint16))
