@@ -8,7 +8,7 @@ ARG BASE=docker.io/library/python:3.11-slim-trixie
 
 # Empty, unless a build context of the same name takes its place.
 FROM scratch AS htk
-WORKDIR /
+WORKDIR /nothing
 
 
 FROM ${BASE} AS installed
@@ -23,11 +23,11 @@ RUN python -m venv /opt/fsr/venv \
     && /opt/fsr/venv/bin/pip install --no-cache-dir --constraint constraints.txt \
         ".${EXTRAS:+[$EXTRAS]}"
 WORKDIR /tmp/rehearsal
-COPY docker/processor.sh docker/compile-kernels.sh /opt/fsr/
-RUN sh /opt/fsr/compile-kernels.sh /opt/fsr/kernels
+COPY docker/processor.sh docker/compile-kernels.sh ./
+RUN sh ./compile-kernels.sh /opt/fsr/kernels
 
 
-FROM ${BASE}
+FROM ${BASE} AS system
 # HTK builds as a 32-bit program by default.
 RUN if [ "$(dpkg --print-architecture)" = amd64 ]; then \
         apt-get update \
@@ -36,13 +36,20 @@ RUN if [ "$(dpkg --print-architecture)" = amd64 ]; then \
     fi \
     && useradd --no-create-home --home-dir /tmp --uid 10001 fsr \
     && install --directory --mode 1777 /cache /work /work/results
+
+
+FROM system AS tools
+COPY docker/take-htk.sh /opt/
+# Copied, not mounted: buildah's cache does not see into a mount, and would keep another HTK.
+COPY --from=htk / /opt/given/
+RUN sh /opt/take-htk.sh /opt/given /opt/htk
+
+
+FROM system
 COPY --from=installed /opt/fsr /opt/fsr
-COPY docker/entrypoint.sh docker/take-htk.sh /opt/fsr/
-COPY docker/tasks.py /work/
-RUN --mount=type=bind,from=htk,target=/mnt/htk \
-    sh /opt/fsr/take-htk.sh /mnt/htk /opt/htk \
-    && chmod a+rx /opt/fsr/*.sh \
-    && chmod a+r /work/tasks.py
+COPY --from=tools /opt/htk /opt/htk
+COPY --chmod=755 docker/entrypoint.sh docker/processor.sh /opt/fsr/
+COPY --chmod=644 docker/tasks.py /work/
 
 # HOME and USER also serve a caller's uid, which has no account here.
 ENV PATH=/opt/fsr/venv/bin:/opt/htk:$PATH \

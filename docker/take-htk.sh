@@ -8,6 +8,7 @@ fail() {
     exit 1
 }
 
+mkdir -p "$2"
 if [ -z "$(find "$1" -type f -size +0 -print -quit)" ]; then
     echo "No HTK was given, so this image will use the built-in engine."
     exit
