@@ -1,0 +1,50 @@
+"""The tasks that measure fsr."""
+
+from collections.abc import Iterable, Sequence
+from typing import Annotated
+
+from fsr.cli.command import command
+
+Quick = Annotated[bool, "Use a small part of the synthetic corpus."]
+
+
+@command()
+def bench(*, quick: Quick = False) -> None:
+    """Time fsr beside PCL and HTK. Run it on an otherwise idle machine."""
+    from benchmarks.speed import measure_speed
+    from fsr.synthetic import synthetic_corpus
+    from fsr.workers import Workers
+
+    corpus = synthetic_corpus(quick=quick)
+    print(f"Corpus: {corpus.name}. One core, unless stated.\n")
+    with Workers(progress=True) as workers:
+        rows = (timing.cells() for timing in measure_speed(corpus, workers))
+        _print_table(("Work", "fsr", "Peer", "Faster by", "Remark"), rows)
+
+
+@command()
+def bench_accuracy(*, quick: Quick = False) -> None:
+    """Measure the improved recipe's parts, less recording, and adaptation."""
+    from benchmarks.accuracy import Trials
+    from fsr.synthetic import synthetic_corpus
+    from fsr.workers import Workers
+
+    corpus = synthetic_corpus(quick=quick)
+    print(f"Corpus: {corpus.name}. Free network, unless stated.\n")
+    with Workers(progress=True) as workers:
+        trials = Trials(corpus, workers)
+        for title, rows in {
+            "Less recording": trials.less_recording(),
+            "New signers": trials.adaptation(),
+            "Other words": trials.single_and_doubled_letters(),
+            "Ablation, on the dev split": trials.ablation(),
+        }.items():
+            _print_table((title, "Letter errors (%)"), rows)
+
+
+def _print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """As Markdown, each row as soon as it is measured."""
+    print(f"| {' | '.join(header)} |\n{'|---' * len(header)}|", flush=True)
+    for row in rows:
+        print(f"| {' | '.join(row)} |", flush=True)
+    print()
