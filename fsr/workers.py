@@ -3,8 +3,9 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack
-from functools import cached_property
+from contextlib import ExitStack, contextmanager
+from functools import cached_property, partial
+from itertools import chain
 from typing import Any, Self, TypeVar
 
 from fsr.errors import FsrError
@@ -15,6 +16,7 @@ Outcome = TypeVar("Outcome")
 
 # Enough queued work to ride out one slow item, yet little to hold in memory or to cancel.
 _QUEUED_PER_WORKER = 8
+_LARGEST_BATCH = 32
 
 
 class Workers:
@@ -42,7 +44,7 @@ class Workers:
     def count(self) -> int:
         """How many pieces of work run at once."""
         if self._client:
-            return sum(self._client.nthreads().values())
+            return max(1, sum(self._client.nthreads().values()))
         if self._jobs:
             return self._jobs
         from joblib import cpu_count  # Unlike os.cpu_count, it knows a container's limit.
@@ -59,8 +61,14 @@ class Workers:
         self, function: Callable[[Item], Outcome], items: Sequence[Item], doing: str = ""
     ) -> Iterator[Outcome]:
         """Like `map`, but yield each outcome, in order, as soon as it is ready."""
-        if not self._client and (len(items) <= 1 or self.count == 1):
-            outcomes: Iterator[Outcome] = map(function, items)
+        outcomes: Iterator[Outcome]
+        if self._client:
+            # A round trip to the scheduler costs more than a small item, so those go in batches.
+            size = min(_LARGEST_BATCH, 1 + len(items) // (_QUEUED_PER_WORKER * self.count))
+            batches = self._in_parallel(partial(_apply, function), self.batches(items, size))
+            outcomes = chain.from_iterable(batches)
+        elif len(items) <= 1 or self.count == 1:
+            outcomes = map(function, items)
         else:
             outcomes = self._in_parallel(function, items)
         return self._shown(outcomes, len(items), doing)
@@ -99,8 +107,14 @@ class Workers:
                 future.cancel()
 
 
-def _connect(scheduler: str) -> Any:
+def _apply(function: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
+    return [function(item) for item in items]
+
+
+@contextmanager
+def _connect(scheduler: str) -> Iterator[Any]:
     try:
+        import dask
         from distributed import Client
     except ImportError as error:
         raise FsrError(
@@ -113,11 +127,12 @@ def _connect(scheduler: str) -> Any:
             f"No Dask scheduler answers at {scheduler}. Start one with `dask scheduler` and "
             "give its address, such as tcp://127.0.0.1:8786."
         ) from error
-    try:
-        client.wait_for_workers(1, timeout=30)
-    except TimeoutError as error:
-        client.close()
-        raise FsrError(
-            f"The scheduler at {scheduler} has no workers. Start some: dask worker {scheduler}"
-        ) from error
-    return client
+    # Data travels inside its task, large as it may be, so that it outlives a worker that is lost.
+    with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
+        try:
+            client.wait_for_workers(1, timeout=30)
+        except TimeoutError as error:
+            raise FsrError(
+                f"The scheduler at {scheduler} has no workers. Start some: dask worker {scheduler}"
+            ) from error
+        yield client

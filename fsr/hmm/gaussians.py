@@ -11,52 +11,61 @@ import numpy as np
 from fsr.arrays import Floats
 from fsr.jit import kernel
 
-# Gaussians whose running sums fit in vector registers.
-_TILE = 64
+# A tile of Gaussians stays in the fastest cache while all frames pass, and a run of features is
+# added up in registers. Both are padded with zeros, which add nothing.
+_TILE, _RUN = 64, 8
 
 
 class GaussianTiles(NamedTuple):
     """Gaussians laid out for decoding."""
 
     means: Floats
-    """(tiles, D, _TILE)"""
+    """(tiles, padded D × _TILE)"""
     precisions: Floats
-    """(tiles, D, _TILE)"""
     gconsts: Floats
     """(tiles, _TILE)"""
 
     def log_densities(self, frames: Floats) -> Floats:
         """(T, at least G): the columns past the last Gaussian are padding."""
-        return _tiled_densities(np.ascontiguousarray(frames, np.float32), *self)
+        return _tiled_densities(_padded(frames, 1, _RUN), *self)
 
 
 def tile_gaussians(means: Floats, variances: Floats, gconsts: Floats) -> GaussianTiles:
-    def tiled(values: Floats) -> Floats:
-        padded = np.zeros((-(-len(values) // _TILE) * _TILE, values.shape[1]), np.float32)
-        padded[: len(values)] = values
-        return np.ascontiguousarray(padded.reshape(-1, _TILE, values.shape[1]).transpose(0, 2, 1))
+    def tiled(values: Floats, run: int) -> Floats:
+        padded = _padded(values, _TILE, run)
+        tiles = padded.reshape(-1, _TILE, padded.shape[1]).transpose(0, 2, 1)
+        return np.ascontiguousarray(tiles.reshape(len(tiles), -1))
 
-    return GaussianTiles(
-        tiled(means), tiled(np.reciprocal(variances)), tiled(gconsts[:, None])[:, 0].copy()
-    )
+    precisions = np.reciprocal(variances)
+    return GaussianTiles(tiled(means, _RUN), tiled(precisions, _RUN), tiled(gconsts[:, None], 1))
+
+
+def _padded(values: Floats, row_multiple: int, column_multiple: int) -> Floats:
+    rows, columns = values.shape
+    shape = rows + -rows % row_multiple, columns + -columns % column_multiple
+    padded = np.zeros(shape, np.float32)
+    padded[:rows, :columns] = values
+    return padded
 
 
 @kernel
 def _tiled_densities(frames: Floats, means: Floats, precisions: Floats, gconsts: Floats) -> Floats:
-    tiles, width, _ = means.shape
-    densities = np.empty((len(frames), tiles * _TILE), np.float32)
+    densities = np.empty((len(frames), len(means) * _TILE), np.float32)
     sums = np.empty(_TILE, np.float32)
-    for tile in range(tiles):
-        tile_means, tile_precisions = means[tile].ravel(), precisions[tile].ravel()
+    for tile in range(len(means)):
+        tile_means, tile_precisions = means[tile], precisions[tile]
         for frame in range(len(frames)):
             for slot in range(_TILE):
                 sums[slot] = gconsts[tile, slot]
-            for feature in range(width):
-                value = frames[frame, feature]
+            for first in range(0, frames.shape[1], _RUN):
                 for slot in range(_TILE):
-                    place = np.uint64(feature * _TILE + slot)
-                    difference = value - tile_means[place]
-                    sums[slot] += difference * difference * tile_precisions[place]
+                    total = sums[slot]
+                    for step in range(_RUN):
+                        # Unsigned indices spare the test for counting from the end.
+                        place = np.uint64((first + step) * _TILE + slot)
+                        difference = frames[frame, np.uint64(first + step)] - tile_means[place]
+                        total += difference * difference * tile_precisions[place]
+                    sums[slot] = total
             for slot in range(_TILE):
                 densities[frame, np.uint64(tile * _TILE + slot)] = np.float32(-0.5) * sums[slot]
     return densities

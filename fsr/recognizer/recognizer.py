@@ -39,7 +39,7 @@ Recording = Source | Path | str
 Spelling = str | Letters
 
 # Log odds for each unit of difference between path scores, fitted on the synthetic dev split.
-_EVIDENCE: dict[RecipeName, float] = {"paper": 0.03, "improved": 0.3}
+_EVIDENCE: dict[RecipeName, float] = {"paper": 0.007, "improved": 0.15}
 
 
 @dataclass(frozen=True, eq=False)
