@@ -15,6 +15,8 @@ from fsr.features.tracks import hand_frames
 from fsr.hmm.engine import Engine
 from fsr.hmm.grammar import Grammar
 from fsr.letters import Letters
+from fsr.preparation.leaks import require_no_copied_tracks
+from fsr.recognizer.paper import PaperRecipe
 from fsr.recognizer.recipe import Example, Incident, IncidentKind, Recipe, Speller
 from fsr.workers import Workers
 
@@ -89,12 +91,13 @@ def run_trials(
             (grammar(*exam), tracks.load(tested, recipe.extractor))
             for exam, tested in agenda[training].items()
         ]
-        return _Job(
-            recipe, examples, study.feature_names(recipe), engine, words, exams, training in keep
-        )
+        names = study.corpus.feature_names(recipe.extractor.names)
+        return _Job(recipe, examples, names, engine, words, exams, training in keep)
 
+    jobs = list(map(job, agenda))
+    tracks.require_no_leaks()
     sheets, trained, spellers = {}, {}, {}
-    for training, done in zip(agenda, _work_through(list(map(job, agenda)), workers), strict=True):
+    for training, done in zip(agenda, _work_through(jobs, workers), strict=True):
         left_out = _left_out(fold(training), done.incidents)
         trained[training] = Trained(done.incidents, done.unspellable, left_out)
         if done.speller:
@@ -141,7 +144,8 @@ def _score(recordings: Sequence[Recording], hypotheses: Sequence[Letters]) -> Sc
 
 def _work_through(jobs: Sequence[_Job], workers: Workers) -> list[_Done]:
     doing = "Training and spelling"
-    if len(jobs) >= 2 * workers.count:
+    is_divisible = all(isinstance(job.recipe, PaperRecipe) for job in jobs)
+    if len(jobs) >= 2 * workers.count or (len(jobs) > 1 and not is_divisible):
         return workers.map(_work, jobs, doing)
     # Too few jobs to keep every worker busy, so each job in turn is spread over all of them.
     return Workers(1, progress=True).map(partial(_work, workers=workers), jobs, doing)
@@ -163,11 +167,15 @@ class _Tracks:
 
     def __init__(self, workers: Workers) -> None:
         self._workers = workers
-        self._held: dict[Extractor, dict[str, Floats]] = defaultdict(dict)
+        self._held: dict[Extractor, dict[Recording, Floats]] = defaultdict(dict)
 
     def load(self, recordings: Sequence[Recording], extractor: Extractor) -> list[Floats]:
         held = self._held[extractor]
-        if missing := [recording for recording in recordings if recording.path not in held]:
+        if missing := [recording for recording in recordings if recording not in held]:
             tracks = load_tracks([r.source for r in missing], extractor, self._workers)
-            held.update(zip((r.path for r in missing), map(hand_frames, tracks), strict=True))
-        return [held[recording.path] for recording in recordings]
+            held.update(zip(missing, map(hand_frames, tracks), strict=True))
+        return [held[recording] for recording in recordings]
+
+    def require_no_leaks(self) -> None:
+        for held in self._held.values():
+            require_no_copied_tracks(held)

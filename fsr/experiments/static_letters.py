@@ -1,4 +1,4 @@
-"""Table 7: isolated letters, one frame each, with a support vector machine (Section 3.4)."""
+"""Table 7: isolated letters, one frame each, by the paper's SVM or our perceptron (Section 3.4)."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -20,6 +20,7 @@ from fsr.features.cache import load_tracks
 from fsr.features.names import select
 from fsr.features.tracks import hand_frames
 from fsr.letters import Letters
+from fsr.recognizer.improved.shapes import classify_shapes
 from fsr.recognizer.settings import RecipeName, Settings
 from fsr.workers import Workers
 
@@ -29,16 +30,6 @@ StaticSplit = Literal["signer", "time"]
 _TRAIN_UNTIL, _TEST_FROM = 6, 7
 _NO_HAND_IN_TRAINING = "training frame shows no hand, so it was left out"
 _NO_HAND_IN_TEST = "test frame shows no hand, so it scored as an empty answer"
-
-
-def make_classifier(recipe: RecipeName) -> Any:
-    """The paper's SVM has γ = 1 / features and does not state C, so it gets LIBSVM's default."""
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import MinMaxScaler
-    from sklearn.svm import SVC
-
-    svm = SVC(C=1, gamma="auto") if recipe == "paper" else SVC(C=10, gamma="scale")
-    return make_pipeline(MinMaxScaler(), svm)
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +82,8 @@ def classify_frames(plan: StaticPlan, workers: Workers) -> Comparison:
             )
         examples, tested = (np.array([vectors[f.path] for f in part]) for part in (train, test))
         jobs.append((examples, [frame.letters for frame in train], tested))
-    guesses = workers.map(partial(_classify, recipe=plan.recipe), jobs, "Training and classifying")
+    classify = partial(_classify, recipe=plan.recipe, settings=plan.settings)
+    guesses = workers.map(classify, jobs, "Training and classifying")
 
     answers = []
     for fold, letters in zip(plan.folds, map(iter, guesses), strict=True):
@@ -152,8 +144,26 @@ def _vectors(
     }
 
 
-def _classify(job: tuple[Floats, list[Letters], Floats], recipe: RecipeName) -> list[Letters]:
-    examples, labels, tested = job
-    classes = sorted(set(labels))
-    classifier = make_classifier(recipe).fit(examples, [classes.index(label) for label in labels])
-    return [classes[index] for index in classifier.predict(tested)] if len(tested) else []
+def _classify(
+    job: tuple[Floats, list[Letters], Floats], recipe: RecipeName, settings: Settings
+) -> list[Letters]:
+    examples, letters, tested = job
+    if not len(tested):
+        return []
+    classes = sorted(set(letters))
+    labels = [classes.index(letter) for letter in letters]
+    if recipe == "paper":
+        guesses = _paper_svm().fit(examples, labels).predict(tested)
+    else:
+        grid = settings.grid_extractor()
+        guesses = classify_shapes(examples, labels, tested, grid, settings.improved)
+    return [classes[guess] for guess in guesses]
+
+
+def _paper_svm() -> Any:
+    """The paper has γ = 1 / features and does not state C, so that is LIBSVM's default."""
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import MinMaxScaler
+    from sklearn.svm import SVC
+
+    return make_pipeline(MinMaxScaler(), SVC(C=1, gamma="auto"))

@@ -5,7 +5,6 @@ from enum import Enum
 from functools import cached_property
 
 from fsr.corpus.records import Corpus, Split
-from fsr.corpus.sources import FeatureSource
 from fsr.errors import FsrError
 from fsr.evaluation.results import Metric
 from fsr.experiments import published
@@ -96,10 +95,6 @@ class Study:
 
     def grammar(self, network: Network, split: Split) -> Grammar:
         return FreeSpelling() if network is Network.FREE else Dictionary(self.words(split))
-
-    def feature_names(self, recipe: Recipe) -> tuple[str, ...] | None:
-        source = self.corpus.recordings[0].source
-        return source.names if isinstance(source, FeatureSource) else recipe.extractor.names
 
     def states(self, topology: str, network: Network) -> int:
         return self.settings.paper.states or network.published_states[topology]

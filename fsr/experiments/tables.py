@@ -78,7 +78,9 @@ def _ablation(
     recipe = study.paper_recipe(topology, states)
     # A row's title, such as "FS2 + (E,O)", lists its feature groups.
     feature_sets = {title: tuple(re.findall(r"\w+", title)) for title in values.systems}
-    _require_features(study.feature_names(recipe), list(feature_sets.values()), number)
+    _require_features(
+        study.corpus.feature_names(recipe.extractor.names), list(feature_sets.values()), number
+    )
     systems = {
         title: [
             Trial(Training(recipe.vary(features=groups)), network, signer)

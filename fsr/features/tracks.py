@@ -21,4 +21,5 @@ def extract_track(source: Source, extractor: Extractor) -> Floats:
 
 def hand_frames(track: Floats) -> Floats:
     """The rows of `track` that show a hand."""
-    return track[~np.isnan(track).any(axis=1)]
+    shows_hand = ~np.isnan(track[:, 0])
+    return track if shows_hand.all() else track[shows_hand]

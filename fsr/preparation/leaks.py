@@ -1,9 +1,14 @@
 """Find recordings that are in two splits, under whatever name and in whatever format."""
 
+import logging
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 
+import numpy as np
+
+from fsr.arrays import Floats
 from fsr.corpus.records import Recording
+from fsr.errors import FsrError
 from fsr.preparation.probes import Glance, Survey
 from fsr.preparation.problems import Problem, by_remedy, counted, some_of
 
@@ -32,7 +37,29 @@ def find_leaks(
     hands = {recording: seen.hands for recording, seen in surveys.items()}
     # The files give away a copy that is read as mirrored.
     files = {r: glances[r].parts for r in surveys if glances[r].opening}
-    copies = dict.fromkeys([*_identical(files), *_identical(hands)], "are the same recording")
+    return _leaks(hands, _identical(files))
+
+
+def require_no_copied_tracks(tracks: Mapping[Recording, Floats]) -> None:
+    """Refuse the copies that only all frames reveal, such as a stack trimmed at its start."""
+    if not tracks:
+        return
+    width = next(iter(tracks.values())).shape[1]
+    weights = np.random.default_rng(0).integers(2**64, size=width, dtype=np.uint64)
+    marks = {recording: track.view(np.uint32) @ weights for recording, track in tracks.items()}
+    trained = {m for r, its in marks.items() if r.split == "train" for m in its.tolist()}
+    if all(trained.isdisjoint(its.tolist()) for r, its in marks.items() if r.split != "train"):
+        return
+    for problem in _leaks({recording: its.tolist() for recording, its in marks.items()}):
+        if problem.is_error:
+            raise FsrError(problem.message)
+        logging.getLogger(__name__).warning("warning: %s", problem.message)
+
+
+def _leaks(
+    hands: Mapping[Recording, Sequence[Hashable]], known_copies: Iterable[Pair] = ()
+) -> list[Problem]:
+    copies = dict.fromkeys([*known_copies, *_identical(hands)], "are the same recording")
     overlaps = {}
     for (one, other), shared in _overlaps(hands):
         shorter = min(len(set(hands[one])), len(set(hands[other])))

@@ -85,3 +85,12 @@ def test_the_split_by_time_leaves_a_gap(real_data):
     (fold,) = table7(frames, "paper", "time", Settings()).folds
     train, test = ({int(frame.path[-8:-4]) for frame in part} for part in (fold.train, fold.test))
     assert (train, test) == (set(range(100, 280)), set(range(310, 400)))
+
+
+def test_the_improved_recipe_classifies_frames(fsr, make_dataset, read, tmp_path):
+    (tmp_path / "brief.toml").write_text("[improved]\nsteps = 50\nhidden_layers = [16]\n")
+    done = fsr(
+        "reproduce-table7 --recipe improved --settings brief.toml --data", make_dataset("AB")
+    )
+    assert done.status == 0, done.err
+    assert read("table7-improved.csv")[2] == {"person": "Mean", "improved": "100.0"}

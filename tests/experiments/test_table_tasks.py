@@ -194,7 +194,10 @@ def test_a_dictionary_that_training_cannot_spell_is_refused(fsr, make_corpus, tm
     assert "error: No word of the dictionary" in refused.err
 
 
-def test_another_recipe_is_one_system_in_files_of_its_own(fsr, make_corpus, read):
-    done = fsr("reproduce-table5 --recipe improved --corpus", make_corpus().folder)
+def test_another_recipe_is_one_system_in_files_of_its_own(fsr, make_corpus, read, tmp_path):
+    (tmp_path / "brief.toml").write_text("[improved]\nsteps = 100\nhidden_layers = [32]\n")
+    done = fsr(
+        "reproduce-table5 --recipe improved --settings brief.toml --corpus", make_corpus().folder
+    )
     assert done.out.startswith("Table 5, improved")
     assert read("table5-improved.csv")[2] == {"person": "Mean", "improved": "100.0"}

@@ -119,6 +119,14 @@ def test_a_copy_within_a_split_is_no_leak(folder):
     require(folder)
 
 
+def test_a_table_refuses_an_excerpt_saved_as_a_stack(fsr, folder, tmp_path):
+    add_row(folder, "excerpt.npy,I,AB,test")
+    np.save(folder / "excerpt.npy", ball(0)[1:])
+    done = fsr("reproduce-table4 --corpus", folder)
+    assert "excerpt.npy (test) share 5 frames" in done.err
+    assert (done.status, list(tmp_path.rglob("table4.csv"))) == (1, [])
+
+
 def test_check_finds_an_excerpt_saved_as_a_stack(folder):
     add_row(folder, "excerpt.npy,I,AB,test")
     np.save(folder / "excerpt.npy", ball(0)[1:])
