@@ -13,6 +13,7 @@ from typing import Annotated, Literal
 from invoke import Collection, Exit
 
 import fsr.cli
+from benchmarks.tasks import bench, bench_accuracy
 from fsr.cli.command import command
 from fsr.errors import FsrError
 
@@ -193,4 +194,6 @@ def _status_of(words: list[str]) -> int:
     return subprocess.run([program, *words[1:]], cwd=CHECKOUT).returncode
 
 
-namespace = Collection(*fsr.cli.namespace.tasks.values(), test, lint, image_build, image_run)
+namespace = Collection(
+    *fsr.cli.namespace.tasks.values(), test, lint, bench, bench_accuracy, image_build, image_run
+)

@@ -26,7 +26,8 @@ _MOST_NAMED_LETTERS = 40
 
 def draw_inspection(inspection: Inspection, stem: Path) -> None:
     stages = _stages(inspection.views)
-    has_track = len(hand_frames(inspection.track)) > 0
+    # One frame has no course to show, unless its features are all that there is.
+    has_track = len(hand_frames(inspection.track)) > 1 or not stages
     rows = min(inspection.track.shape[1], _MOST_NAMED_FEATURES)
     above = len(stages) * _TILE + 0.25 * bool(stages)
     below = has_track * (max(rows * _FEATURE_ROW, 1.2) + 0.6 + 0.3 * bool(inspection.word))

@@ -11,6 +11,7 @@ from fsr.corpus.digests import digest
 from fsr.corpus.files import FileSource
 from fsr.corpus.manifest import MANIFEST, survey_corpus
 from fsr.corpus.records import Corpus, Recording
+from fsr.corpus.sources import DepthSource
 from fsr.errors import FsrError
 from fsr.letters import format_label
 from fsr.recognizer import Recognizer
@@ -46,11 +47,16 @@ def open_subject(path: Path, folder: Path | None, recognizer: Recognizer | None)
                 corpus, _ = survey_corpus(parent)
                 if recording := _listed(corpus, path):
                     return _of_corpus(corpus, recording)
-    source = recognizer.open(path) if recognizer else open_source(path, describe(path))
+    description = describe(path)
+    source = recognizer.open(path) if recognizer else open_source(path, description)
     assert isinstance(source, FileSource)
-    is_synthetic = (description := describe(path)) and description.synthetic
     name = Path(*source.path.resolve().parts[-_NAMING_PARTS:]).as_posix()
-    return Subject(source, f"{name}{' (synthetic)' if is_synthetic else ''}")
+    if description and description.synthetic:
+        name += " (synthetic)"
+    elif not description and isinstance(source, DepthSource):
+        camera = "the model's camera" if recognizer else "a Kinect 2"
+        name += f", read as from {camera}, since it has no corpus.toml"
+    return Subject(source, name)
 
 
 def _listed(corpus: Corpus, *paths: Path) -> Recording | None:

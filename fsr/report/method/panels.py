@@ -1,6 +1,7 @@
 """Small pictures of one frame, a function for each stage. All show it as the camera saw it."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -39,6 +40,8 @@ def scene_range(views: Sequence[View]) -> Normalize:
 def draw_scene(axes: Axes, view: View, metres: Normalize) -> None:
     """The whole frame, with a box about the arm. Missing depth is white."""
     assert view.depth is not None
+    if not view.depth.any():
+        return _blank(axes, "no depth")
     axes.imshow(np.ma.masked_equal(view.depth, 0), cmap=_DEPTH_COLOURS, norm=metres)
     if view.found and view.found.palm_radius:
         top, bottom, left, right = _edges(view.found.arm)
@@ -46,13 +49,13 @@ def draw_scene(axes: Axes, view: View, metres: Normalize) -> None:
         for colour, line in ((INK, 1.3), ("white", 0.6)):
             box = Rectangle(corner, right - left, bottom - top, fill=False, ec=colour, lw=line)
             axes.add_patch(box)
-    _bare(axes)
+    return _bare(axes)
 
 
 def draw_mask(axes: Axes, view: View) -> None:
     """The hand in dark grey, the forearm that was cut off in light grey, and the palm circle."""
     if not (found := view.found):
-        return _no_hand(axes)
+        return _blank(axes, "no hand")
     parts = found.arm.astype(np.uint8) + found.hand
     axes.imshow(parts, cmap=_MASK_COLOURS, vmin=0, vmax=2, interpolation="none")
     if found.palm_radius:
@@ -68,7 +71,7 @@ def draw_mask(axes: Axes, view: View) -> None:
 def draw_hand(axes: Axes, view: View, side: float) -> None:
     """The hand's relief, in a window `side` metres wide."""
     if not view.cloud:
-        return _no_hand(axes)
+        return _blank(axes, "no hand")
     if not (found := view.found):
         dots, order = _dots(axes, view, side)
         dots.set(array=_behind(view.cloud.points[order, 2]), cmap=_DEPTH_COLOURS, norm=_RELIEF)
@@ -86,7 +89,7 @@ def draw_hand(axes: Axes, view: View, side: float) -> None:
 def draw_cells(axes: Axes, view: View, side: float) -> None:
     """The voxels' points in their bounding box, coloured by cell."""
     if not view.cloud:
-        return _no_hand(axes)
+        return _blank(axes, "no hand")
     dots, order = _dots(axes, view, side, share=0.75)
     dots.set_facecolor(_CELL_COLOURS[view.cloud.cells()[order]].tolist())
     across, up = -view.cloud.points[:, 0], view.cloud.points[:, 1]
@@ -99,20 +102,22 @@ def draw_cells(axes: Axes, view: View, side: float) -> None:
 def draw_ruler(axes: Axes, side: float) -> None:
     """Five centimetres, under a panel whose window is `side` metres wide."""
     length = 0.05 / (side * _MARGIN)
-    place = {"transform": axes.transAxes, "clip_on": False}
+    place: dict[str, Any] = {"transform": axes.transAxes, "clip_on": False}
     axes.plot([0.5 - length / 2, 0.5 + length / 2], [-0.02, -0.02], color=INK, lw=1, **place)
     axes.set_xlabel("5 cm", size=7.5, labelpad=3)
 
 
-def add_relief_scale(canvas: FigureBase, panels: Sequence[Axes], **place: object) -> Colorbar:
+def add_relief_scale(canvas: FigureBase, panels: Sequence[Axes], **place: Any) -> Colorbar:
     return add_scale(canvas, panels, _RELIEF, "Behind the nearest point (cm)", **place)
 
 
 def add_scale(
-    canvas: FigureBase, panels: Sequence[Axes], norm: Normalize, label: str, **place: object
+    canvas: FigureBase, panels: Sequence[Axes], norm: Normalize, label: str, **place: Any
 ) -> Colorbar:
     colours = ScalarMappable(norm, _DEPTH_COLOURS)
-    scale = canvas.colorbar(colours, ax=panels, ticks=MaxNLocator(5), extend="max", **place)
+    scale = canvas.colorbar(
+        colours, ax=panels, ticks=MaxNLocator(5), extend="max", panchor=False, **place
+    )
     scale.set_label(label, size=8, labelpad=2)
     scale.outline.set_linewidth(0.4)
     return scale
@@ -151,8 +156,8 @@ def _window(axes: Axes, x: float, y: float, side: float) -> None:
     _bare(axes)
 
 
-def _no_hand(axes: Axes) -> None:
-    axes.text(0, 0, "no hand", color=GREY, size=8, ha="center", va="center")
+def _blank(axes: Axes, reason: str) -> None:
+    axes.text(0, 0, reason, color=GREY, size=8, ha="center", va="center")
     _window(axes, 0, 0, 1)
 
 
