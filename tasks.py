@@ -195,5 +195,13 @@ def _status_of(words: list[str]) -> int:
 
 
 namespace = Collection(
-    *fsr.cli.namespace.tasks.values(), test, lint, bench, bench_accuracy, image_build, image_run
+    *fsr.cli.namespace.tasks.values(),
+    test,
+    lint,
+    bench,
+    bench_accuracy,
+    bench,
+    bench_accuracy,
+    image_build,
+    image_run,
 )

@@ -15,6 +15,7 @@ from fsr.features.tracks import hand_frames
 from fsr.recognizer.words import Letter
 from fsr.report.inspection.findings import Inspection
 from fsr.report.method import panels
+from fsr.report.method.hands import draw_segmentation
 from fsr.report.method.views import View
 from fsr.report.style import FAINT, INK, TWO_COLUMNS, figure, shorten
 
@@ -25,6 +26,10 @@ _MOST_NAMED_LETTERS = 40
 
 
 def draw_inspection(inspection: Inspection, stem: Path) -> None:
+    note = " ".join(inspection.findings())
+    if len(inspection.track) == 1 and inspection.views and inspection.views[0].cloud:
+        draw_segmentation(inspection.views[0], stem, TWO_COLUMNS, note)
+        return
     stages = _stages(inspection.views)
     # One frame has no course to show, unless its features are all that there is.
     has_track = len(hand_frames(inspection.track)) > 1 or not stages
@@ -32,7 +37,6 @@ def draw_inspection(inspection: Inspection, stem: Path) -> None:
     above = len(stages) * _TILE + 0.25 * bool(stages)
     below = has_track * (max(rows * _FEATURE_ROW, 1.2) + 0.6 + 0.3 * bool(inspection.word))
     heights = [height for height in (above, below) if height]
-    note = " ".join(inspection.findings())
     with figure(stem, TWO_COLUMNS, sum(heights), note) as canvas:
         parts = canvas.subfigures(len(heights), height_ratios=heights, squeeze=False).flat
         if stages:
