@@ -59,7 +59,7 @@ class ImprovedSettings(Section):
     """How much each training frame is turned, tilted, resized and shifted."""
     hidden_layers: tuple[Annotated[int, Field(ge=1, le=2048)], ...] = (256, 256, 128)
     """The perceptron's. With none, the discriminant axes are found in the grid itself."""
-    steps: int = Field(default=2000, ge=10, le=1_000_000)
+    steps: int = Field(default=4000, ge=10, le=1_000_000)
     """Batches that the perceptron learns from, however large the corpus."""
     dropout: float = Field(default=0.1, ge=0, le=0.9)
     """The share of the perceptron's inputs that is hidden in training."""

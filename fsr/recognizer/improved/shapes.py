@@ -76,6 +76,8 @@ def classify_shapes(
 ) -> Ints:
     """The class of each tested frame, on its own, after training on labelled frames."""
     classes = max(labels) + 1
+    # No neighbouring frames outvote a mistake here, so longer training pays.
+    settings = settings.model_copy(update={"steps": 2 * settings.steps})
     learner = ShapeLearner(frames, grid, classes, settings)
     learner.learn(np.array(labels, np.int32), np.eye(classes, dtype=np.float32), settings.steps)
     return learner.classifier(tested).argmax(axis=1).astype(np.int32)
