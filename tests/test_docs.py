@@ -1,0 +1,106 @@
+"""The docs' examples run, their links lead somewhere, and every task explains itself."""
+
+import re
+import tomllib
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from fsr.cli import namespace
+from fsr.recognizer.improved.recipe import ImprovedRecipe
+from fsr.recognizer.settings import Settings
+from fsr.synthetic import protocol
+from tests.engines import needs_htk
+
+CHECKOUT = Path(__file__).parents[1]
+PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
+
+
+def examples(page, language):
+    text = (CHECKOUT / page).read_text(encoding="utf-8")
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+@pytest.fixture
+def in_brief(monkeypatch):
+    """The same commands, on fewer takes and with a short training."""
+    fewer = replace(protocol._QUICK, takes={"train": 1, "test": 1, "dev": 1})
+    monkeypatch.setattr(protocol, "_QUICK", fewer)
+    fit = ImprovedRecipe.fit
+
+    def fit_briefly(recipe, *arguments):
+        brief = recipe.settings.model_copy(update={"steps": 300})
+        return fit(replace(recipe, settings=brief), *arguments)
+
+    monkeypatch.setattr(ImprovedRecipe, "fit", fit_briefly)
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        ("docs/experiments.md", "Standard deviation"),
+        pytest.param("docs/htk.md", "Standard deviation", marks=needs_htk),
+        ("docs/recognizer.md", '"text": "PAN"'),
+    ],
+)
+def test_commands(fsr, in_brief, page, expected):
+    printed = ""
+    for line in "".join(examples(page, "sh")).splitlines():
+        outcome = fsr(line.removeprefix("fsr "))
+        assert outcome.status == 0, outcome.err
+        printed += outcome.out
+    assert expected in printed
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        ("docs/features.md", r"\(\d+, 48\)\n"),
+        ("docs/synthetic.md", r"\d+ \(424, 512\) True\n"),
+        ("docs/recognizer.md", r"PLAN [01]\.\d+ .*\nALA\nPLAN\n"),
+    ],
+)
+def test_python(in_brief, monkeypatch, tmp_path, capsys, page, expected):
+    monkeypatch.chdir(tmp_path)
+    (example,) = examples(page, "python")
+    exec(example, {})
+    assert re.fullmatch(expected, capsys.readouterr().out)
+
+
+def test_the_settings_example_is_valid():
+    (example,) = examples("docs/htk.md", "toml")
+    assert Settings.model_validate(tomllib.loads(example)).paper.minimum_variance == 0.01
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+@pytest.mark.parametrize("name", namespace.task_names)
+def test_every_task_has_help(fsr, name):
+    outcome = fsr(name, "--help")
+    assert outcome.status == 0
+    assert namespace[name].__doc__.split()[0] in outcome.out
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        ("--jobs x", "--jobs is 'x'"),
+        ("--jobs 0", "greater than or equal to 1"),
+        ("--engine hmm", "'builtin' or 'htk'"),
+        ("--corpus ''", "--corpus is empty"),
+        ("--settings absent.toml", "absent.toml: No such file"),
+    ],
+)
+def test_a_bad_option_value_gets_a_message(fsr, option, message):
+    outcome = fsr("reproduce-table4", option)
+    assert (outcome.status, outcome.err.count("\n")) == (1, 1)
+    assert message in outcome.err
