@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cached_property, partial
 from itertools import chain
@@ -102,6 +102,15 @@ class Workers:
                     yield queued.popleft().result()
             while queued:
                 yield queued.popleft().result()
+        except Exception as error:
+            if isinstance(error, CancelledError) or type(error).__module__.startswith(
+                "distributed"
+            ):
+                raise FsrError(
+                    f"The cluster lost the work ({type(error).__name__}). Check the scheduler and "
+                    "its workers, and run again: finished features are in the cache."
+                ) from error
+            raise
         finally:
             for future in queued:
                 future.cancel()

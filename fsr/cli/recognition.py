@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from fsr.recognizer import Recognizer
 
 Model = Annotated[Path, "Model file, from train or adapt."]
+Mirrored = Annotated[bool, "The frames show a left hand, or a mirror image."]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,21 +35,28 @@ class LanguageOptions:
         path = self.lexicon or self.ngram
         return read_lexicon(path) if path else []
 
+    def require_known_letters(self, words: "list[Letters]", alphabet: set[str]) -> None:
+        if words and not any(map(alphabet.issuperset, words)):
+            raise FsrError(
+                f"No word in {self.lexicon or self.ngram} is made of the trained letters "
+                f"({' '.join(sorted(alphabet))}). Give words in that alphabet."
+            )
+
     def apply(self, recognizer: "Recognizer", words: "list[Letters]") -> "Recognizer":
         from fsr.letters import format_label
 
+        self.require_known_letters(words, set().union(*recognizer.speller.models.units))
         if self.ngram:
             return recognizer.with_ngram(words, self.order)
         if not self.lexicon:
             return recognizer.with_free_spelling() if self.free else recognizer
         if missing := recognizer.speller.unspellable(words):
-            problem = (
-                f"{len(missing):,} of the {len(words):,} words in {self.lexicon}, such as "
-                f"{format_label(missing[0])}, need letters or transitions that were not trained."
+            print(
+                f"warning: {len(missing):,} of the {len(words):,} words in {self.lexicon}, such as "
+                f"{format_label(missing[0])}, need letters or transitions that were not trained. "
+                "They are never the answer.",
+                file=sys.stderr,
             )
-            if len(missing) == len(words):
-                raise FsrError(f"{problem} Give words in the training alphabet.")
-            print(f"warning: {problem} They are never the answer.", file=sys.stderr)
         return recognizer.with_dictionary(words)
 
 
@@ -82,6 +90,7 @@ def train(
 
     opened, chosen, words = engine.open(), open_settings(settings), language.words()
     corpus = source.open()
+    language.require_known_letters(words, set().union(*corpus.words("train")))
     output.claim()
     with workers.open() as pool:
         require_usable(corpus, chosen.hand, pool)
@@ -106,6 +115,7 @@ def recognize(
     n_best: Annotated[int, "Spellings to list with --json (default: 5).", Ge(1), Le(100)] = 5,
     continuous: Annotated[bool, "Find each word of a long recording; print one a line."] = False,
     pause: Annotated[float, "Seconds of holding a letter that end a word (default: 1).", Gt(0)] = 1,
+    mirrored: Mirrored = False,
     engine: EngineOptions,
 ) -> None:
     """Print what is spelled in a recording."""
@@ -113,14 +123,16 @@ def recognize(
 
     from fsr.recognizer import Recognizer
 
-    if continuous and engine.engine == "htk":
-        raise FsrError("HVite cannot take frames one by one. Leave out --continuous or --engine.")
+    if continuous and (engine.engine == "htk" or engine.keep_htk):
+        raise FsrError("HVite cannot take frames one by one, so --continuous cannot use HTK.")
     recognizer = language.apply(Recognizer.load(model), language.words())
+    source = recognizer.open(path, mirrored=mirrored or None)
     if continuous:
-        words = recognizer.recognize_words(path, pause=pause, n_best=n_best)
+        words = recognizer.recognize_words(source, pause=pause, n_best=n_best)
     else:
-        htk = engine.open() if engine.engine == "htk" or engine.keep_htk else None
-        words = iter([recognizer.recognize(path, n_best=n_best, engine=htk)])
+        opened = engine.open()
+        htk = opened if opened.name == "htk" else None
+        words = iter([recognizer.recognize(source, n_best=n_best, engine=htk)])
     if recognizer.card.synthetic:
         print(f"note: {model} was trained on synthetic data.", file=sys.stderr)
     found = False
@@ -130,8 +142,8 @@ def recognize(
             print(dumps(details, ensure_ascii=False) if json else word.text, flush=True)
     if not found:
         raise FsrError(
-            f"{path} shows no hand for long enough to spell a word. Check the depth unit and "
-            "camera in corpus.toml, and look at it with `fsr inspect`."
+            f"{path} shows no hand for long enough to spell any word that the model may answer. "
+            "`fsr inspect` shows in which frames a hand is found."
         )
 
 
@@ -142,6 +154,7 @@ def adapt(
     corpus: Annotated[Path | None, "Corpus whose train split holds the signer's words."] = None,
     signer: Annotated[str | None, "Whose recordings to take, if the corpus has several."] = None,
     unlabelled: Annotated[Path | None, "Folder of recordings without labels, a word each."] = None,
+    mirrored: Mirrored = False,
     output: ModelOutput,
 ) -> None:
     """Fit a model to a new signer from a few of their words, with labels or without."""
@@ -152,7 +165,7 @@ def adapt(
 
     recognizer = Recognizer.load(model)
     output.claim()
-    if corpus and not unlabelled:
+    if corpus and not (unlabelled or mirrored):
         opened = open_corpus(corpus)
         signers = opened.signers("train")
         if signer not in signers and (signer or len(signers) != 1):
@@ -160,17 +173,17 @@ def adapt(
             raise FsrError(f"The train split of {corpus} is by {listed}. Choose one with --signer.")
         require_usable(opened, recognizer.card.settings.hand, Workers(1))
         own = [r for r in opened.split("train") if r.signer == (signer or signers[0])]
-        count, adapted = (
-            len(own),
-            recognizer.adapt([r.source for r in own], [r.letters for r in own]),
-        )
-    elif unlabelled and not corpus:
+        adapted = recognizer.adapt([r.source for r in own], [r.letters for r in own])
+    elif unlabelled and not (corpus or signer):
         paths = _recordings_in(unlabelled)
-        count, adapted = len(paths), recognizer.adapt(paths)
+        adapted = recognizer.adapt([recognizer.open(p, mirrored=mirrored or None) for p in paths])
     else:
-        raise FsrError("Give either --corpus, for labelled words, or --unlabelled.")
+        raise FsrError(
+            "Give either --corpus or --unlabelled. --signer goes with the first, and --mirrored "
+            "with the second."
+        )
     adapted.save(output.out)
-    print(f"Wrote {output.out}: {model}, adapted on {count} recordings.")
+    print(f"Wrote {output.out}: {model}, adapted to the new signer.")
 
 
 @command()
@@ -187,7 +200,8 @@ def export_htk(
     if out.exists() and any(out.iterdir()):
         raise FsrError(f"{out} is not empty. Choose a new folder.")
     language.apply(Recognizer.load(model), language.words()).export_htk(out, recording)
-    print(f"Wrote HTK's files to {out}. There, `sh decode.sh` decodes the files in test.scp.")
+    use = "`sh decode.sh` there decodes it" if recording else "add --recording for HVite's input"
+    print(f"Wrote HTK's files to {out}; {use}.")
 
 
 def _recordings_in(folder: Path) -> list[Path]:

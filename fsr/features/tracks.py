@@ -1,22 +1,41 @@
 """A recording's features, frame by frame."""
 
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from fsr.arrays import Floats
 from fsr.corpus.sources import FeatureSource, Source
 from fsr.features.extractor import Extractor
+from fsr.hand.raising import spelling_span
+
+if TYPE_CHECKING:
+    from fsr.hand.cloud import HandCloud
 
 
 def extract_track(source: Source, extractor: Extractor) -> Floats:
-    """(frames, features), with a row of NaN for each frame without a hand."""
+    """(frames, features). A row is NaN if it has no hand, or one on its way up or down."""
     if isinstance(source, FeatureSource):
         return source.features()
     from fsr.hand.tracker import hand_clouds  # Ready and cached features need no numba.
 
+    return describe_clouds(hand_clouds(source, extractor.hand), extractor, source.fps)
+
+
+def describe_clouds(
+    clouds: Iterable["HandCloud | None"], extractor: Extractor, fps: float
+) -> Floats:
+    """`extract_track`, from a recording's clouds."""
     no_hand = np.full(len(extractor.names), np.nan, np.float32)
-    clouds = hand_clouds(source, extractor.hand)
-    rows = [no_hand if cloud is None else extractor.describe(cloud) for cloud in clouds]
-    return np.array(rows, np.float32).reshape(len(rows), len(no_hand))
+    rows, heights = [], []
+    for cloud in clouds:
+        rows.append(no_hand if cloud is None else extractor.describe(cloud))
+        heights.append(np.nan if cloud is None else cloud.points[:, 1].mean())
+    track = np.full((len(rows), len(no_hand)), np.nan, np.float32)
+    span = spelling_span(np.array(heights, np.float64), fps, extractor.hand.lowered_by)
+    track[span] = np.reshape(rows[span], (-1, len(no_hand)))
+    return track
 
 
 def hand_frames(track: Floats) -> Floats:

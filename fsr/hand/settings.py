@@ -36,6 +36,8 @@ class HandSettings(Section):
     """A surface that holds a wider disc is a face, a torso or furniture."""
     check_previous_palm: bool = True
     """Reuse the last circle only if it is still on the hand and nearer to its tip."""
+    lowered_by: float = Field(default=0.25, gt=0)
+    """A recording that opens or closes this far below its spelling is cut to the spelling."""
 
     leaf: float = Field(default=0.0045, ge=0.001, le=0.05)
     """The side of a voxel."""

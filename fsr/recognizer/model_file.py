@@ -1,11 +1,10 @@
 """The model file: an NPZ archive of plain arrays, with a JSON card. Loading it runs no code."""
 
 import io
-import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile
 
 import numpy as np
 from pydantic import PositiveFloat
@@ -43,6 +42,8 @@ class ModelCard(Section):
     features: tuple[str, ...] | None
     """The names of a track's columns. None for ready features without names."""
     width: int
+    hand_areas: tuple[float, float] | None = None
+    """Of a small and a large training hand shape, in voxels."""
     fsr_version: str = __version__
 
 
@@ -77,7 +78,9 @@ def read_model(path: Path) -> tuple[ModelCard, Speller, Grammar]:
             speller = _speller(arrays, card)
             _require_consistent(speller, card.width)
             return card, speller, _grammar(arrays)
-    except (BadZipFile, KeyError, IndexError, ValueError, TypeError, zlib.error) as error:
+    except (FsrError, OSError):
+        raise
+    except Exception as error:  # Each layer of a damaged archive fails in a way of its own.
         raise FsrError(
             f"{path} is damaged or is not a fingerspelling model. Make one with `fsr train`."
         ) from error
@@ -124,6 +127,8 @@ def _require_consistent(speller: Speller, width: int) -> None:
         and 0 <= models.gaussians.min() <= models.gaussians.max() < len(models.gconsts)
     ):
         raise ValueError("the arrays disagree in size")
+    if isinstance(speller, AdaptableSpeller) and speller.reminders.features.shape[1] != width:
+        raise ValueError("the reminders have other features")
 
 
 def _grammar_arrays(grammar: Grammar) -> dict[str, np.ndarray]:

@@ -13,7 +13,7 @@ from fsr.hmm.engine import Hypothesis, Segment
 from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar
 from fsr.hmm.models import ModelSet, log_probabilities
 from fsr.hmm.network import build_network
-from fsr.letters import Letters
+from fsr.letters import Letters, format_label
 from fsr.recognizer.words import Alternative, Letter, Word
 
 # Spellings that share the probability, however few the caller asks to see.
@@ -64,9 +64,9 @@ class WordReader:
                 best.letters, bounds, confidences, strict=True
             )
         )
-        rivals = (Alternative("".join(h.letters), chances[h.letters]) for h in ranked[:n_best])
+        rivals = (Alternative(format_label(h.letters), chances[h.letters]) for h in ranked[:n_best])
         confidence = chances.get(best.letters, 0.0)
-        return Word("".join(best.letters), confidence, tuple(letters), tuple(rivals))
+        return Word(format_label(best.letters), confidence, tuple(letters), tuple(rivals))
 
     def _midpoint(self, segment: Segment, densities: Floats) -> int:
         """The row at which a transition reaches the later half of its states."""

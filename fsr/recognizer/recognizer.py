@@ -7,17 +7,14 @@ from pathlib import Path
 from statistics import median_low
 from typing import Self
 
-import numpy as np
-
-from fsr.arrays import Floats, Ints
-from fsr.corpus import CorpusDescription, describe, open_source
+from fsr.corpus import CorpusDescription, open_corpus
 from fsr.corpus.camera import Camera
 from fsr.corpus.records import Corpus
 from fsr.corpus.sources import FeatureSource, Source
 from fsr.errors import FsrError
 from fsr.features.cache import load_tracks
 from fsr.features.extractor import Extractor
-from fsr.features.tracks import extract_track, hand_frames
+from fsr.features.tracks import hand_frames
 from fsr.formats.parameters import encode_parameters
 from fsr.hand.tracker import hand_clouds
 from fsr.hmm.engine import Engine
@@ -25,8 +22,8 @@ from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar, LetterNgram
 from fsr.letters import Letters, format_label, parse_label
 from fsr.recognizer.engines import open_engine
 from fsr.recognizer.improved.adaptation import AdaptableSpeller
+from fsr.recognizer.inputs import Inputs, Recording, typical_areas
 from fsr.recognizer.model_file import ModelCard, read_model, write_model
-from fsr.recognizer.pace import repeats
 from fsr.recognizer.reader import WordReader
 from fsr.recognizer.recipe import Example, Speller
 from fsr.recognizer.settings import RecipeName, Settings
@@ -35,7 +32,6 @@ from fsr.recognizer.words import Word
 from fsr.storage import write_atomically
 from fsr.workers import Workers
 
-Recording = Source | Path | str
 Spelling = str | Letters
 
 # Log odds for each unit of difference between path scores, fitted on the synthetic dev split.
@@ -53,7 +49,7 @@ class Recognizer:
     @classmethod
     def train(
         cls,
-        corpus: Corpus,
+        corpus: Corpus | Path | str,
         *,
         recipe: RecipeName = "improved",
         settings: Settings | None = None,
@@ -61,6 +57,7 @@ class Recognizer:
         workers: Workers | None = None,
     ) -> Self:
         """Train on the corpus's `train` split, for free spelling."""
+        corpus = corpus if isinstance(corpus, Corpus) else open_corpus(Path(corpus))
         settings, recordings = settings or Settings(), corpus.split("train")
         if not recordings:
             raise FsrError(f"{corpus.name} has no recording whose split is train. Mark some.")
@@ -83,6 +80,7 @@ class Recognizer:
             description=corpus.description or CorpusDescription(),
             features=names,
             width=tracks[0].shape[1],
+            hand_areas=typical_areas(sources, method.extractor.hand),
         )
         return cls(card, speller, FreeSpelling())
 
@@ -95,12 +93,12 @@ class Recognizer:
 
     def with_dictionary(self, words: Iterable[Spelling]) -> Self:
         """Answer only with these words."""
-        return replace(self, grammar=Dictionary(map(_letters, words)))
+        return replace(self, grammar=Dictionary(_words(words)))
 
     def with_ngram(self, words: Iterable[Spelling], order: int = 3) -> Self:
         """Spell freely, favouring runs of `order` letters that are common in these words."""
         weight = 1 / _EVIDENCE[self.card.recipe]
-        return replace(self, grammar=LetterNgram(map(_letters, words), order, weight))
+        return replace(self, grammar=LetterNgram(_words(words), order, weight))
 
     def with_free_spelling(self) -> Self:
         return replace(self, grammar=FreeSpelling())
@@ -110,7 +108,7 @@ class Recognizer:
     ) -> Word:
         """The one word in a recording. With an `engine`, that engine finds the best path."""
         source = self.open(recording)
-        track, frames = self._track(source)
+        track, frames = self._inputs.track(source)
         values = self.speller.transform(track)
         models = self.speller.models
         chosen = engine.decode(models, self.grammar, [values], Workers(1))[0] if engine else None
@@ -132,17 +130,23 @@ class Recognizer:
             yield last
 
     def stream(
-        self, camera: Camera | None = None, *, pause: float = 1.0, n_best: int = 5
+        self,
+        camera: Camera | None = None,
+        *,
+        mirrored: bool | None = None,
+        segmented: bool | None = None,
+        pause: float = 1.0,
+        n_best: int = 5,
     ) -> Stream:
-        """Begin taking frames one by one, from the training corpus's camera or from `camera`."""
+        """Begin taking frames one by one. What is not given is as in the training corpus."""
         description = self.card.description
         return Stream(
             self._reader,
-            self.extractor,
+            self._inputs,
             self.speller.transform,
             camera or description.camera.build(),
-            segmented=description.segmented and not camera,
-            mirrored=description.camera.mirrored and not camera,
+            segmented=description.segmented if segmented is None else segmented,
+            mirrored=description.camera.mirrored if mirrored is None else mirrored,
             trained_fps=self.card.fps,
             pause=pause,
             n_best=n_best,
@@ -154,12 +158,13 @@ class Recognizer:
         """Fit to the signer of a few recordings. Without `words`, its own readings stand in."""
         if not isinstance(self.speller, AdaptableSpeller):
             raise FsrError("Only the improved recipe adapts. Train with --recipe improved.")
-        tracks = [self._track(self.open(recording))[0] for recording in recordings]
+        _require_list(recordings)
+        tracks = [self._inputs.track(self.open(recording))[0] for recording in recordings]
         if words is None:
             decode = self._reader.decoder.decode
             spelled = [decode(self.speller.transform(track)).letters for track in tracks]
         else:
-            spelled = list(map(_letters, words))
+            spelled = _words(words)
             if len(spelled) != len(tracks):
                 raise FsrError(f"There are {len(tracks)} recordings but {len(spelled)} words.")
             if unknown := self.speller.unspellable(spelled):
@@ -169,7 +174,10 @@ class Recognizer:
                 )
         pairs = [(t, word) for t, word in zip(tracks, spelled, strict=True) if len(t) and word]
         if not pairs:
-            raise FsrError("No recording to adapt on shows a hand for long enough.")
+            raise FsrError(
+                "No recording to adapt on shows a hand for long enough. Each must be a whole word: "
+                "a folder of frames, or a file that holds them all."
+            )
         shown, labels = zip(*pairs, strict=True)
         grid = self.card.settings.grid_extractor().if_named(self.card.features)
         return replace(self, speller=self.speller.adapt(shown, labels, grid))
@@ -181,56 +189,42 @@ class Recognizer:
         files = decoding_files(self.speller.models, self.grammar)
         contents = {name: text.encode() for name, text in files.items()}
         if recording:
-            values = self.speller.transform(self._track(self.open(recording))[0])
+            values = self.speller.transform(self._inputs.track(self.open(recording))[0])
             contents["input.htk"] = encode_parameters(values, self.card.fps)
             contents["test.scp"] = b"input.htk\n"
         for name, content in contents.items():
             write_atomically(Path(folder) / name, content)
 
-    def open(self, recording: Recording) -> Source:
-        """A path is read as its nearest `corpus.toml` says, or else as the training corpus was."""
-        if isinstance(recording, Source):
-            return recording
-        path = Path(recording)
-        return open_source(path, describe(path) or self.card.description)
+    def open(self, recording: Recording, *, mirrored: bool | None = None) -> Source:
+        """A path is read as its manifest or nearest `corpus.toml` says, or else as the training
+        corpus was. `mirrored` overrides that, for a left hand or a mirror image.
+        """
+        return self._inputs.open(recording, mirrored)
 
     @property
     def extractor(self) -> Extractor:
-        if self._own_extractor is None:
-            raise FsrError(
-                f"This model was trained on ready features ({self.card.corpus}), so it cannot read "
-                "depth frames or clouds. Give it features of the same kind."
-            )
-        return self._own_extractor
+        return self._inputs.extractor
 
     @cached_property
-    def _own_extractor(self) -> Extractor | None:
-        """What makes the features that the model was trained on, if fsr has it."""
-        settings = self.card.settings
-        extractors: list[Extractor] = [settings.grid_extractor(), settings.paper_extractor()]
-        return next((e for e in extractors if e.names == self.card.features), None)
+    def _inputs(self) -> Inputs:
+        return Inputs(self.card)
 
     @cached_property
     def _reader(self) -> WordReader:
         return WordReader(self.speller.models, self.grammar, _EVIDENCE[self.card.recipe])
 
-    def _track(self, source: Source) -> tuple[Floats, Ints]:
-        """The features of the frames with a hand, at the trained rate, and each one's frame."""
-        if isinstance(source, FeatureSource):
-            track = source.features()
-            if track.shape[1] != self.card.width:
-                raise FsrError(
-                    f"The recording has {track.shape[1]} features a frame, but the model takes "
-                    f"{self.card.width}. Give it recordings like those of {self.card.corpus}."
-                )
-        else:
-            track = extract_track(source, self.extractor)
-        frames = np.flatnonzero(~np.isnan(track[:, 0])).astype(np.int32)
-        frames = frames.repeat(
-            [repeats(frame, source.fps, self.card.fps) for frame in frames.tolist()]
+
+def _words(words: Iterable[Spelling]) -> list[Letters]:
+    _require_list(words)
+    return [
+        parse_label(word) if isinstance(word, str) else tuple("".join(parse_label(a)) for a in word)
+        for word in words
+    ]
+
+
+def _require_list(items: object) -> None:
+    if isinstance(items, str | Path):
+        raise FsrError(
+            f"{str(items)!r} stands where a list should. Put it in brackets or, if it names a "
+            "file of words, read that with fsr.corpus.read_lexicon."
         )
-        return track[frames], frames
-
-
-def _letters(word: Spelling) -> Letters:
-    return parse_label(word) if isinstance(word, str) else tuple(word)

@@ -79,6 +79,8 @@ class Settings(Section):
             from fsr.recognizer.paper import PaperRecipe
 
             return PaperRecipe(self.paper, self.paper_extractor())
+        if name != "improved":
+            raise FsrError(f"There is no recipe {name!r}. Choose paper or improved.")
         from fsr.recognizer.improved.recipe import ImprovedRecipe
 
         return ImprovedRecipe(self.improved, self.grid_extractor())

@@ -8,18 +8,23 @@ import numpy as np
 
 from fsr.arrays import Floats
 from fsr.corpus.camera import Camera
+from fsr.corpus.units import tell_unit
 from fsr.errors import FsrError
-from fsr.features.extractor import Extractor
 from fsr.hand.cloud import HandCloud
+from fsr.hand.raising import STILL
 from fsr.hand.tracker import HandTracker
 from fsr.hmm.beam import Search
+from fsr.letters import format_label
+from fsr.recognizer.inputs import Inputs
 from fsr.recognizer.pace import repeats
 from fsr.recognizer.reader import WordReader
 from fsr.recognizer.recipe import Transform
 from fsr.recognizer.words import Word
 
-# Metres a second below which the hand has come to rest on a letter, over this many frames.
-_CALM_SPEED, _CALM_FRAMES = 0.1, 2
+# Frames over which the hand's speed is measured.
+_SPEED_FRAMES = 2
+# Metres a second at which the hand is surely on its way down.
+_FALLING = 0.3
 # Metres by which the hand must rise or drop to leave the place where it was spelling.
 _LEAVING_HEIGHT = 0.15
 # Seconds.
@@ -27,9 +32,11 @@ _LONGEST_ABSENCE = 0.3
 _LONGEST_WORD = 60.0
 _LAST_LETTER = 0.35
 # After a pause: the log odds by which a new letter must beat the one that was held.
-_NEW_LETTER_ODDS = 3.0
+_NEW_LETTER_ODDS = 0.8
 # ... and by which it may trail the likeliest state of any transition.
-_FORMED_ODDS = 0.2
+_FORMED_ODDS = 0.1
+# Frames of showing it, after which a word starts even though the hand drifts.
+_FORMED_FRAMES = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,16 +56,18 @@ class _Spelling:
         self.follows_pause = follows_pause
         self.densities: list[Floats] = []
         self.frames: list[int] = []
+        self.areas: list[int] = []
         self.length = 0
         """The rows that belong to the word. Later ones may be the hand on its way down."""
         self.letters: tuple[str, ...] = ()
         self.changed_at = 0
 
-    def add(self, densities: Floats, frame: int, is_calm: bool) -> None:
+    def add(self, densities: Floats, frame: int, area: int, is_falling: bool) -> None:
         self.search.advance(densities)
         self.densities.append(densities)
         self.frames.append(frame)
-        if is_calm:
+        self.areas.append(area)
+        if not is_falling:
             self.length = len(self.frames)
         letters = self.search.partial().letters
         if len(letters) != len(self.letters):
@@ -69,14 +78,14 @@ class _Spelling:
 class Stream:
     """Takes a long recording frame by frame, in constant memory. Made by `Recognizer.stream`.
 
-    A word starts when the hand comes to rest. It ends when the hand drops or leaves, or holds one
+    A word starts when the hand stops rising. It ends when the hand drops or leaves, or holds one
     letter for `pause` seconds.
     """
 
     def __init__(
         self,
         reader: WordReader,
-        extractor: Extractor,
+        inputs: Inputs,
         transform: Transform,
         camera: Camera,
         *,
@@ -86,8 +95,8 @@ class Stream:
         pause: float,
         n_best: int,
     ) -> None:
-        self._reader, self._extractor, self._transform = reader, extractor, transform
-        self._tracker = HandTracker(camera, extractor.hand, segmented)
+        self._reader, self._inputs, self._transform = reader, inputs, transform
+        self._tracker = HandTracker(camera, inputs.extractor.hand, segmented)
         self._mirrored = mirrored
         self._fps, self._trained_fps = camera.fps, trained_fps
         self._pause, self._n_best = pause, n_best
@@ -95,17 +104,19 @@ class Stream:
         self._gaussians = models.gaussians
         self._final_letters = np.array([unit[-1] for unit in models.units])
         self._features: deque[Floats] = deque(maxlen=transform.context + 1)
-        self._places: deque[Floats] = deque(maxlen=_CALM_FRAMES + 1)
+        self._places: deque[Floats] = deque(maxlen=_SPEED_FRAMES + 1)
         self._frame = self._last_seen = -1
         self._spelling: _Spelling | None = None
         self._held: str | None = None
+        self._formed_frames = 0
         self._last_height = -np.inf
 
     def push(self, depth: Floats) -> Update:
         """Take the next (rows, columns) frame: depth in metres, with 0 or NaN where missing."""
-        if depth.ndim != 2 or depth.dtype.kind != "f":
+        if depth.ndim != 2 or depth.dtype.kind != "f" or tell_unit(depth[::8, ::8]) != 1:
             raise FsrError(
-                f"A frame must be a 2D array of metres, not {depth.dtype} of shape {depth.shape}. "
+                f"A frame must be a 2D array of metres. This one is {depth.dtype}, of shape "
+                f"{depth.shape}, and reaches {np.nanmax(depth, initial=0):g}. "
                 "Multiply raw depth by its unit, as in depth * 0.001 for millimetres."
             )
         depth = np.fmax(depth[:, ::-1] if self._mirrored else depth, 0, dtype=np.float32)
@@ -120,7 +131,7 @@ class Stream:
             word = self._see(cloud)
         elif self._seconds_since(self._last_seen) > _LONGEST_ABSENCE:
             word = self.finish()
-        return Update("".join(self._spelling.letters) if self._spelling else "", word)
+        return Update(format_label(self._spelling.letters) if self._spelling else "", word)
 
     def finish(self) -> Word | None:
         """End the word in progress, as at the end of the recording."""
@@ -132,23 +143,24 @@ class Stream:
     def _see(self, cloud: HandCloud) -> Word | None:
         place = cloud.points.mean(axis=0)
         self._places.append(place)
-        speed = np.linalg.norm(place - self._places[0]) * self._fps / _CALM_FRAMES
-        is_calm = bool(len(self._places) > _CALM_FRAMES and speed < _CALM_SPEED)
-        features, word = self._extractor.describe(cloud), None
+        if len(self._places) <= _SPEED_FRAMES:
+            return None
+        velocity = (place - self._places[0]) * self._fps / _SPEED_FRAMES
+        features, word = self._inputs.extractor.describe(cloud), None
         for _ in range(repeats(self._frame, self._fps, self._trained_fps)):
             if self._spelling is None:  # A word opens at rest, as a training recording does.
                 self._features.clear()
             self._features.append(features)
             values = self._transform(np.array(self._features))[-1:]
             densities = self._reader.decoder.tiles.log_densities(values)[0]
-            word = self._step(densities, float(place[1]), is_calm) or word
+            word = self._step(densities, float(place[1]), velocity, len(cloud.points)) or word
         return word
 
-    def _step(self, densities: Floats, height: float, is_calm: bool) -> Word | None:
+    def _step(self, densities: Floats, height: float, velocity: Floats, area: int) -> Word | None:
         if self._spelling is None:
             if self._held and abs(height - self._last_height) > _LEAVING_HEIGHT:
                 self._held = None
-            if not (is_calm and self._shows_new_letter(densities)):
+            if not self._starts_word(densities, velocity):
                 return None
             self._spelling = _Spelling(self._reader, height, self._held is not None)
             self._held = None
@@ -156,7 +168,7 @@ class Stream:
         if height > spelling.height + _LEAVING_HEIGHT and len(spelling.letters) <= 2:
             self._spelling = None  # That was the hand at rest, before it was raised.
             return None
-        spelling.add(densities, self._frame, is_calm)
+        spelling.add(densities, self._frame, area, is_falling=velocity[1] < -STILL)
         has_paused = self._seconds_since(spelling.changed_at) > self._pause
         if has_paused and (len(spelling.letters) > 1 or spelling.follows_pause):
             self._held = spelling.letters[-1]
@@ -172,14 +184,15 @@ class Stream:
             return None
         return self._end_word()
 
-    def _shows_new_letter(self, densities: Floats) -> bool:
+    def _starts_word(self, densities: Floats, velocity: Floats) -> bool:
         if self._held is None:
-            return True
+            return bool(-_FALLING < velocity[1] < STILL)
         odds = self._reader.evidence * densities[self._gaussians]
         finals = odds[:, -1]
         is_formed = finals.max() > odds.max() - _FORMED_ODDS
         is_new = finals.max() > finals[self._final_letters == self._held].max() + _NEW_LETTER_ODDS
-        return bool(is_formed and is_new)
+        self._formed_frames = self._formed_frames + 1 if is_formed and is_new else 0
+        return self._formed_frames >= (1 if np.linalg.norm(velocity) < STILL else _FORMED_FRAMES)
 
     def _end_word(self) -> Word | None:
         spelling, self._spelling = self._spelling, None
@@ -191,6 +204,8 @@ class Stream:
         was_lowered = spelling.height < self._last_height - _LEAVING_HEIGHT
         if not word.letters or (was_lowered and len(spelling.letters) <= 2):
             return None
+        if self._last_height == -np.inf:  # The first word shows whether the camera is right.
+            self._inputs.require_familiar_size(spelling.areas)
         self._last_height = spelling.height
         return word
 

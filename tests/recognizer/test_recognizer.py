@@ -9,18 +9,19 @@ import pytest
 
 from fsr.corpus.records import Corpus, Recording
 from fsr.errors import FsrError
+from fsr.features.tracks import extract_track
 from fsr.formats.labels import read_labels
 from fsr.formats.parameters import encode_parameters
 from fsr.htk.engine import HtkEngine, hypothesis_of
 from fsr.recognizer import Recognizer
-from fsr.synthetic import spell
+from fsr.synthetic import session, spell
 from tests.engines import needs_htk
 
 
-def write_frames(folder, word, signer="VI", every=1):
+def write_frames(folder, word, signer="VI", every=1, change=np.asarray):
     folder.mkdir(parents=True)
     for number, depth in enumerate(list(spell(tuple(word), signer).frames())[::every]):
-        cv2.imwrite(str(folder / f"{number}.png"), np.rint(depth * 1000).astype(np.uint16))
+        cv2.imwrite(str(folder / f"{number}.png"), np.rint(change(depth) * 1000).astype(np.uint16))
     return folder
 
 
@@ -51,6 +52,49 @@ def test_letters_cover_the_recording_and_rivals_share_the_confidence(recognizer,
     assert (word.n_best[0].text, word.n_best[0].confidence) == ("WALB", word.confidence)
     assert 0.5 < word.confidence <= sum(rival.confidence for rival in word.n_best) <= 1 + 1e-9
     assert all(letter.confidence >= word.confidence for letter in word.letters)
+
+
+@pytest.mark.parametrize("word", ["LAB", "WAL", "BAW"])
+def test_raising_and_lowering_the_hand_spell_nothing(recognizer, word):
+    source = session([tuple(word)], "I")
+    found = recognizer.recognize(source)
+    assert found.text == word
+    span = found.letters[0].first_frame, found.letters[-1].end_frame
+    assert span == pytest.approx(source.spans[0], abs=6)
+
+
+def test_a_left_hand_is_read_by_flag_or_by_its_manifest(fsr, model_path, tmp_path):
+    folder = write_frames(tmp_path / "ours" / "left", "LABLA", change=np.fliplr)
+    assert fsr("recognize --model", model_path, folder).out != "LABLA\n"
+    assert fsr("recognize --mirrored --model", model_path, folder).out == "LABLA\n"
+    manifest = "path,signer,label,split,Mirrored\nleft,VI,LABLA,test,yes\n"
+    (folder.parent / "manifest.csv").write_text(manifest)
+    assert fsr("recognize --model", model_path, folder).out == "LABLA\n"
+
+
+@pytest.mark.parametrize("continuous", ["", "--continuous"])
+def test_a_wrong_depth_unit_is_refused(fsr, model_path, tmp_path, continuous):
+    folder = write_frames(tmp_path / "near", "WAL", change=lambda depth: depth / 2)
+    outcome = fsr("recognize --model", model_path, folder, continuous)
+    assert (outcome.status, outcome.out) == (1, "")
+    assert "times as large" in outcome.err
+
+
+def test_words_are_a_list_in_any_letter_case(recognizer):
+    words = recognizer.with_dictionary([("sz", "a"), "wal"]).grammar.words
+    assert words == (("SZ", "A"), ("W", "A", "L"))
+    with pytest.raises(FsrError, match="read_lexicon"):
+        recognizer.with_dictionary("words.txt")
+
+
+def test_ready_features_are_matched_by_name(recognizer, tmp_path):
+    track = extract_track(spell(tuple("WAL")), recognizer.extractor)
+    (tmp_path / "turned.htk").write_bytes(encode_parameters(track[:, ::-1]))
+    (tmp_path / "corpus.toml").write_text(f"features = {list(recognizer.card.features[::-1])}")
+    assert recognizer.recognize(tmp_path / "turned.htk").text == "WAL"
+    (tmp_path / "long.htk").write_bytes(encode_parameters(np.tile(track, (200, 1))))
+    with pytest.raises(FsrError, match="--continuous"):
+        recognizer.recognize(tmp_path / "long.htk")
 
 
 def test_a_word_outside_the_dictionary_gets_no_confidence(recognizer, walb):
@@ -157,6 +201,8 @@ def test_train_and_adapt_from_files_and_never_overwrite_unasked(fsr, tmp_path):
     (tmp_path / "ours" / "manifest.csv").write_text(f"path,signer,label,split\n{rows}")
     (tmp_path / "brief.toml").write_text("[improved]\nsteps = 100\nhidden_layers = [32]\n")
     command = "train --corpus ours --settings brief.toml --out model.fsr"
+    (tmp_path / "foreign.txt").write_text("xyz\n")
+    assert "trained letters (A W)" in fsr(command, "--ngram foreign.txt").err
     assert fsr(command).status == 0
     assert "--overwrite" in fsr(command).err
     assert fsr("adapt --model model.fsr --corpus ours --out labelled.fsr").status == 0

@@ -1,4 +1,5 @@
 import pickle
+from itertools import groupby
 
 import numpy as np
 import pytest
@@ -42,6 +43,14 @@ def test_memory_does_not_grow_with_the_recording(recognizer):
     assert sizes[-1] < sizes[0] + 100
 
 
-def test_raw_millimetres_are_refused(recognizer):
+def test_a_drifting_hand_loses_no_letter(recognizer):
+    stream = recognizer.stream()
+    for frame, depth in enumerate(spell(tuple("BAWL")).frames()):
+        stream.push(np.roll(depth, 2 * frame, axis=1))  # About 12 cm a second.
+    assert "".join(letter for letter, _ in groupby(stream.finish().text)) == "BAWL"
+
+
+@pytest.mark.parametrize("dtype", [np.uint16, np.float32])
+def test_raw_millimetres_are_refused(recognizer, dtype):
     with pytest.raises(FsrError, match=r"depth \* 0.001"):
-        recognizer.stream().push(np.zeros((424, 512), np.uint16))
+        recognizer.stream().push(np.full((424, 512), 900, dtype))

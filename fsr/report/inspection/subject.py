@@ -1,14 +1,13 @@
 """Open a recording just as its corpus's experiments would."""
 
-import os
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from fsr.corpus import describe, open_source
 from fsr.corpus.digests import digest
 from fsr.corpus.files import FileSource
+from fsr.corpus.lookup import find_listed, listed_at
 from fsr.corpus.manifest import MANIFEST, survey_corpus
 from fsr.corpus.records import Corpus, Recording
 from fsr.corpus.sources import DepthSource
@@ -36,17 +35,13 @@ def open_subject(path: Path, folder: Path | None, recognizer: Recognizer | None)
     """A manifest's row comes first, since it alone may say that a recording is mirrored."""
     if folder:
         corpus, _ = survey_corpus(folder)
-        if not (recording := _listed(corpus, path, folder / path)):
+        if not (recording := listed_at(corpus, path, folder / path)):
             raise FsrError(f"{folder} does not list {path}. Give a path from its {MANIFEST}.")
         return _of_corpus(corpus, recording)
     if (path / MANIFEST).is_file():
         raise FsrError(f"{path} is a whole corpus. Give the path of one of its recordings.")
-    for parent in Path(os.path.normpath(path.absolute())).parents:
-        if (parent / MANIFEST).is_file():
-            with suppress(FsrError):  # Frames can be looked at before their manifest is right.
-                corpus, _ = survey_corpus(parent)
-                if recording := _listed(corpus, path):
-                    return _of_corpus(corpus, recording)
+    if listed := find_listed(path):
+        return _of_corpus(*listed)
     description = describe(path)
     source = recognizer.open(path) if recognizer else open_source(path, description)
     assert isinstance(source, FileSource)
@@ -57,14 +52,6 @@ def open_subject(path: Path, folder: Path | None, recognizer: Recognizer | None)
         camera = "the model's camera" if recognizer else "a Kinect 2"
         name += f", read as from {camera}, since it has no corpus.toml"
     return Subject(source, name)
-
-
-def _listed(corpus: Corpus, *paths: Path) -> Recording | None:
-    wanted = {path.resolve() for path in paths}
-    for recording in corpus.recordings:
-        if isinstance(recording.source, FileSource) and recording.source.path.resolve() in wanted:
-            return recording
-    return None
 
 
 def _of_corpus(corpus: Corpus, recording: Recording) -> Subject:
