@@ -130,6 +130,7 @@ def synthesize(
 
 
 def _summary(corpus: "Corpus") -> Iterator[str]:
+    from fsr.corpus.files import FileSource
     from fsr.preparation.problems import counted, some_of
 
     is_unmarked = corpus.synthetic and "synthetic" not in corpus.name.lower()
@@ -139,3 +140,6 @@ def _summary(corpus: "Corpus") -> Iterator[str]:
         labels = counted(len(corpus.words(split)), "label")
         yield f"  {split}: {recordings} of {labels}, by {some_of(corpus.signers(split))}"
     yield f"  letters: {' '.join(corpus.alphabet)}"
+    sources = (recording.source for recording in corpus.recordings[:1])
+    if any(isinstance(one, FileSource) and one.description.segmented for one in sources):
+        yield "  The recordings hold only the hand, and are not segmented again."

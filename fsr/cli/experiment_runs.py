@@ -1,5 +1,7 @@
 """What the table tasks share: their options, and the way from a plan to its files."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,7 +25,9 @@ class RunOptions:
     recipe: Annotated[Literal["paper", "improved"], "paper (default) or improved."] = "paper"
     settings: SettingsFile = None
     out: Annotated[Path, "Folder for the results (default: results)."] = Path("results")
-    overwrite: Annotated[bool, "Replace results that came from another corpus."] = False
+    overwrite: Annotated[bool, "Replace results of another corpus or other settings for good."] = (
+        False
+    )
     columns: Annotated[
         Literal["1", "2"] | None, "Make every figure 1 or 2 columns wide (default: as suits each)."
     ] = None
@@ -36,6 +40,11 @@ class RunOptions:
         width = {None: None, "1": ONE_COLUMN, "2": TWO_COLUMNS}[self.columns]
         folder = ResultsFolder(self.out, provenance, self.overwrite, width)
         folder.claim(names)
+        for aside in folder.keep_earlier(names):
+            print(
+                f"note: The results of other settings, lexicon or engine are kept in {aside}.",
+                file=sys.stderr,
+            )
         return folder
 
     def plan_table7(self, data: Path, split: "StaticSplit") -> tuple["StaticPlan", "ResultsFolder"]:
@@ -64,6 +73,7 @@ class StudyOptions:
 
     def open(self, paper_only: str = "") -> "Bench":
         """`paper_only` names what the task varies, if only the paper recipe has it."""
+        _spare_the_collector()
         from fsr.corpus import read_lexicon
         from fsr.experiments.study import Study
 
@@ -106,6 +116,12 @@ class Bench:
         show([main])
         show(others, briefly=True)
         print(f"Tables, figures and hypotheses are in {self.run.out}.")
+
+
+def _spare_the_collector() -> None:
+    """Searching numba's and matplotlib's objects for cycles would take a tenth of a rerun."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def show(sections: Sequence["Section"], *, briefly: bool = False) -> None:

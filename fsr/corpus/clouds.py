@@ -7,12 +7,14 @@ import numpy as np
 
 from fsr.arrays import Floats
 from fsr.corpus.description import CorpusDescription
-from fsr.corpus.orientation import Orientation, tell_orientation, valid_points
+from fsr.corpus.orientation import Orientation, present, tell_orientation, valid_points
 from fsr.corpus.projection import Projection, fit_projection
 from fsr.corpus.readers import read_file
 from fsr.errors import FsrError
 
 _FEWEST_POINTS = 100
+_LONGEST_HAND = 0.23
+"""In metres, without the outermost hundredth of the points at either end."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +55,15 @@ def fit_view(files: list[str], description: CorpusDescription) -> CloudView:
     if doubt:
         raise doubt
     return CloudView()
+
+
+def fit_a_hand(files: list[str], description: CorpusDescription) -> Iterator[bool]:
+    """Whether a few evenly spread clouds, of those with points, are each no larger than a hand."""
+    view = fit_view(files, description.model_copy(update={"segmented": True}))
+    for points in map(present, view.scenes(files[:: len(files) // 3 + 1], description)):
+        if points.shape[1] >= _FEWEST_POINTS:
+            low, high = np.percentile(points, [1, 99], axis=1)
+            yield bool((high - low).max() <= _LONGEST_HAND)
 
 
 def _read(files: list[str], description: CorpusDescription) -> Iterator[tuple[str, Floats]]:

@@ -2,10 +2,11 @@
 
 import dataclasses
 import os
+from collections.abc import Callable
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+from pydantic import NonNegativeInt, PositiveFloat, PositiveInt, model_serializer, model_validator
 
 from fsr.corpus.camera import PRESETS, Camera
 from fsr.settings import Section, read_settings
@@ -44,6 +45,12 @@ class CameraDescription(Section):
     @property
     def frame_rate(self) -> float:
         return self.fps or PRESETS[self.preset].fps
+
+    @model_validator(mode="after")
+    def _require_range(self) -> Self:
+        if self.hand_distance[0] >= self.hand_distance[1]:
+            raise ValueError("hand_distance must be [nearest, furthest]")
+        return self
 
     def build(self) -> Camera:
         stated = {key: getattr(self, key) for key in ("focal_length", "principal_point", "fps")}
@@ -88,6 +95,7 @@ class CorpusDescription(Section):
     synthetic: bool = False
     features: tuple[str, ...] | None = None
     segmented: bool = False
+    """If it is not stated, `tell_segmented` settles it for point clouds."""
     camera: CameraDescription = CameraDescription()
     frames: FrameLayout = FrameLayout()
     clouds: CloudAxes = CloudAxes()
@@ -97,6 +105,12 @@ class CorpusDescription(Section):
         if self.features and len(set(self.features)) < len(self.features):
             raise ValueError("features names a column twice")
         return self
+
+    @model_serializer(mode="wrap")
+    def _keep_unstated(self, serialise: Callable[[Self], dict[str, Any]]) -> dict[str, Any]:
+        """A model file must not turn an unstated `segmented` into a stated one."""
+        unstated = {"segmented"} - self.model_fields_set
+        return {key: value for key, value in serialise(self).items() if key not in unstated}
 
     def mirror(self, mirrored: bool) -> Self:
         """The same description, for recordings that are mirrored or not."""

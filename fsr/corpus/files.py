@@ -1,7 +1,8 @@
 """Sources that read their recording from files."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from fsr.arrays import Floats
 from fsr.corpus import limits
 from fsr.corpus.camera import Camera
-from fsr.corpus.clouds import CloudView, fit_view
+from fsr.corpus.clouds import CloudView, fit_a_hand, fit_view
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.digests import digest, digest_files
 from fsr.corpus.frames import read_frames
@@ -22,6 +23,7 @@ from fsr.formats.parameters import is_parameter_file, read_parameters
 
 # Raise it with any change that makes the same files read differently, so that caches expire.
 _VERSION = 1
+_RECORDINGS_SAMPLED = 12
 _NO_EFFECT_ON_READING = {"name": True, "synthetic": True, "camera": {"hand_distance"}}
 
 
@@ -126,8 +128,24 @@ class FeatureFile(FileSource, FeatureSource):
 
 def open_source(path: Path, description: CorpusDescription | None = None) -> FileSource:
     """The recording at `path`, as `description` says to read it. Frames are read when asked for."""
-    description = description or CorpusDescription()
+    description = tell_segmented([path], description or CorpusDescription())
     return _kind(path, description)(path.absolute(), description)
+
+
+def tell_segmented(paths: Sequence[Path], description: CorpusDescription) -> CorpusDescription:
+    """Settle an unstated `segmented` for these recordings together, so that all are read alike.
+
+    Segmenting a cloud that holds only the hand would cut off the heel of its palm.
+    """
+    if "segmented" in description.model_fields_set:
+        return description
+    is_segmented = False
+    for path in filter(_holds_clouds, paths[:: len(paths) // _RECORDINGS_SAMPLED + 1]):
+        with suppress(FsrError):  # Reading it will say what is wrong.
+            for is_segmented in fit_a_hand(frame_files(path), description):
+                if not is_segmented:
+                    return description.model_copy(update={"segmented": False})
+    return description.model_copy(update={"segmented": is_segmented})
 
 
 def _kind(path: Path, description: CorpusDescription) -> type[FileSource]:

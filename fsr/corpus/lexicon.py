@@ -51,9 +51,11 @@ def _word_column(path: Path, text: str) -> list[tuple[int, str]]:
         del rows[0]
     if not rows:
         return []
+    # In a table, the heading may stand below a row of group names. In a list, WORD is a word.
+    if len(rows) > 1 and not _headed(rows[0][1]) and _is_table_heading(rows[1][1]):
+        del rows[0]
     line, first = rows[0]
-    headed = [column for column, cell in enumerate(first) if cell.casefold() in _HEADINGS]
-    if headed:
+    if headed := _headed(first):
         column, rows = headed[0], rows[1:]
     elif len(rows) == 1:
         return [(line, cell) for cell in first if cell]
@@ -68,9 +70,17 @@ def _word_column(path: Path, text: str) -> list[tuple[int, str]]:
     return [(line, cells[column]) for line, cells in rows if column < len(cells) and cells[column]]
 
 
+def _headed(cells: list[str]) -> list[int]:
+    return [column for column, cell in enumerate(cells) if cell.casefold() in _HEADINGS]
+
+
+def _is_table_heading(cells: list[str]) -> bool:
+    return bool(_headed(cells)) and sum(cell[:1].isalpha() for cell in cells) > 1
+
+
 def _is_title(cells: list[str]) -> bool:
     text = next(filter(None, cells))
-    if any(cell.casefold() in _HEADINGS for cell in cells):
+    if _headed(cells):
         return False
     return text.startswith("sep=") or text.endswith(":") or not _is_word(parse_label(text))
 

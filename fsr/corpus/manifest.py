@@ -5,15 +5,16 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from fsr.corpus import limits
 from fsr.corpus.description import CorpusDescription, describe
-from fsr.corpus.files import open_source
+from fsr.corpus.files import open_source, tell_segmented
 from fsr.corpus.listing import WILDCARD, locate
 from fsr.corpus.records import Corpus, Recording, Split
 from fsr.corpus.spreadsheet import SEPARATORS, read_rows, read_text
 from fsr.errors import FsrError
-from fsr.letters import compose, parse_label
+from fsr.letters import Letters, compose, parse_label
 
 MANIFEST = "manifest.csv"
 COLUMNS = ("path", "signer", "label", "split")
@@ -25,7 +26,8 @@ _SPLITS: dict[str, Split] = {
     **dict.fromkeys(("test", "testing"), "test"),
 }
 # A Polish Excel saves TRUE and FALSE in Polish.
-_ANSWERS = {
+_ANSWERS: dict[str, bool | None] = {
+    "": None,
     **dict.fromkeys(("true", "yes", "y", "x", "1", "1.0", "tak", "prawda"), True),
     **dict.fromkeys(("false", "no", "n", "0", "0.0", "nie", "fałsz"), False),
 }
@@ -33,8 +35,19 @@ _ANSWERS = {
 Row = dict[str, str]
 
 
+class _Listed(NamedTuple):
+    """A sound row."""
+
+    path: str
+    signer: str
+    letters: Letters
+    split: Split
+    place: Path
+    mirrored: bool | None
+
+
 def open_corpus(folder: Path) -> Corpus:
-    """The corpus that `folder/manifest.csv` lists. No frame is read."""
+    """The corpus that `folder/manifest.csv` lists. Its frames are read when asked for."""
     corpus, faults = survey_corpus(folder)
     if len(faults) > 1:
         raise FsrError(f"{faults[0]} `fsr check` lists {len(faults) - 1} more such problems.")
@@ -46,24 +59,29 @@ def open_corpus(folder: Path) -> Corpus:
 def survey_corpus(folder: Path) -> tuple[Corpus, list[str]]:
     """The corpus of the manifest's sound rows, and what is wrong with each of the others."""
     manifest = _find_manifest(folder)
-    reader = _RowReader(manifest, describe(manifest.parent) or CorpusDescription())
-    recordings, faults = [], []
+    description = describe(manifest.parent) or CorpusDescription()
+    reader = _RowReader(manifest)
+    listed, faults = [], []
     for line, row in _rows(manifest):
         try:
-            recordings.append(reader.read(line, row))
+            listed.append(reader.read(line, row))
         except FsrError as error:
             faults.append(f"{manifest}, line {line}: {error}")
-    if not recordings and not faults:
+    if not listed and not faults:
         raise FsrError(f"{manifest} lists no recordings. Add a row for each, or run `fsr index`.")
-    if reader.description.camera.mirrored and reader.answers == {True, None}:
+    if description.camera.mirrored and {one.mirrored for one in listed} == {True, None}:
         faults.append(
             f"{manifest} marks some recordings as mirrored, but corpus.toml already mirrors all. "
             "The column overrides corpus.toml: write no where the frames should stay as they are."
         )
-    description = reader.description
+    settled = tell_segmented([one.place for one in listed], description)
+    ways = {None: settled, True: settled.mirror(True), False: settled.mirror(False)}
+    recordings = tuple(
+        Recording(path, signer, letters, split, open_source(place, ways[mirrored]))
+        for path, signer, letters, split, place, mirrored in listed
+    )
     name = " ".join(compose(description.name or "").split()) or manifest.parent.resolve().name
-    corpus = Corpus(name, tuple(recordings), description.synthetic, description, manifest.parent)
-    return corpus, faults
+    return Corpus(name, recordings, description.synthetic, description, manifest.parent), faults
 
 
 def _find_manifest(folder: Path) -> Path:
@@ -108,17 +126,14 @@ def _named(
 
 
 class _RowReader:
-    """Turns rows into recordings, and remembers what it needs to compare them."""
+    """Checks rows, and remembers what it needs to compare them."""
 
-    def __init__(self, manifest: Path, description: CorpusDescription) -> None:
-        self.description = description
-        self.answers: set[bool | None] = set()
+    def __init__(self, manifest: Path) -> None:
         self._folder = manifest.parent.absolute()
-        self._descriptions = {way: description.mirror(way) for way in (False, True)}
         self._signers: dict[str, str] = {}
         self._seen: dict[str, tuple[int, Split]] = {}
 
-    def read(self, line: int, row: Row) -> Recording:
+    def read(self, line: int, row: Row) -> _Listed:
         for name in COLUMNS:
             if not row.get(name):
                 raise FsrError(f"its {name} is empty. Fill it in, or remove the row.")
@@ -134,20 +149,16 @@ class _RowReader:
             raise FsrError(
                 f"its label has {len(letters):,} letters. Write 1 to {limits.WORD_LETTERS}."
             )
-        description = self._descriptions[self._is_mirrored(row.get(_MIRRORED, ""))]
+        mirrored = row.get(_MIRRORED, "")
+        if mirrored.casefold() not in _ANSWERS:
+            raise FsrError(f"{_MIRRORED} is {mirrored!r}. Write yes or no, or leave it empty.")
         path = os.path.normpath(row["path"].replace("\\", "/")).replace(os.sep, "/")
         self._require_new(path, line, split)
         # One signer under two spellings would train the model that leaves them out.
         signer = " ".join(row["signer"].split())
         signer = self._signers.setdefault(signer.casefold(), signer)
-        return Recording(path, signer, letters, split, open_source(self._locate(path), description))
-
-    def _is_mirrored(self, cell: str) -> bool:
-        if cell and cell.casefold() not in _ANSWERS:
-            raise FsrError(f"{_MIRRORED} is {cell!r}. Write yes or no, or leave it empty.")
-        answer = _ANSWERS.get(cell.casefold())
-        self.answers.add(answer)
-        return self.description.camera.mirrored if answer is None else answer
+        place = self._locate(path)
+        return _Listed(path, signer, letters, split, place, _ANSWERS[mirrored.casefold()])
 
     def _require_new(self, path: str, line: int, split: Split) -> None:
         first_line, first_split = self._seen.setdefault(path, (line, split))

@@ -14,7 +14,7 @@ FILE_NUMBERS = range(100, 500)
 """The first files can show a head or the wrong letter (Section 3.4)."""
 
 _DEPTH_FILE = re.compile(r"depth_\d+_(\d+)\.png", re.IGNORECASE)
-_KINECT1 = CorpusDescription(camera=CameraDescription(preset="kinect1"))
+_KINECT1 = CorpusDescription(segmented=False, camera=CameraDescription(preset="kinect1"))
 
 
 def open_dataset5(folder: Path) -> Corpus:

@@ -10,7 +10,15 @@ from fsr.experiments.study import Trial
 from fsr.letters import Letters
 from fsr.recognizer.recipe import Incident, IncidentKind
 
-_NO_ANSWER = "test recording could not be decoded, so it scored as an empty answer"
+_NO_ANSWER = "Test recordings that could not be decoded; scored as empty answers"
+_CASES = {
+    IncidentKind.STRETCHED: "with fewer frames than states; frames repeated",
+    IncidentKind.CONSTANT_FEATURE: "with a constant feature; minimum variance used",
+    IncidentKind.LINEAR_FALLBACK: "of a model with an unvisited state; model made linear",
+    IncidentKind.NOT_REESTIMATED: "of a model that HRest could not improve; HInit's kept",
+    IncidentKind.NO_HAND: "without a hand; left out",
+    IncidentKind.NOT_A_TRANSITION: "of more than two letters; left out",
+}
 
 Tally = Counter[tuple[str, str]]
 """Counts by (what happened, signer)."""
@@ -51,7 +59,7 @@ def unanswered(sheets: Iterable[Scoresheet], what: str = _NO_ANSWER) -> Tally:
 
 
 def _describe(kind: IncidentKind) -> str:
-    return f"training recording {kind.value}"
+    return f"Training recordings {_CASES[kind]}"
 
 
 def _tally(trials: Sequence[Trial], outcomes: Outcomes) -> Tally:

@@ -28,8 +28,8 @@ StaticSplit = Literal["signer", "time"]
 
 # Tenths of each letter's frames. Neighbouring frames are near copies, so a gap parts the two.
 _TRAIN_UNTIL, _TEST_FROM = 6, 7
-_NO_HAND_IN_TRAINING = "training frame shows no hand, so it was left out"
-_NO_HAND_IN_TEST = "test frame shows no hand, so it scored as an empty answer"
+_NO_HAND_IN_TRAINING = "Training frames without a hand; left out"
+_NO_HAND_IN_TEST = "Test frames without a hand; scored as empty answers"
 
 
 @dataclass(frozen=True, slots=True)

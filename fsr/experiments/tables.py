@@ -14,6 +14,7 @@ from fsr.experiments.study import (
 )
 from fsr.features.names import select
 from fsr.letters import format_label
+from fsr.preparation.problems import some_of
 from fsr.recognizer.settings import RecipeName
 
 
@@ -141,5 +142,5 @@ def dictionary_notes(study: Study, network: Network) -> list[str]:
 
 
 def listed(names: list[str], most: int = 8) -> str:
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
+    """Short enough for a note under a table."""
+    return some_of(names, most)

@@ -62,13 +62,14 @@ def _check_recordings(
 
     stored = [r for r in corpus.recordings if isinstance(r.source, FileSource)]
     glances = look(glance, stored, "Checking files")
-    camera = (corpus.description or CorpusDescription()).camera
-    problems = [*plausibility.check_kinds(glances), *plausibility.check_distances(glances, camera)]
+    description = corpus.description or CorpusDescription()
+    problems = list(plausibility.check_kinds(glances))
+    problems += plausibility.check_distances(glances, description)
     if not in_full and (faults or any(problem.is_error for problem in problems)):
         return by_remedy(faults) + problems
 
     # A wrong unit has been reported; that it also hides the hand is no news.
-    nearest, furthest = camera.hand_distance
+    nearest, furthest = description.camera.hand_distance
     in_reach = [
         r for r, seen in glances.items() if nearest <= (seen.distance or nearest) <= furthest
     ]
@@ -76,7 +77,8 @@ def _check_recordings(
     wanted = set(glances if in_full else [*samples, *suspects(glances)])
     chosen = [recording for recording in glances if recording in wanted]
     surveys = look(partial(survey, settings=settings), chosen, "Looking for the hand")
-    problems += plausibility.check_hand_sizes({r: surveys[r] for r in samples if r in surveys})
+    sampled = {r: surveys[r] for r in samples if r in surveys}
+    problems += plausibility.check_hand_sizes(sampled, description)
     problems += find_leaks(glances, surveys)
     if in_full:
         problems += plausibility.check_frames({r: surveys[r] for r in in_reach if r in surveys})

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from statistics import median
 
-from fsr.corpus.description import CameraDescription
+from fsr.corpus.description import CorpusDescription
 from fsr.corpus.records import Recording
 from fsr.preparation.probes import Glance, Survey
 from fsr.preparation.problems import Problem, counted, some_of
@@ -35,9 +35,9 @@ def check_kinds(glances: Mapping[Recording, Glance]) -> Iterator[Problem]:
 
 
 def check_distances(
-    glances: Mapping[Recording, Glance], camera: CameraDescription
+    glances: Mapping[Recording, Glance], description: CorpusDescription
 ) -> Iterator[Problem]:
-    nearest, furthest = camera.hand_distance
+    nearest, furthest = description.camera.hand_distance
     distances = {r: seen.distance for r, seen in glances.items() if seen.distance}
     near = [r for r, distance in distances.items() if distance < nearest]
     far = [r for r, distance in distances.items() if distance > furthest]
@@ -49,21 +49,19 @@ def check_distances(
     for odd, is_error in ((near, True), (far, not is_wall)):
         if odd:
             distance = median(distances[recording] for recording in odd)
+            cause = "The depth unit is" if is_error else "No hand is in view, or the unit is"
             yield Problem(
                 f"In {counted(len(odd), 'recording')} the hand would be {_length(distance)} from "
                 f"the camera: {some_of([r.path for r in odd], 3)}. "
-                + (
-                    "The depth unit is wrong. "
-                    if is_error
-                    else "No hand is in view, or the unit differs. "
-                )
-                + f"{_UNIT_ADVICE} If the distance is true, widen hand_distance = "
-                f"[{nearest}, {furthest}] there.",
+                f"{cause} wrong. {_UNIT_ADVICE} If the distance is true, widen hand_distance = "
+                f"[{nearest}, {furthest}] there.{_layout_advice(description)}",
                 is_error,
             )
 
 
-def check_hand_sizes(surveys: Mapping[Recording, Survey]) -> Iterator[Problem]:
+def check_hand_sizes(
+    surveys: Mapping[Recording, Survey], description: CorpusDescription
+) -> Iterator[Problem]:
     """Judged by signer, since a few recordings of each are enough."""
     by_signer: dict[str, list[Recording]] = {}
     for recording in surveys:
@@ -79,7 +77,7 @@ def check_hand_sizes(surveys: Mapping[Recording, Survey]) -> Iterator[Problem]:
         yield Problem(
             f"{found} in the recordings of signer {signer}, such as {recordings[0].path}. Look at "
             "one with `fsr inspect`, and check depth_unit, focal_length and segmented in "
-            "corpus.toml."
+            f"corpus.toml.{_layout_advice(description)}"
         )
 
 
@@ -103,6 +101,17 @@ def check_frames(surveys: Mapping[Recording, Survey]) -> Iterator[Problem]:
             "List the folder of the frames, not each frame.",
             is_error=False,
         )
+
+
+def _layout_advice(description: CorpusDescription) -> str:
+    """Headerless frames that are read in the wrong way look like a wrong unit or a lost hand."""
+    layout = description.frames
+    if not layout.width:
+        return ""
+    return (
+        f" But first check [frames]: headerless files are read as {layout.width} wide, "
+        f"{layout.height} high, {layout.dtype}, {layout.byte_order}-endian."
+    )
 
 
 def _length(metres: float) -> str:

@@ -2,8 +2,10 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,7 @@ FORMAT_VERSION = 1
 
 _PARTS = ("", "-details", "-hypotheses", "-tests", "-extras", "-confusions")
 _KINDS = ("json", "csv", "md", "tex", "pdf", "png", "html")
+_CHOICES = ("settings", "lexicon", "engine")
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,26 @@ class ResultsFolder:
             for name in names:
                 self._protect(name)
 
+    def keep_earlier(self, names: Iterable[str]) -> list[Path]:
+        """Copy aside results that were made with other choices. Returns the folders of the copies.
+
+        Trying out settings should neither need --overwrite nor cost the results of the last try.
+        """
+        if self.overwrite:
+            return []
+        kept = {}
+        for name in names:
+            record = self._read_record(name)
+            theirs, ours = ([run.get(key) for key in _CHOICES] for run in (record, self.provenance))
+            if record and theirs != ours:
+                run = json.dumps([record["corpus"], theirs], sort_keys=True)
+                aside = self.path / "earlier" / sha256(run.encode()).hexdigest()[:8]
+                aside.mkdir(parents=True, exist_ok=True)
+                kept[aside] = None
+                for file in self._files(name):
+                    shutil.copy2(file, aside)
+        return list(kept)
+
     def write_record(self, name: str, findings: Mapping[str, Any]) -> None:
         """Call this first, so that an interrupted run still recognises its own files."""
         record = {"format": FORMAT_VERSION, "result": name, **self.provenance, **findings}
@@ -60,9 +83,12 @@ class ResultsFolder:
         same = all(record.get(key) == value for key, value in self.provenance.items())
         return record if same else {}
 
-    def _protect(self, name: str) -> None:
+    def _files(self, name: str) -> Iterator[Path]:
         paths = (self.path / f"{name}{part}.{kind}" for part in _PARTS for kind in _KINDS)
-        existing = next(filter(Path.exists, paths), None)
+        return filter(Path.exists, paths)
+
+    def _protect(self, name: str) -> None:
+        existing = next(self._files(name), None)
         if existing is None:
             return
         ours, theirs = self.provenance["corpus"], self._read_record(name).get("corpus")

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from fsr.corpus import open_source
+from fsr.corpus import open_corpus, open_source
 from fsr.corpus.camera import KINECT2
 from fsr.corpus.description import FrameLayout
 from fsr.corpus.readers import read_file
@@ -108,9 +108,24 @@ def test_the_hand_alone_keeps_its_points(tmp_path, hand, convention):
     np.testing.assert_array_equal(next(open_source(folder, mirrored).clouds()), points * [-1, 1, 1])
 
 
-def test_the_hand_alone_is_found_even_if_not_declared(tmp_path, hand):
-    found = found_hand(w.pcds(tmp_path, [hand[np.newaxis]]))
-    np.testing.assert_allclose(found.mean(axis=0), hand.mean(axis=0), atol=0.003)
+def test_the_hand_alone_keeps_its_points_even_if_not_declared(tmp_path, hand):
+    folder = w.pcds(tmp_path, [hand[np.newaxis]])
+    np.testing.assert_array_equal(next(open_source(folder).clouds()), hand)
+    assert len(found_hand(folder, segmented=False)) < len(hand)
+
+
+def test_one_forearm_has_the_whole_corpus_segmented(tmp_path, hand):
+    arm = np.vstack([hand, hand - [0, np.ptp(hand[:, 1]), 0]])
+    for name, points in {"hand": hand, "arm": arm}.items():
+        (tmp_path / name).mkdir()
+        w.pcds(tmp_path / name, [points[np.newaxis]])
+    manifest = "path,signer,label,split\nhand,I,AB,train\n"
+    for text, segmented in {manifest: [True], f"{manifest}arm,I,AB,test": [False, False]}.items():
+        (tmp_path / "manifest.csv").write_text(text)
+        corpus = open_corpus(tmp_path)
+        assert [one.source.description.segmented for one in corpus.recordings] == segmented
+        # A model keeps this description, and may meet a whole scene or a hand alone later.
+        assert "segmented" not in corpus.description.model_dump_json()
 
 
 @pytest.mark.parametrize("segmented", [False, True])

@@ -62,3 +62,11 @@ def test_round_trip(tmp_path_factory, words):
 
 def test_a_letter_stays_one_letter():
     assert parse_label("aßq\u0301") == ("A", "ẞ", "Q\u0301")
+
+
+def test_a_heading_below_group_names_is_found_but_the_word_word_stays(tmp_path):
+    file = tmp_path / "words.csv"
+    file.write_text("Details,Figures\nword,count\nPO,3\n")
+    assert read_lexicon(file) == [("P", "O")]
+    file.write_text("PO,3\nWORD,4\n")
+    assert read_lexicon(file) == [("P", "O"), tuple("WORD")]

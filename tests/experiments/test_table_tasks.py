@@ -2,7 +2,9 @@ import json
 
 import pytest
 
+from fsr.experiments import hard_cases
 from fsr.recognizer.paper import PaperRecipe
+from fsr.recognizer.recipe import IncidentKind
 
 TOPOLOGIES = ["B1", "B2", "B3"]
 
@@ -149,6 +151,23 @@ def test_results_of_another_corpus_are_replaced_only_when_asked(
     assert read("table5.csv")[0]["person"] == "Z"
 
 
+def test_results_of_other_settings_are_kept(fsr, make_corpus, tmp_path):
+    corpus, results = make_corpus(), tmp_path / "results"
+    (tmp_path / "few.toml").write_text("[paper]\nstates = 2\n")
+    for _ in range(2):
+        fsr("reproduce-table5 --corpus", corpus.folder)
+    first = {file.name: file.read_bytes() for file in results.iterdir()}
+    done = fsr("reproduce-table5 --settings few.toml --corpus", corpus.folder)
+    (aside,) = (results / "earlier").iterdir()
+    assert aside.name in done.err
+    assert {file.name: file.read_bytes() for file in aside.iterdir()} == first
+    assert record(tmp_path, "table5")["settings"]["paper"]["states"] == 2
+
+
+def test_every_incident_of_a_recipe_has_a_wording():
+    assert set(hard_cases._CASES) == set(IncidentKind)
+
+
 def test_results_do_not_depend_on_jobs(fsr, make_corpus, read):
     corpus = make_corpus(noise=1.5)
     for jobs in (1, 2, 5):  # Whole trainings go to the workers, or each is spread over them.
@@ -183,7 +202,7 @@ def test_recordings_left_out_of_training_are_listed_with_their_reasons(fsr, make
     whole_word = corpus.add("II", "CAB", "train")
     fsr("leave-one-out --corpus", corpus.folder)
     (entry,) = record(tmp_path, "table6")["left_out"]
-    assert entry["path"] == whole_word and "not a transition" in entry["reason"]
+    assert entry["path"] == whole_word and "more than two letters" in entry["reason"]
 
 
 def test_a_dictionary_that_training_cannot_spell_is_refused(fsr, make_corpus, tmp_path):

@@ -2,7 +2,6 @@
 
 import csv
 import re
-import shutil
 import tomllib
 import unicodedata
 from itertools import permutations
@@ -13,10 +12,10 @@ import pytest
 
 from fsr.corpus import CorpusDescription
 from fsr.formats.parameters import encode_parameters
+from tests.engines import needs_htk
 
 DOCS = Path(__file__).parents[2] / "docs"
 LETTERS = ["Ż", "SZ", "7"]
-needs_htk = pytest.mark.skipif(not shutil.which("HVite"), reason="HTK is not on PATH")
 
 
 def examples(page, language):

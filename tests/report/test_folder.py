@@ -49,3 +49,15 @@ def test_out_must_be_a_folder(tmp_path):
 
 def test_a_synthetic_corpus_says_so_whatever_its_name(tmp_path):
     assert folder_for(tmp_path, "a", synthetic=True).corpus == "lab a (synthetic)"
+
+
+@pytest.mark.parametrize("choice", ["settings", "lexicon", "engine"])
+def test_results_of_other_choices_are_copied_aside_unless_overwritten(tmp_path, choice):
+    first = folder_for(tmp_path, "a")
+    first.write_record("table4", {})
+    (tmp_path / "table4.csv").write_text("first")
+    other = {**first.provenance, choice: {"name": "other"}}
+    assert first.keep_earlier(["table4"]) == []
+    assert ResultsFolder(tmp_path, other, overwrite=True).keep_earlier(["table4"]) == []
+    (aside,) = ResultsFolder(tmp_path, other).keep_earlier(["table4", "table5"])
+    assert (aside / "table4.csv").read_text() == "first"
