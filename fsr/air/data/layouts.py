@@ -117,7 +117,7 @@ def _class_folders(folder: Path, files: list[Path], axes: Axes) -> Iterator[Samp
     inside = [f for f in files if f.parent.name and f.parent.name.lower() not in _SPLITS]
     strokes = [file for file in inside if file.suffix.lower() in STROKE_SUFFIXES]
     images = [file for file in inside if file.suffix.lower() in scans.IMAGE_SUFFIXES]
-    writings: Sequence[Writing]
+    writings: list[Writing]
     # A preview beside each stroke, or a few notes beside the images, are not samples.
     if len(strokes) * 2 >= len(images):
         chosen, writings = strokes, [read_stroke(folder / file, axes) for file in strokes]
