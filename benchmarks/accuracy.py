@@ -52,6 +52,10 @@ class Trials:
         test = [recording for recording in self.corpus.split("test") if recording.signer in signers]
         transitions = list(permutations(self.corpus.alphabet, 2))
         quarter = set(random.Random(0).sample(transitions, len(transitions) // 4))
+        yield (
+            "Paper recipe, B2, all transitions",
+            _percent(self._errors(self._train(train, "paper"), test)),
+        )
         few = self._train([recording for recording in train if recording.letters in quarter])
         yield "A quarter of the transitions", _percent(self._errors(few, test))
         words = self._spelled(self.corpus.words("dev"), signers, "train", takes=2)

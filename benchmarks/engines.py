@@ -27,7 +27,8 @@ def compare_engines(
 ) -> Iterator[Timing]:
     """HTK's time is that of its programs alone, rerun on files that are already written.
 
-    fsr's time includes reading those same files, and the scaling that HTK is spared.
+    It includes starting them and their model files. fsr keeps its models in memory; its time
+    includes reading the same feature files, and the scaling that HTK is spared.
     """
     builtin, names, tracks = BuiltinEngine(), recipe.extractor.names, [e.track for e in test]
     ours = recipe.fit(train, names, builtin, workers)
@@ -77,4 +78,4 @@ def _rerun(folder: Path) -> float:
         for place, (tool, *arguments) in commands:
             subprocess.run([tools[tool], *arguments], cwd=place, check=True, capture_output=True)
 
-    return seconds_of(run_all)
+    return min(seconds_of(run_all) for _ in range(2))

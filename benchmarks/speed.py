@@ -17,10 +17,12 @@ from benchmarks.engines import compare_engines
 from benchmarks.examples import load_examples
 from benchmarks.features import compare_features
 from benchmarks.timing import Timing, median_seconds, seconds_of
+from fsr.arrays import Floats
 from fsr.corpus.camera import KINECT2
 from fsr.corpus.records import Corpus
 from fsr.corpus.sources import DepthSource
-from fsr.features.tracks import extract_track
+from fsr.features.tracks import describe_clouds
+from fsr.hand.tracker import HandTracker
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import FreeSpelling
 from fsr.recognizer import Recognizer
@@ -45,7 +47,7 @@ def measure_speed(corpus: Corpus, workers: Workers) -> Iterator[Timing]:
     test = load_examples(tested, recipe.extractor, workers)
     for topology in FREE_NETWORK_STATES:
         yield from compare_engines(recipe.vary(topology=topology), train, test, workers)
-    yield from _two_cores(recipe, sources[:60], train, test)
+    yield from _two_cores(recipe, sources[:16], train, test)
 
     recognizer = Recognizer.train(corpus, workers=workers)
     yield from _whole_processes(recognizer)
@@ -57,8 +59,14 @@ def _two_cores(
 ) -> Iterator[Timing]:
     engine, names, tracks = BuiltinEngine(), recipe.extractor.names, [e.track for e in test]
 
+    rendered = [list(source.frames()) for source in sources]
+
+    def describe(frames: list[Floats]) -> Floats:
+        clouds = map(HandTracker(KINECT2, recipe.extractor.hand).cloud, frames)
+        return describe_clouds(clouds, recipe.extractor, KINECT2.fps)
+
     def extract(workers: Workers) -> None:
-        workers.map(partial(extract_track, extractor=recipe.extractor), sources)
+        workers.map(describe, rendered * 4)
 
     def train_and_decode(workers: Workers) -> None:
         recipe.fit(train, names, engine, workers).spell(tracks, FreeSpelling(), engine, workers)

@@ -1,5 +1,4 @@
 import pickle
-from itertools import groupby
 
 import numpy as np
 import pytest
@@ -47,7 +46,7 @@ def test_a_drifting_hand_loses_no_letter(recognizer):
     stream = recognizer.stream()
     for frame, depth in enumerate(spell(tuple("BAWL")).frames()):
         stream.push(np.roll(depth, 2 * frame, axis=1))  # About 12 cm a second.
-    assert "".join(letter for letter, _ in groupby(stream.finish().text)) == "BAWL"
+    assert stream.finish().text == "BAWL"
 
 
 @pytest.mark.parametrize("dtype", [np.uint16, np.float32])
