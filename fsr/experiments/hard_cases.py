@@ -14,8 +14,8 @@ _NO_ANSWER = "Test recordings that could not be decoded; scored as empty answers
 _CASES = {
     IncidentKind.STRETCHED: "with fewer frames than states; frames repeated",
     IncidentKind.CONSTANT_FEATURE: "with a constant feature; minimum variance used",
-    IncidentKind.LINEAR_FALLBACK: "of a model with an unvisited state; model made linear",
-    IncidentKind.NOT_REESTIMATED: "of a model that HRest could not improve; HInit's kept",
+    IncidentKind.LINEAR_FALLBACK: "whose model had an unvisited state; made linear",
+    IncidentKind.NOT_REESTIMATED: "whose model HRest could not improve; HInit's kept",
     IncidentKind.NO_HAND: "without a hand; left out",
     IncidentKind.NOT_A_TRANSITION: "of more than two letters; left out",
 }

@@ -58,7 +58,7 @@ class ResultsFolder:
         """
         if self.overwrite:
             return []
-        kept = {}
+        kept = set()
         for name in names:
             record = self._read_record(name)
             theirs, ours = ([run.get(key) for key in _CHOICES] for run in (record, self.provenance))
@@ -66,10 +66,10 @@ class ResultsFolder:
                 run = json.dumps([record["corpus"], theirs], sort_keys=True)
                 aside = self.path / "earlier" / sha256(run.encode()).hexdigest()[:8]
                 aside.mkdir(parents=True, exist_ok=True)
-                kept[aside] = None
+                kept.add(aside)
                 for file in self._files(name):
                     shutil.copy2(file, aside)
-        return list(kept)
+        return sorted(kept)
 
     def write_record(self, name: str, findings: Mapping[str, Any]) -> None:
         """Call this first, so that an interrupted run still recognises its own files."""

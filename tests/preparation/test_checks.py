@@ -8,6 +8,7 @@ from fsr.errors import FsrError
 from fsr.formats.parameters import encode_parameters
 from fsr.hand.settings import HandSettings
 from fsr.preparation.checks import find_problems, require_usable
+from fsr.synthetic import spell
 from fsr.workers import Workers
 from tests.corpus.writers import pngs
 from tests.preparation.corpora import HEADER, add_row, ball, small_corpus
@@ -172,3 +173,18 @@ def test_real_frames_in_eighths_of_a_millimetre(real_data, tmp_path):
         require(tmp_path)
     (tmp_path / "corpus.toml").write_text("[camera]\ndepth_unit = 0.000125\nfocal_length = 476")
     require(tmp_path)
+
+
+@pytest.mark.parametrize("stored", [">u2", "<i4"])
+def test_headerless_frames_read_in_the_wrong_way_point_to_their_layout(tmp_path, fsr, stored):
+    np.rint(1000 * next(spell("LA").frames())).astype(stored).tofile(tmp_path / "a.bin")
+    (tmp_path / "manifest.csv").write_text("path,signer,label,split\na.bin,I,LA,train\n")
+    (tmp_path / "corpus.toml").write_text("[frames]\nwidth = 512\nheight = 424\n")
+    done = fsr("check --corpus", tmp_path)
+    assert done.status == 1 and "512 wide, 424 high, uint16, little-endian" in done.out
+
+
+def test_hand_distance_must_be_a_range(tmp_path, fsr):
+    (tmp_path / "manifest.csv").write_text("path,signer,label,split\n")
+    (tmp_path / "corpus.toml").write_text("[camera]\nhand_distance = [2, 1]\n")
+    assert "[nearest, furthest]" in fsr("check --corpus", tmp_path).err
