@@ -36,7 +36,7 @@ _NEW_LETTER_ODDS = 0.8
 # ... and by which it may trail the likeliest state of any transition.
 _FORMED_ODDS = 0.1
 # Frames of showing it, after which a word starts even though the hand drifts.
-_FORMED_FRAMES = 8
+_FORMED_FRAMES = 6
 
 
 @dataclass(frozen=True, slots=True)

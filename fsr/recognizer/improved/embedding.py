@@ -8,8 +8,9 @@ from fsr.arrays import Floats
 from fsr.recognizer.improved.perceptron import Perceptron
 
 # Changes are measured from earlier frames, so that a stream never waits for the next.
-_DELTA_LAG, _TRAVEL_LAG = 2, 4
-_FULL_TRAVEL = 0.014
+_LAG = 2
+# Metres by which one move over that lag differs from the move before it.
+_FULL_BOUNCE = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,21 +34,22 @@ class ShapeEncoder:
 @dataclass(frozen=True, eq=False)
 class Embedding:
     """Each frame's shape along the discriminant axes; with `deltas`, how that is changing; and,
-    last, how far the whole hand travels, from 0 to 1. Travel is what marks a doubled letter.
+    last, the whole hand's bounce, from 0 to 1. That marks a doubled letter; steady drift has none.
     """
 
     encoder: ShapeEncoder
     deltas: bool
 
-    context = max(_DELTA_LAG, _TRAVEL_LAG)
+    context = 2 * _LAG
 
     def __call__(self, track: Floats) -> Floats:
         shapes = self.encoder(track)
         # Only the grid has columns past the encoder's: the hand's position.
-        moves = _changes(track[:, len(self.encoder.centre) :], _TRAVEL_LAG)
-        travel = np.minimum(np.linalg.norm(moves, axis=1, keepdims=True) / _FULL_TRAVEL, 1)
-        return np.hstack([shapes, *([_changes(shapes, _DELTA_LAG)] if self.deltas else []), travel])
+        turns = _changes(_changes(track[:, len(self.encoder.centre) :]))
+        turns[: self.context] = 0
+        bounce = np.minimum(np.linalg.norm(turns, axis=1, keepdims=True) / _FULL_BOUNCE, 1)
+        return np.hstack([shapes, *([_changes(shapes)] if self.deltas else []), bounce])
 
 
-def _changes(values: Floats, lag: int) -> Floats:
-    return values - values[np.maximum(np.arange(len(values)) - lag, 0)]
+def _changes(values: Floats) -> Floats:
+    return values - values[np.maximum(np.arange(len(values)) - _LAG, 0)]

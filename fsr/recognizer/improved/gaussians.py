@@ -15,8 +15,8 @@ _TRANSITION_PRIOR = 10
 _SHAPE_WIDENING = 10
 _SMALLEST_VARIANCE = 0.05
 # A doubled letter is taken to bounce or slide, and costs this much log probability a moving frame.
-_DOUBLING_TRAVEL = 0.85
-_DOUBLING_COST = 0.7
+_DOUBLING_BOUNCE = 0.85
+_DOUBLING_COST = 0.35
 
 
 def estimate_models(frames: Floats, labels: Ints, states: TiedStates) -> ModelSet:
@@ -42,7 +42,7 @@ def _means(sums: Doubles, counts: Ints, states: TiedStates) -> Doubles:
     means = states.blends() @ (sums[:letters] / np.maximum(counts[:letters, None], 1))
     doubled = states.doubled
     doubling = states.moving[doubled]
-    means[doubling, -1] = np.maximum(means[doubling, -1], _DOUBLING_TRAVEL)
+    means[doubling, -1] = np.maximum(means[doubling, -1], _DOUBLING_BOUNCE)
     one_hot = np.eye(letters)
     causes = np.column_stack([one_hot[states.first], one_hot[states.second]]) * ~doubled[:, None]
     causes = np.column_stack([causes, doubled])
