@@ -115,6 +115,16 @@ def test_a_letter_is_its_middling_take_at_the_end_where_it_is_held():
     ]
 
 
+def test_a_hand_on_its_way_up_is_no_letter():
+    class Raised(Plates):
+        def clouds(self):
+            for drop, points in zip((0.5, 0.2, 0, 0, 0), super().clouds(), strict=True):
+                yield points - np.float32([0, drop, 0])
+
+    found = letter_specimens(corpus_of([("AB", Raised(*[10] * 5))], []), "A", HandSettings())
+    assert found["A"].view.number == 2
+
+
 def test_the_skips_drawn_are_the_prototypes():
     def skips(topology, at_edges=False):
         return [(a, b) for a, b in arcs_of(topology, at_edges) if b - a > 1]

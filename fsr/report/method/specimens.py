@@ -1,13 +1,17 @@
 """Choose the frames of a corpus that illustrate its letters and its transitions."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+import numpy as np
+
 from fsr.corpus.records import Corpus, Recording
+from fsr.corpus.sources import Source
+from fsr.hand.raising import spelling_span
 from fsr.hand.settings import HandSettings
-from fsr.report.method.views import View, spread, views_at, views_of
+from fsr.hand.tracker import hand_clouds
+from fsr.report.method.views import View, spread, views_at
 
 _TAKES_COMPARED = 3
 _TAKES_TRIED = 12
@@ -46,7 +50,7 @@ def transition_specimen(
 
     moving = [recording for recording in _best_first(corpus) if len(recording.letters) > 1]
     for recording in sorted(moving, key=plainness)[:_TAKES_TRIED]:
-        if numbers := [view.number for view in _hands(recording, settings)]:
+        if numbers := _spelling_frames(recording.source, settings):
             return recording, views_at(recording.source, settings, spread(numbers, frames))
     return None
 
@@ -75,10 +79,15 @@ def _takes_of(
     starting = [recording for recording in recordings if recording.letters[0] == letter]
     ending = [recording for recording in recordings if recording.letters[-1] == letter]
     for recording in [*starting, *ending][:_TAKES_TRIED]:
-        hands = _hands(recording, settings)
-        for view in islice(hands, 1) if recording.letters[0] == letter else deque(hands, 1):
+        numbers = _spelling_frames(recording.source, settings)
+        held = numbers[:1] if recording.letters[0] == letter else numbers[-1:]
+        for view in views_at(recording.source, settings, held):
             yield Specimen(recording, view)
 
 
-def _hands(recording: Recording, settings: HandSettings) -> Iterator[View]:
-    return (view for view in views_of(recording.source, settings) if view.cloud)
+def _spelling_frames(source: Source, settings: HandSettings) -> list[int]:
+    """Those with a hand that is neither being raised nor lowered."""
+    clouds = hand_clouds(source, settings)
+    heights = np.array([cloud.points[:, 1].mean() if cloud else np.nan for cloud in clouds], float)
+    spelling = range(len(heights))[spelling_span(heights, source.fps, settings.lowered_by)]
+    return [number for number in spelling if not np.isnan(heights[number])]
