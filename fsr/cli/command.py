@@ -1,11 +1,14 @@
 """Turn a typed function into an invoke task that checks its options and reports errors briefly."""
 
+import atexit
 import dataclasses
+import gc
 import inspect
 import os
 import sys
 from collections.abc import Callable, Iterator
 from inspect import Parameter
+from io import TextIOWrapper
 from pathlib import Path
 from typing import Any
 
@@ -71,9 +74,19 @@ def _as_text(option: Parameter) -> Parameter:
     return Parameter(option.name, Parameter.KEYWORD_ONLY, default=default)
 
 
-def _run(function: Callable[..., None], typed: dict[str, Any]) -> None:
+def _prepare_process() -> None:
     # --jobs decides how many cores are used; BLAS threads on top of it would only compete.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Searching numba's and matplotlib's objects for cycles would take a tenth of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    # Redirected output on Windows has no Ł, and that must not stop a task.
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def _run(function: Callable[..., None], typed: dict[str, Any]) -> None:
+    _prepare_process()
     try:
         function(**_arguments(function, typed))
     except FsrError as error:

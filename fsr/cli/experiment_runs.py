@@ -1,7 +1,5 @@
 """What the table tasks share: their options, and the way from a plan to its files."""
 
-import atexit
-import gc
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -73,7 +71,6 @@ class StudyOptions:
 
     def open(self, paper_only: str = "") -> "Bench":
         """`paper_only` names what the task varies, if only the paper recipe has it."""
-        _spare_the_collector()
         from fsr.corpus import read_lexicon
         from fsr.experiments.study import Study
 
@@ -116,12 +113,6 @@ class Bench:
         show([main])
         show(others, briefly=True)
         print(f"Tables, figures and hypotheses are in {self.run.out}.")
-
-
-def _spare_the_collector() -> None:
-    """Searching numba's and matplotlib's objects for cycles would take a tenth of a rerun."""
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
 
 
 def show(sections: Sequence["Section"], *, briefly: bool = False) -> None:

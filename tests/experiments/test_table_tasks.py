@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 
@@ -220,3 +223,10 @@ def test_another_recipe_is_one_system_in_files_of_its_own(fsr, make_corpus, read
     )
     assert done.out.startswith("Table 5, improved")
     assert read("table5-improved.csv")[2] == {"person": "Mean", "improved": "100.0"}
+
+
+def test_a_name_that_the_output_s_encoding_lacks_stops_nothing(make_corpus):
+    folder = make_corpus(train=["Łucja"], test=["Łucja"]).folder
+    command = [sys.executable, "-m", "fsr", "check", "--corpus", folder]
+    printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert rb"by \u0141ucja" in printed
