@@ -190,7 +190,7 @@ def _status_of(words: list[str]) -> int:
     # This Python's own tools come first, whether or not its environment is activated.
     program = shutil.which(words[0], path=Path(sys.executable).parent) or shutil.which(words[0])
     if program is None:
-        raise FsrError(f"{words[0]} is not installed. docs/docker.md lists what these tasks need.")
+        raise FsrError(f"{words[0]} is not installed. See docs/architecture.md for what is needed.")
     return subprocess.run([program, *words[1:]], cwd=CHECKOUT).returncode
 
 

@@ -74,9 +74,9 @@ def _most_confused(confusions: Confusions) -> list[str]:
             errors[meant] += count
             errors[read] += count
     worst = sorted(confusions.symbols, key=lambda symbol: -errors[symbol])[:_MOST_SYMBOLS]
-    return sorted(worst, key=_alphabetically)
+    return sorted(worst, key=alphabetically)
 
 
-def _alphabetically(symbol: str) -> str:
+def alphabetically(symbol: str) -> str:
     """A letter with a mark follows its plain form. Unicode does not decompose Ł."""
     return unicodedata.normalize("NFD", symbol).replace("Ł", "L\N{COMBINING SHORT SOLIDUS OVERLAY}")

@@ -10,7 +10,7 @@ from fsr.experiments.study import Network, Study
 from fsr.experiments.tables import listed
 from fsr.hmm.grammar import can_spell
 from fsr.letters import Letters, format_label, transitions_of
-from fsr.report.confusions import _alphabetically
+from fsr.report.confusions import alphabetically
 from fsr.report.folder import ResultsFolder
 from fsr.report.method import diagrams, hands
 from fsr.report.method.excerpts import connected_transitions, varied_words
@@ -68,7 +68,7 @@ def _of_hands(study: Study, width: float) -> Iterator[_Drawing | str]:
     if isinstance(corpus.recordings[0].source, FeatureSource):
         yield f"{none}: the corpus holds ready features, not frames."
         return
-    across, alphabet = hands.tiles_across(width), sorted(corpus.alphabet, key=_alphabetically)
+    across, alphabet = hands.tiles_across(width), sorted(corpus.alphabet, key=alphabetically)
     # The paper's cut would take the fingers from a letter that points down.
     whole_hand = settings.model_copy(update={"forearm_cut": "arm"})
     letters = letter_specimens(corpus, alphabet[: _MOST_ROWS * across], whole_hand)
