@@ -15,7 +15,7 @@ from fsr.corpus.limits import require_size
 from fsr.errors import FsrError
 from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar, LetterNgram
 from fsr.hmm.models import ModelSet
-from fsr.recognizer.improved.adaptation import AdaptableSpeller, Reminders
+from fsr.recognizer.improved.adaptation import AdaptableSpeller
 from fsr.recognizer.improved.embedding import Embedding, ShapeEncoder
 from fsr.recognizer.improved.perceptron import Perceptron
 from fsr.recognizer.recipe import Speller
@@ -95,8 +95,7 @@ def _transform_arrays(speller: Speller) -> dict[str, np.ndarray]:
         "scale": encoder.scale,
         **{f"weight{layer}": weight for layer, weight in enumerate(encoder.network.weights)},
         **{f"bias{layer}": bias for layer, bias in enumerate(encoder.network.biases)},
-        "reminder_features": speller.reminders.features,
-        "reminder_gaussians": speller.reminders.gaussians,
+        "reminders": speller.reminders,
     }
 
 
@@ -110,9 +109,8 @@ def _speller(arrays: Mapping[str, np.ndarray], card: ModelCard) -> Speller:
         tuple(arrays[f"bias{layer}"] for layer in layers),
     )
     encoder = ShapeEncoder(arrays["centre"], arrays["scale"], network)
-    reminders = Reminders(arrays["reminder_features"], arrays["reminder_gaussians"])
     embedding = Embedding(encoder, card.settings.improved.deltas)
-    return AdaptableSpeller(embedding, models, reminders)
+    return AdaptableSpeller(embedding, models, arrays["reminders"])
 
 
 def _require_consistent(speller: Speller, width: int) -> None:
@@ -127,7 +125,7 @@ def _require_consistent(speller: Speller, width: int) -> None:
         and 0 <= models.gaussians.min() <= models.gaussians.max() < len(models.gconsts)
     ):
         raise ValueError("the arrays disagree in size")
-    if isinstance(speller, AdaptableSpeller) and speller.reminders.features.shape[1] != width:
+    if isinstance(speller, AdaptableSpeller) and speller.reminders.shape[1] != width:
         raise ValueError("the reminders have other features")
 
 

@@ -61,7 +61,7 @@ def test_gradients_match_finite_differences():
         return -((0.95 * targets + 0.025) * logs).sum(axis=1).mean()
 
     gradients = network.gradients(inputs, targets, cross_entropy)
-    for part, gradient in zip([*network.weights, *network.biases], gradients, strict=True):
+    for part, gradient in zip(network.parts, gradients, strict=True):
         for index in np.ndindex(part.shape):
             before = loss()
             part[index] += 1e-7

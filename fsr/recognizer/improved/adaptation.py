@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from fsr.arrays import Floats, Ints
+from fsr.arrays import Floats
 from fsr.features.grid import GridExtractor
 from fsr.letters import Letters
 from fsr.recognizer.improved.alignment import Aligner
@@ -17,33 +17,20 @@ from fsr.recognizer.improved.perceptron import Optimiser, huber
 from fsr.recognizer.improved.states import TiedStates
 from fsr.recognizer.recipe import Speller
 
-_REMINDERS = 2000
-_HALF_BATCH = 64
-_STEPS = 200
-_RATE = 1.5e-3
-_AUGMENTATION = 1.0
-
-
-@dataclass(frozen=True, eq=False)
-class Reminders:
-    """Some training frames' features, and the Gaussian of each.
-
-    They are shown beside a new signer's, so that letters which those lack are not forgotten.
-    """
-
-    features: Floats
-    gaussians: Ints
-
-    @classmethod
-    def sample(cls, features: Floats, gaussians: Ints) -> Self:
-        rows = np.random.default_rng(0).permutation(len(features))[:_REMINDERS]
-        return cls(features[rows], gaussians[rows])
+REMINDERS = 2000
+_STEPS, _RATE = 200, 1.5e-3
+# Frames in a batch, and how strongly they are varied.
+_OWN_FRAMES, _OWN_AUGMENTATION = 64, 1.0
+_REMINDED_FRAMES, _REMINDED_AUGMENTATION = 192, 1.5
+# A few words teach their accidents too, so the weights go only this far towards what they teach.
+_TRUST = 0.8
 
 
 @dataclass(frozen=True, eq=False)
 class AdaptableSpeller(Speller):
     transform: Embedding
-    reminders: Reminders
+    reminders: Floats
+    """Some training frames. Adaptation keeps their embedding, so that no letter is forgotten."""
 
     def adapt(
         self, tracks: Sequence[Floats], words: Sequence[Letters], grid: GridExtractor | None
@@ -51,17 +38,21 @@ class AdaptableSpeller(Speller):
         """Train the perceptron on, to put the signer's frames where the models expect them."""
         aligner = Aligner(TiedStates.of(self.models), words)
         labels = aligner.by_likelihood(list(map(self.transform, tracks)), self.models)
-        own = Reminders(np.concatenate(tracks), labels)
-        encoder = deepcopy(self.transform.encoder)
-        shapes = self.models.means[:, : len(encoder.network.biases[-1])]
-        augment, random = GridAugmenter(grid, _AUGMENTATION), np.random.default_rng(0)
-
-        def draw(pool: Reminders) -> tuple[Floats, Floats]:
-            rows = random.integers(len(pool.features), size=_HALF_BATCH, dtype=np.int32)
-            return augment(pool.features, rows, random), shapes[pool.gaussians[rows]]
-
+        original, encoder = self.transform.encoder, deepcopy(self.transform.encoder)
+        frames = np.concatenate(tracks)
+        expected = self.models.means[labels, : len(encoder.network.biases[-1])]
+        vary_own = GridAugmenter(grid, _OWN_AUGMENTATION)
+        vary_reminders = GridAugmenter(grid, _REMINDED_AUGMENTATION)
+        random = np.random.default_rng(0)
         optimiser = Optimiser(encoder.network, huber, _STEPS, _RATE)
         for _ in range(_STEPS):
-            frames, targets = map(np.concatenate, zip(draw(own), draw(self.reminders), strict=True))
-            optimiser.learn(encoder.standardise(frames), targets)
+            own = random.integers(len(frames), size=_OWN_FRAMES, dtype=np.int32)
+            old = random.integers(len(self.reminders), size=_REMINDED_FRAMES, dtype=np.int32)
+            reminded = vary_reminders(self.reminders, old, random)
+            optimiser.learn(
+                encoder.standardise(np.vstack([vary_own(frames, own, random), reminded])),
+                np.vstack([expected[own], original(reminded)]),
+            )
+        for new, before in zip(encoder.network.parts, original.network.parts, strict=True):
+            new -= (1 - _TRUST) * (new - before)
         return replace(self, transform=replace(self.transform, encoder=encoder))

@@ -16,7 +16,7 @@ _SHAPE_WIDENING = 10
 _SMALLEST_VARIANCE = 0.05
 # A doubled letter is taken to bounce or slide, and costs this much log probability a moving frame.
 _DOUBLING_BOUNCE = 0.85
-_DOUBLING_COST = 0.35
+_DOUBLING_COST = 1.0
 
 
 def estimate_models(frames: Floats, labels: Ints, states: TiedStates) -> ModelSet:

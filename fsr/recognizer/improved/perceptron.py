@@ -35,6 +35,10 @@ class Perceptron:
             tuple(np.zeros(size, np.float32) for size in sizes[1:]),
         )
 
+    @property
+    def parts(self) -> list[Floats]:
+        return [*self.weights, *self.biases]
+
     def activations(self, inputs: Floats) -> list[Floats]:
         """The inputs, and each rectified layer's response to them."""
         layers = [inputs]
@@ -52,7 +56,7 @@ class Perceptron:
         return type(self)((*self.weights[:-1], weight), (*self.biases[:-1], bias))
 
     def gradients(self, inputs: Floats, targets: Floats, loss: Loss) -> list[Floats]:
-        """Of the mean loss, with respect to each weight matrix and then each bias."""
+        """Of the mean loss, with respect to each of `parts`."""
         layers = self.activations(inputs)
         errors = [loss(self.outputs(layers[-1]), targets) / len(inputs)]
         for layer, weight in zip(layers[:0:-1], self.weights[:0:-1], strict=True):
@@ -79,7 +83,7 @@ class Optimiser:
     def __init__(self, network: Perceptron, loss: Loss, steps: int, rate: float) -> None:
         self._network, self._loss, self._steps, self._rate = network, loss, steps, rate
         self._step = 0
-        self._parameters = [*network.weights, *network.biases]
+        self._parameters = network.parts
         self._moments = [np.zeros((2, part.size), np.float32) for part in self._parameters]
 
     def learn(self, inputs: Floats, targets: Floats) -> None:

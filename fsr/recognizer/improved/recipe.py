@@ -10,7 +10,7 @@ from fsr.errors import FsrError
 from fsr.features.grid import GridExtractor
 from fsr.hmm.engine import Engine
 from fsr.letters import transitions_of
-from fsr.recognizer.improved.adaptation import AdaptableSpeller, Reminders
+from fsr.recognizer.improved.adaptation import REMINDERS, AdaptableSpeller
 from fsr.recognizer.improved.alignment import Aligner
 from fsr.recognizer.improved.embedding import Embedding
 from fsr.recognizer.improved.gaussians import estimate_models
@@ -62,5 +62,5 @@ class ImprovedRecipe:
             if not len(example.track)
         )
         models = estimate_models(frames, labels, states)
-        reminders = Reminders.sample(features, labels)
+        reminders = features[np.random.default_rng(0).permutation(len(features))[:REMINDERS]]
         return AdaptableSpeller(embedding, models, reminders, incidents=incidents)
