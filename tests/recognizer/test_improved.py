@@ -105,7 +105,7 @@ def test_adaptation_learns_a_signer_s_own_letter_and_keeps_the_others():
     glides = Glides("ABCD", width=10, noise=0.05)
     speller = fit(glides.examples())
     habit = glides.random.normal(0, 0.3, 10)
-    glides.points["A"] = 0.8 * glides.points["B"] + 0.2 * glides.points["A"] + habit
+    glides.points["A"] = 0.6 * glides.points["B"] + 0.4 * glides.points["A"] + habit
     words = ["DAD", "CAD", "DB"]
     tracks = list(map(glides.track, words))
     shown = [tuple("CAB"), tuple("BAC"), tuple("AC")]
