@@ -78,20 +78,29 @@ class Trials:
 
     def adaptation(self) -> Iterator[Row]:
         """Each signer is left out, and then adapted to on ten dev words, which are not scored."""
+        train, signers = self.corpus.split("train"), self.corpus.signers("train")
+        others = {signer: [r for r in train if r.signer != signer] for signer in signers}
+        yield from self._adapted("Trained on the other two signers", others)
+        one_other = {
+            signer: [r for r in self._takes(train, 1) if r.signer == signers[place - 1]]
+            for place, signer in enumerate(signers)
+        }
+        yield from self._adapted("Trained on one other signer, one take", one_other)
+
+    def _adapted(self, title: str, training_for: dict[str, list[Recording]]) -> Iterator[Row]:
         errors: dict[str, list[float]] = {}
-        for signer in self.corpus.signers("train"):
-            unadapted = self._train([r for r in self.corpus.split("train") if r.signer != signer])
+        words = self.corpus.words("dev")[::2]
+        for signer, training in training_for.items():
+            unadapted, shown = self._train(training), [spell(word, signer) for word in words]
             test = [r for r in self.corpus.split("test") if r.signer == signer]
-            words = self.corpus.words("dev")[::2]
-            shown = [spell(word, signer) for word in words]
             variants = {
-                "Signer left out": unadapted,
+                title: unadapted,
                 f"adapted on {len(words)} labelled words": unadapted.adapt(shown, words),
                 f"adapted on {len(words)} unlabelled words": unadapted.adapt(shown),
             }
-            for title, recognizer in variants.items():
-                errors.setdefault(title, []).append(self._errors(recognizer, test))
-        yield from ((title, _percent(mean(rates))) for title, rates in errors.items())
+            for variant, recognizer in variants.items():
+                errors.setdefault(variant, []).append(self._errors(recognizer, test))
+        yield from ((variant, _percent(mean(rates))) for variant, rates in errors.items())
 
     def _train(
         self,
