@@ -102,7 +102,7 @@ def train(
     for (signer, what), count in incidents.items():
         print(f"note: {count} of signer {signer}'s recordings: each {what}", file=sys.stderr)
     data = f"{len(corpus.split('train')):,} {'synthetic ' if corpus.synthetic else ''}recordings"
-    print(f"Wrote {output.out}: the {recipe} recipe, trained on {data} of {corpus.name}.")
+    print(f"Wrote {output.out}: the {recipe} recipe, trained on {data} (corpus: {corpus.name}).")
 
 
 @command()

@@ -98,7 +98,7 @@ def _ablation(
 
 
 _LEGENDS = {
-    2: "E eigenentropy, O omnivariance, C change of curvature, L linearity, S sphericity, "
+    2: "E eigenentropy, O omnivariance, C change of curvature, L linearity, S scattering, "
     "A anisotropy, P planarity.",
     3: "FS1 is the seven eigenvalue descriptors; FS2 is VFH, ESF2 and GRSD-C.",
 }

@@ -93,6 +93,14 @@ def test_whole_words_teach_transitions_that_were_never_recorded():
     assert spelled(speller, [glides.track("ABBA"), glides.track("A")], lexicon) == ["ABBA", "A"]
 
 
+def test_a_large_corpus_is_sampled_for_the_perceptron(monkeypatch):
+    monkeypatch.setattr("fsr.recognizer.improved.recipe._MOST_FRAMES", 150)
+    glides = Glides("ABC", width=10)
+    speller = fit(glides.examples())
+    assert len(speller.reminders) == 150
+    assert spelled(speller, [glides.track("CABAC")]) == ["CABAC"]
+
+
 def test_constant_features_and_very_short_recordings_do_not_stop_training():
     glides = Glides("AB")
     examples = [*glides.examples(), Example("I", tuple("ABAB"), glides.track("AB")[:2])]

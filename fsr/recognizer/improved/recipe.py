@@ -6,6 +6,7 @@ from statistics import median
 
 import numpy as np
 
+from fsr.arrays import Flags, Floats
 from fsr.errors import FsrError
 from fsr.features.grid import GridExtractor
 from fsr.hmm.engine import Engine
@@ -23,6 +24,8 @@ from fsr.workers import Workers
 # The share of the perceptron's steps in each turn. The early ones only have to find the letters.
 _TURNS = (0.1, 0.15, 0.75)
 _ALIGNMENTS_A_TURN = 2
+# The perceptron gets a copy of at most this many frames; the Gaussians see them all.
+_MOST_FRAMES = 150_000
 
 
 @dataclass(frozen=True)
@@ -44,14 +47,14 @@ class ImprovedRecipe:
         tracks, words = [e.track for e in usable], [e.letters for e in usable]
         pace = median(len(e.track) / len(transitions_of(e.letters)) for e in usable)
         states = TiedStates.suiting(sorted(set().union(*words)), pace)
-        aligner, features = Aligner(states, words), np.concatenate(tracks)
+        aligner, (shown, features) = Aligner(states, words), _sample_frames(tracks)
         grid = self.extractor.if_named(names)
         learner = ShapeLearner(features, grid, len(states.alphabet), self.settings)
 
         labels = aligner.evenly(tracks)
         for share in workers.announce(_TURNS, "Training the improved recipe"):
-            learner.learn(labels, states.blends(), int(share * self.settings.steps))
-            embedding = Embedding(learner.encoder(labels), self.settings.deltas)
+            learner.learn(labels[shown], states.blends(), int(share * self.settings.steps))
+            embedding = Embedding(learner.encoder(labels[shown]), self.settings.deltas)
             sequences = list(map(embedding, tracks))
             frames = np.concatenate(sequences)
             for _ in range(_ALIGNMENTS_A_TURN):
@@ -64,3 +67,11 @@ class ImprovedRecipe:
         models = estimate_models(frames, labels, states)
         reminders = features[np.random.default_rng(0).permutation(len(features))[:REMINDERS]]
         return AdaptableSpeller(embedding, models, reminders, incidents=incidents)
+
+
+def _sample_frames(tracks: Sequence[Floats]) -> tuple[Flags, Floats]:
+    """Which of all the tracks' frames are taken, and those frames."""
+    ends = np.cumsum([len(track) for track in tracks])
+    taken = np.random.default_rng(0).permutation(ends[-1]) < _MOST_FRAMES
+    parts = zip(tracks, np.split(taken, ends[:-1]), strict=True)
+    return taken, np.concatenate([track if own.all() else track[own] for track, own in parts])
