@@ -1,5 +1,6 @@
 """Run independent pieces of work on this machine's cores or on a Dask cluster."""
 
+import logging
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
@@ -129,6 +130,8 @@ def _connect(scheduler: str) -> Iterator[Any]:
         raise FsrError(
             "--scheduler needs Dask. In fsr's checkout, run: pip install '.[cluster]'"
         ) from error
+    # Dask would log a lost scheduler with a long traceback, before our own message.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         client = Client(scheduler, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
