@@ -74,6 +74,13 @@ class Workers:
             outcomes = self._in_parallel(function, items)
         return self._shown(outcomes, len(items), doing)
 
+    def map_in_batches(
+        self, function: Callable[[Item], Outcome], items: Sequence[Item], largest: int, doing: str
+    ) -> list[Outcome]:
+        """Like `map`, for items too small to hand to a worker one by one."""
+        batches = self.stream(partial(_apply, function), self.batches(items, largest), doing)
+        return list(chain.from_iterable(batches))
+
     def announce(self, items: Sequence[Item], doing: str) -> Iterator[Item]:
         """Yield `items` under a progress bar, for steps that must run one after another."""
         return self._shown(iter(items), len(items), doing)

@@ -1,12 +1,9 @@
 """A trained model: what it reads, and its file."""
 
-import io
-import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
-from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 import torch
@@ -23,12 +20,11 @@ from fsr.air.pictures import draw_strokes, frame_scans
 from fsr.air.strokes import tidy
 from fsr.air.tracks import lay_tracks
 from fsr.arrays import Doubles, Floats
-from fsr.corpus.limits import require_size
 from fsr.errors import FsrError
-from fsr.storage import write_atomically
+from fsr.recognizer.archive import ModelArchive, text_array
 
 _BATCH = 64
-_MOST_BYTES = 256 * 2**20
+_ARCHIVE = ModelArchive("air_format", FORMAT, 256 * 2**20, "an air-writing model", "air-train")
 _LEAST_CONFIDENCE = 0.25
 
 
@@ -69,26 +65,13 @@ class AirModel:
     def save(self, path: Path | str) -> None:
         """Write an NPZ archive of plain arrays, with the card as JSON."""
         arrays = {name: value.cpu().numpy() for name, value in self.networks.state_dict().items()}
-        card = np.frombuffer(self.card.model_dump_json().encode(), np.uint8)
-        content = io.BytesIO()
-        np.savez(content, air_format=FORMAT, card=card, **arrays)
-        write_atomically(Path(path), content.getvalue())
+        _ARCHIVE.write(Path(path), {"card": text_array(self.card.model_dump_json()), **arrays})
 
     @classmethod
     def load(cls, path: Path | str) -> Self:
-        try:
-            with ZipFile(path) as archive:
-                require_size(Path(path), sum(e.file_size for e in archive.filelist), _MOST_BYTES)
-            with np.load(path, allow_pickle=False) as archive:
-                arrays = dict(archive)
-            if (found := int(arrays.pop("air_format"))) > FORMAT:
-                raise FsrError(f"{path} has format {found}, from a later release. Upgrade fsr.")
+        with _ARCHIVE.read(Path(path)) as arrays:
             model = cls.untrained(ModelCard.model_validate_json(arrays.pop("card").tobytes()))
             model.networks.load_state_dict({k: torch.from_numpy(v) for k, v in arrays.items()})
-        except (BadZipFile, KeyError, ValueError, TypeError, RuntimeError, zlib.error) as error:
-            raise FsrError(
-                f"{path} is damaged or is not an air-writing model. Make one with air-train."
-            ) from error
         return model
 
     def _read_batch(self, writings: Sequence[Writing]) -> Iterator[Reading]:

@@ -10,7 +10,7 @@ from annotated_types import Ge, Le
 
 from fsr.air import require_torch
 from fsr.cli.command import command
-from fsr.cli.options import SettingsFile
+from fsr.cli.options import ModelOutput, SettingsFile
 from fsr.errors import FsrError
 
 if TYPE_CHECKING:
@@ -51,25 +51,19 @@ class DataOptions:
 def air_train(
     *,
     source: DataOptions,
-    out: Annotated[Path, "Model file to write."],
+    output: ModelOutput,
     recipe: Annotated[Literal["paper", "improved"], "improved (default) or paper."] = "improved",
     pretrain: Annotated[Path | None, "Scans that the paper's recipe learns from first."] = None,
     seed: Annotated[int, "Seed of all that is random (default: 0).", Ge(0), Le(2**32)] = 0,
     settings: SettingsFile = None,
     jobs: Jobs = None,
-    overwrite: Annotated[bool, "Replace the model file if it exists."] = False,
 ) -> None:
     """Train a model of air-written or scanned numerals."""
     require_torch()
-    if out.is_dir() or (out.exists() and not overwrite):
-        raise FsrError(f"{out} exists. Give --out a new file name, or add --overwrite for a file.")
-    from tempfile import TemporaryFile
-
+    output.claim()
     from fsr.air.data import open_dataset
     from fsr.air.training import train
 
-    out.parent.mkdir(parents=True, exist_ok=True)
-    TemporaryFile(dir=out.parent).close()  # A read-only folder should fail before the training.
     chosen, dataset = _open_settings(settings), source.open()
     model = train(
         dataset,
@@ -80,9 +74,9 @@ def air_train(
         jobs=jobs,
         progress=True,
     )
-    model.save(out)
+    model.save(output.out)
     card = model.card
-    print(f"Wrote {out}: {recipe} recipe, classes {' '.join(card.classes)}.")
+    print(f"Wrote {output.out}: {recipe} recipe, classes {' '.join(card.classes)}.")
     print(
         f"Trained on {len(dataset.part('train')):,} samples of {card.training}; "
         f"{len(dataset.part('test')):,} are kept for air-evaluate."

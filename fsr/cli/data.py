@@ -92,7 +92,6 @@ def features(
     workers: WorkerOptions,
 ) -> None:
     """Write each recording's 57 features as an HTK parameter file."""
-    from fsr.features.paper import PaperExtractor
     from fsr.preparation.checks import require_usable
     from fsr.preparation.export import feature_paths, require_free, write_features
     from fsr.preparation.problems import counted, some_of
@@ -101,7 +100,7 @@ def features(
     require_free(corpus, out, feature_paths(corpus), overwrite=overwrite)
     with workers.open() as pool:
         require_usable(corpus, chosen.hand, pool)
-        written = write_features(corpus, out, PaperExtractor(chosen.hand, chosen.descriptors), pool)
+        written = write_features(corpus, out, chosen.paper_extractor(), pool)
     print(f"Wrote the features of {counted(written.frames, 'frame')} to {out}")
     print(*_summary(corpus), sep="\n")
     if dropped := written.without_hand:
@@ -131,10 +130,10 @@ def synthesize(
 
 def _summary(corpus: "Corpus") -> Iterator[str]:
     from fsr.corpus.files import FileSource
+    from fsr.corpus.records import shown_name
     from fsr.preparation.problems import counted, some_of
 
-    is_unmarked = corpus.synthetic and "synthetic" not in corpus.name.lower()
-    yield f"Corpus: {corpus.name}{' (synthetic)' if is_unmarked else ''}"
+    yield f"Corpus: {shown_name(corpus.name, corpus.synthetic)}"
     for split in dict.fromkeys(recording.split for recording in corpus.recordings):
         recordings = counted(len(corpus.split(split)), "recording")
         labels = counted(len(corpus.words(split)), "label")

@@ -60,6 +60,22 @@ class EngineOptions:
         return open_engine(self.engine, keep=self.keep_htk)
 
 
+@dataclass(frozen=True, kw_only=True)
+class ModelOutput:
+    out: Annotated[Path, "File to write the model to."]
+    overwrite: Annotated[bool, "Replace the file if it exists."] = False
+
+    def claim(self) -> None:
+        from tempfile import TemporaryFile
+
+        if self.out.is_dir():
+            raise FsrError(f"{self.out} is a folder. Give --out a file name, such as model.fsr.")
+        if self.out.exists() and not self.overwrite:
+            raise FsrError(f"{self.out} exists. Choose another name, or add --overwrite.")
+        self.out.parent.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=self.out.parent).close()  # A read-only folder fails before training.
+
+
 def open_settings(path: Path | None) -> "Settings":
     from fsr.recognizer.settings import Settings
     from fsr.settings import read_settings

@@ -9,7 +9,14 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from annotated_types import Ge, Gt, Le
 
 from fsr.cli.command import command
-from fsr.cli.options import CorpusOptions, EngineOptions, SettingsFile, WorkerOptions, open_settings
+from fsr.cli.options import (
+    CorpusOptions,
+    EngineOptions,
+    ModelOutput,
+    SettingsFile,
+    WorkerOptions,
+    open_settings,
+)
 from fsr.errors import FsrError
 
 if TYPE_CHECKING:
@@ -58,19 +65,6 @@ class LanguageOptions:
                 file=sys.stderr,
             )
         return recognizer.with_dictionary(words)
-
-
-@dataclass(frozen=True, kw_only=True)
-class ModelOutput:
-    out: Annotated[Path, "File to write the model to."]
-    overwrite: Annotated[bool, "Replace the file if it exists."] = False
-
-    def claim(self) -> None:
-        if self.out.is_dir():
-            raise FsrError(f"{self.out} is a folder. Give --out a file name, such as model.fsr.")
-        if self.out.exists() and not self.overwrite:
-            raise FsrError(f"{self.out} exists. Choose another name, or add --overwrite.")
-        self.out.parent.mkdir(parents=True, exist_ok=True)
 
 
 @command()

@@ -11,6 +11,11 @@ from fsr.letters import Letters
 Split = Literal["train", "dev", "test"]
 
 
+def shown_name(name: str, synthetic: bool) -> str:
+    """A corpus's name, which says so if the corpus is synthetic."""
+    return f"{name} (synthetic)" if synthetic and "synthetic" not in name else name
+
+
 @dataclass(frozen=True, slots=True)
 class Recording:
     """One execution of a transition or a word."""

@@ -1,8 +1,7 @@
 """The built-in engine: HTK's training and decoding, without HTK."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
-from itertools import accumulate, chain
+from itertools import accumulate
 from typing import Self
 
 import numpy as np
@@ -54,15 +53,7 @@ class BuiltinEngine:
         network = build_network(grammar, models.units)
         is_small = len(network.model) <= _MOST_EDGES_WITHOUT_A_BEAM
         decoder = (Decoder if is_small else BeamDecoder)(models, network)
-        batches = workers.batches(sequences, _SEQUENCES_A_BATCH)
-        decoded = workers.stream(partial(_decode_batch, decoder.decode), batches, "Decoding")
-        return list(chain.from_iterable(decoded))
-
-
-def _decode_batch(
-    decode: Callable[[Floats], Hypothesis], sequences: Sequence[Floats]
-) -> list[Hypothesis]:
-    return [decode(frames) for frames in sequences]
+        return workers.map_in_batches(decoder.decode, sequences, _SEQUENCES_A_BATCH, "Decoding")
 
 
 def _train(

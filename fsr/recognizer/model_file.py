@@ -1,20 +1,17 @@
 """The model file: an NPZ archive of plain arrays, with a JSON card. Loading it runs no code."""
 
-import io
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
-from zipfile import ZipFile
 
 import numpy as np
 from pydantic import PositiveFloat
 
 from fsr import __version__
 from fsr.corpus.description import CorpusDescription
-from fsr.corpus.limits import require_size
-from fsr.errors import FsrError
 from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar, LetterNgram
 from fsr.hmm.models import ModelSet
+from fsr.recognizer.archive import ModelArchive, text_array
 from fsr.recognizer.improved.adaptation import AdaptableSpeller
 from fsr.recognizer.improved.embedding import Embedding, ShapeEncoder
 from fsr.recognizer.improved.perceptron import Perceptron
@@ -22,10 +19,8 @@ from fsr.recognizer.recipe import Speller
 from fsr.recognizer.scaling import MinMaxScaling
 from fsr.recognizer.settings import RecipeName, Settings
 from fsr.settings import Section
-from fsr.storage import write_atomically
 
-FORMAT = 1
-_MOST_BYTES = 2**30
+_ARCHIVE = ModelArchive("format", 1, 2**30, "a fingerspelling model", "`fsr train`")
 _MODEL_ARRAYS = ("gaussians", "transitions", "means", "variances", "gconsts")
 
 
@@ -55,35 +50,21 @@ class _Language(Section):
 
 def write_model(path: Path, card: ModelCard, speller: Speller, grammar: Grammar) -> None:
     arrays: dict[str, Any] = {
-        "format": FORMAT,
-        "card": _text(card.model_dump_json()),
+        "card": text_array(card.model_dump_json()),
         "units": _spelled(speller.models.units),
         **{name: getattr(speller.models, name) for name in _MODEL_ARRAYS},
         **_transform_arrays(speller),
         **_grammar_arrays(grammar),
     }
-    content = io.BytesIO()
-    np.savez(content, **arrays)
-    write_atomically(path, content.getvalue())
+    _ARCHIVE.write(path, arrays)
 
 
 def read_model(path: Path) -> tuple[ModelCard, Speller, Grammar]:
-    try:
-        with ZipFile(path) as archive:
-            require_size(path, sum(entry.file_size for entry in archive.filelist), _MOST_BYTES)
-        with np.load(path, allow_pickle=False) as arrays:
-            if (found := int(arrays["format"])) > FORMAT:
-                raise FsrError(f"{path} has format {found}, from a later release. Upgrade fsr.")
-            card = ModelCard.model_validate_json(arrays["card"].tobytes())
-            speller = _speller(arrays, card)
-            _require_consistent(speller, card.width)
-            return card, speller, _grammar(arrays)
-    except (FsrError, OSError):
-        raise
-    except Exception as error:  # Each layer of a damaged archive fails in a way of its own.
-        raise FsrError(
-            f"{path} is damaged or is not a fingerspelling model. Make one with `fsr train`."
-        ) from error
+    with _ARCHIVE.read(path) as arrays:
+        card = ModelCard.model_validate_json(arrays["card"].tobytes())
+        speller = _speller(arrays, card)
+        _require_consistent(speller, card.width)
+        return card, speller, _grammar(arrays)
 
 
 def _transform_arrays(speller: Speller) -> dict[str, np.ndarray]:
@@ -132,12 +113,12 @@ def _require_consistent(speller: Speller, width: int) -> None:
 def _grammar_arrays(grammar: Grammar) -> dict[str, np.ndarray]:
     match grammar:
         case FreeSpelling():
-            return {"language": _text(_Language().model_dump_json())}
+            return {"language": text_array(_Language().model_dump_json())}
         case Dictionary():
             language = _Language(kind="dictionary")
         case LetterNgram():
             language = _Language(kind="ngram", order=grammar.order, weight=grammar.weight)
-    return {"language": _text(language.model_dump_json()), "words": _spelled(grammar.words)}
+    return {"language": text_array(language.model_dump_json()), "words": _spelled(grammar.words)}
 
 
 def _grammar(arrays: Mapping[str, np.ndarray]) -> Grammar:
@@ -150,12 +131,8 @@ def _grammar(arrays: Mapping[str, np.ndarray]) -> Grammar:
     return LetterNgram(words, language.order, language.weight)
 
 
-def _text(text: str) -> np.ndarray:
-    return np.frombuffer(text.encode(), np.uint8)
-
-
 def _spelled(words: tuple[tuple[str, ...], ...]) -> np.ndarray:
-    return _text("\n".join(map(" ".join, words)))
+    return text_array("\n".join(map(" ".join, words)))
 
 
 def _words(spelled: np.ndarray) -> tuple[tuple[str, ...], ...]:

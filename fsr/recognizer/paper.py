@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -61,12 +60,13 @@ class PaperRecipe:
         floor = trainer.variance_floor(scaled, self.settings.variance_floor)
         floor = np.maximum(floor, np.float32(self.settings.minimum_variance))
         work = sorted(sequences.items())
-        outcomes = workers.stream(
-            partial(self._train_batch, trainer, floor),
-            workers.batches(work, _MODELS_A_BATCH),
+        outcomes = workers.map_in_batches(
+            partial(self._train_model, trainer, floor),
+            work,
+            _MODELS_A_BATCH,
             f"Training {self.settings.topology}",
         )
-        trained = dict(zip(sorted(sequences), chain.from_iterable(outcomes), strict=True))
+        trained = dict(zip(sorted(sequences), outcomes, strict=True))
 
         for example in usable:
             kinds = list(trained[example.letters][1])
@@ -92,14 +92,11 @@ class PaperRecipe:
             )
         return [names.index(name) for name in wanted]
 
-    def _train_batch(
-        self, trainer: Trainer, floor: Floats, batch: Sequence[tuple[Letters, list[Floats]]]
-    ) -> list[_Trained]:
-        return [self._train_model(trainer, floor, *work) for work in batch]
-
     def _train_model(
-        self, trainer: Trainer, floor: Floats, unit: Letters, sequences: list[Floats]
+        self, trainer: Trainer, floor: Floats, work: tuple[Letters, list[Floats]]
     ) -> _Trained:
+        unit, sequences = work
+
         def initialise(topology: str) -> Hmm | None:
             start = prototype(topology, self.states, len(floor), self.settings.edge_skips)
             return trainer.initialise(unit, start, sequences, floor)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import Field, field_validator
 
 from fsr.errors import FsrError
-from fsr.features.names import select
+from fsr.features.names import PAPER_FEATURES, select
 from fsr.features.paper import PaperExtractor
 from fsr.features.settings import DescriptorSettings
 from fsr.hand.settings import HandSettings
@@ -45,7 +45,7 @@ class PaperSettings(Section):
 
     @property
     def uses_default_features(self) -> bool:
-        return select(*self.features) == select(*_PAPER_FEATURES)
+        return select(*self.features) == PAPER_FEATURES
 
 
 class ImprovedSettings(Section):

@@ -9,6 +9,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from fsr.corpus.records import shown_name
 from fsr.errors import FsrError
 from fsr.storage import write_atomically
 
@@ -33,8 +34,7 @@ class ResultsFolder:
     def corpus(self) -> str:
         """The corpus's name, as every table and figure shows it."""
         name: str = self.provenance["corpus"]["name"]
-        unmarked = self.provenance["corpus"]["synthetic"] and "synthetic" not in name
-        return f"{name} (synthetic)" if unmarked else name
+        return shown_name(name, self.provenance["corpus"]["synthetic"])
 
     @property
     def source_note(self) -> str:

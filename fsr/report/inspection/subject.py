@@ -9,7 +9,7 @@ from fsr.corpus.digests import digest
 from fsr.corpus.files import FileSource
 from fsr.corpus.lookup import find_listed, listed_at
 from fsr.corpus.manifest import MANIFEST, survey_corpus
-from fsr.corpus.records import Corpus, Recording
+from fsr.corpus.records import Corpus, Recording, shown_name
 from fsr.corpus.sources import DepthSource
 from fsr.errors import FsrError
 from fsr.letters import format_label
@@ -56,9 +56,8 @@ def open_subject(path: Path, folder: Path | None, recognizer: Recognizer | None)
 
 def _of_corpus(corpus: Corpus, recording: Recording) -> Subject:
     assert isinstance(recording.source, FileSource)
-    is_unmarked = corpus.synthetic and "synthetic" not in corpus.name
     return Subject(
         recording.source,
-        f"{recording.path} of {corpus.name}{' (synthetic)' if is_unmarked else ''}: "
+        f"{recording.path} of {shown_name(corpus.name, corpus.synthetic)}: "
         f"{format_label(recording.letters)}, signer {recording.signer}",
     )
