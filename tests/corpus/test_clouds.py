@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from benchmarks import writers as w
 from fsr.corpus import open_corpus, open_source
 from fsr.corpus.camera import KINECT2
 from fsr.corpus.description import FrameLayout
@@ -13,7 +14,7 @@ from fsr.hand.settings import HandSettings
 from fsr.hand.tracker import HandTracker, hand_clouds
 from fsr.hand.voxels import voxel_centroids
 from fsr.synthetic import spell
-from tests.corpus import writers as w
+from tests.corpus import scenes as s
 
 ENCODINGS = ("ascii", "binary", "binary_compressed")
 CONVENTIONS = {
@@ -34,11 +35,11 @@ def frame():
 
 @pytest.fixture(scope="module")
 def hand(frame):
-    return HandTracker(KINECT2, HandSettings()).points(w.metres(frame))
+    return HandTracker(KINECT2, HandSettings()).points(s.metres(frame))
 
 
 def found_hand(folder, **keys):
-    source = open_source(folder, w.described(**keys))
+    source = open_source(folder, s.described(**keys))
     return HandTracker(source.camera, HandSettings()).points(next(source.frames()))
 
 
@@ -101,10 +102,10 @@ def test_a_downsampled_scene_still_shows_the_hand(tmp_path, frame, hand):
 @pytest.mark.parametrize("convention", list(CONVENTIONS)[:-1])
 def test_the_hand_alone_keeps_its_points(tmp_path, hand, convention):
     folder = w.pcds(tmp_path, [CONVENTIONS[convention](hand[np.newaxis] * [-1, -1, 1])])
-    (points,) = open_source(folder, w.described(segmented=True)).clouds()
+    (points,) = open_source(folder, s.described(segmented=True)).clouds()
     np.testing.assert_allclose(points, hand, atol=1e-7)
     np.testing.assert_array_equal(points[:, 2], hand[:, 2])
-    mirrored = w.described(segmented=True, camera={"mirrored": True})
+    mirrored = s.described(segmented=True, camera={"mirrored": True})
     np.testing.assert_array_equal(next(open_source(folder, mirrored).clouds()), points * [-1, 1, 1])
 
 
@@ -133,14 +134,14 @@ def test_one_forearm_has_the_whole_corpus_segmented(tmp_path, hand):
 def test_an_empty_cloud_is_a_frame_without_a_hand(tmp_path, hand, segmented, encoding):
     nothing = np.empty((1, 0, 3))
     folder = w.pcds(tmp_path, [nothing, hand[np.newaxis], nothing * np.nan], encoding)
-    clouds = hand_clouds(open_source(folder, w.described(segmented=segmented)), HandSettings())
+    clouds = hand_clouds(open_source(folder, s.described(segmented=segmented)), HandSettings())
     assert [cloud is None for cloud in clouds] == [True, False, True]
 
 
 def test_a_centred_cloud_is_refused(tmp_path, hand):
     folder = w.pcds(tmp_path, [(hand - hand.mean(axis=0))[np.newaxis]])
     with pytest.raises(FsrError, match="behind the camera"):
-        list(open_source(folder, w.described(segmented=True)).clouds())
+        list(open_source(folder, s.described(segmented=True)).clouds())
 
 
 def test_padding_and_visual_studios_nan(tmp_path):

@@ -5,12 +5,13 @@ import cv2
 import numpy as np
 import pytest
 
+from benchmarks import writers as w
 from fsr.corpus import digests, open_source
 from fsr.corpus.listing import frame_files
 from fsr.errors import FsrError
-from tests.corpus import writers as w
+from tests.corpus import scenes as s
 
-FRAMES = w.scene(12)
+FRAMES = s.scene(12)
 COLOUR = np.random.default_rng(0).integers(0, 255, (12, 48, 64, 3), np.uint8)
 
 
@@ -52,54 +53,54 @@ def test_what_lies_beside_the_frames_is_ignored(tmp_path, depth, other, frames):
     w.pngs(w.pngs(tmp_path, FRAMES, depth), frames, other)
     for name in ("Thumbs.db", ".DS_Store", "desktop.ini", "notes.txt", "times1.csv", "camera.yml"):
         (tmp_path / name).write_text("1 2 3\n4 5 6\n")
-    np.testing.assert_array_equal(w.read(tmp_path), w.metres(FRAMES))
+    np.testing.assert_array_equal(s.read(tmp_path), s.metres(FRAMES))
 
 
 def test_a_depth_subfolder_is_found(tmp_path):
     w.pngs(tmp_path / "Depth", FRAMES)
     w.pngs(tmp_path / "rgb", COLOUR)
     (tmp_path / "timestamps.txt").write_text("0\n33\n")
-    np.testing.assert_array_equal(w.read(tmp_path), w.metres(FRAMES))
+    np.testing.assert_array_equal(s.read(tmp_path), s.metres(FRAMES))
 
 
 def test_a_stack_beside_colour_frames_and_notes(tmp_path):
     np.save(w.pngs(tmp_path, COLOUR) / "take.npy", FRAMES)
     w.each(tmp_path, FRAMES, "joints{}.txt", lambda file, _: np.savetxt(file, np.eye(3)))
-    np.testing.assert_array_equal(w.read(tmp_path), w.metres(FRAMES))
+    np.testing.assert_array_equal(s.read(tmp_path), s.metres(FRAMES))
 
 
 def test_two_series_need_a_wildcard(tmp_path):
     w.pngs(w.pngs(tmp_path, FRAMES, "left{}.png"), FRAMES[::-1], "right{}.png")
     with pytest.raises(FsrError, match=r"left0\.png and right0\.png.*\*"):
-        w.read(tmp_path)
-    np.testing.assert_array_equal(w.read(tmp_path / "left*.png"), w.metres(FRAMES))
+        s.read(tmp_path)
+    np.testing.assert_array_equal(s.read(tmp_path / "left*.png"), s.metres(FRAMES))
 
 
 def test_a_folder_of_takes_is_not_joined_into_one(tmp_path):
     w.each(tmp_path, [FRAMES, FRAMES], "{}.npy", np.save)
     with pytest.raises(FsrError, match="a recording of its own"):
-        w.read(tmp_path)
+        s.read(tmp_path)
 
 
 def test_frames_may_differ_in_size(tmp_path):
     folder = w.pngs(tmp_path, [FRAMES[0], FRAMES[1, :30, :20]])
-    assert [frame.shape for frame in w.read(folder)] == [(48, 64), (30, 20)]
+    assert [frame.shape for frame in s.read(folder)] == [(48, 64), (30, 20)]
 
 
 def test_mirroring_turns_the_frames_and_the_principal_point(tmp_path):
     camera = {"mirrored": True, "principal_point": [30.5, 20]}
-    source = open_source(w.pngs(tmp_path, FRAMES[..., ::-1]), w.described(camera=camera))
+    source = open_source(w.pngs(tmp_path, FRAMES[..., ::-1]), s.described(camera=camera))
     source = pickle.loads(pickle.dumps(source))
-    np.testing.assert_array_equal(list(source.frames()), w.metres(FRAMES))
+    np.testing.assert_array_equal(list(source.frames()), s.metres(FRAMES))
     assert source.camera.principal_point == (32.5, 20)
 
 
 def test_a_fingerprint_follows_content_and_reading_but_not_names(tmp_path):
     one, copy = w.pngs(tmp_path / "a", FRAMES), w.pngs(tmp_path / "b", FRAMES, "depth{}.png")
     original = open_source(one).fingerprint()
-    assert open_source(copy, w.described(name="Other")).fingerprint() == original
+    assert open_source(copy, s.described(name="Other")).fingerprint() == original
     readings = [{"segmented": True}, {"camera": {"mirrored": True}}, {"camera": {"depth_unit": 1}}]
-    changed = {open_source(one, w.described(**keys)).fingerprint() for keys in readings}
+    changed = {open_source(one, s.described(**keys)).fingerprint() for keys in readings}
     changed.add(open_source(w.pngs(one, FRAMES[::-1])).fingerprint())
     assert len(changed - {original}) == 4
 

@@ -6,13 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks import writers as w
 from fsr.corpus import describe, open_corpus
 from fsr.corpus.manifest import COLUMNS
 from fsr.corpus.sources import FeatureSource
 from fsr.corpus.spreadsheet import write_csv
 from fsr.errors import FsrError
 from fsr.formats.parameters import encode_parameters
-from tests.corpus import writers as w
+from tests.corpus import scenes as s
 
 HEADER = "path,signer,label,split\n"
 CLEAN = HEADER + "a b/1,NA,NA,train\na b/2,01,SZ O K,dev\nżółw/3,Łucja,ŻÓŁW1,test\n"
@@ -90,11 +91,11 @@ def test_one_signer_in_two_spellings(tmp_path):
 
 
 def test_paths_from_windows_and_macos_are_found(tmp_path):
-    frames = w.scene()
+    frames = s.scene()
     long = "/".join(["x" * 200] * 4)
     w.pngs(tmp_path / long / unicodedata.normalize("NFD", "Żółw"), frames)
     (recording,) = corpus_of(tmp_path, HEADER + f"{long}\\żÓŁW,I,AB,train").recordings
-    np.testing.assert_array_equal(list(recording.source.frames()), w.metres(frames))
+    np.testing.assert_array_equal(list(recording.source.frames()), s.metres(frames))
 
 
 def test_the_mirrored_column_overrides_the_camera(tmp_path):

@@ -14,17 +14,23 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy.io import savemat
 
+from benchmarks import writers as w
 from fsr.corpus import limits
 from fsr.errors import FsrError
-from tests.corpus import writers as w
+from tests.corpus import scenes as s
 
-FRAMES = w.scene(12)
+FRAMES = s.scene(12)
 SIZE = {"width": 64, "height": 48}
 
 
 def text(file, frame, form="%d", separator=" ", ending="\n", opening="", decimal="."):
     rows = (separator.join(form % value for value in row) + ending for row in frame)
     Path(file).write_bytes((opening + "".join(rows).replace(".", decimal)).encode())
+
+
+def video(*arguments):
+    pytest.importorskip("av")
+    w.video(*arguments)
 
 
 def last(frames):
@@ -98,8 +104,8 @@ MANY_FRAMES = {
     "series.xml": lambda f, x: w.storage(f, *x),
     "series.yml": lambda f, x: w.storage(f, *x),
     "all.bin": lambda f, x: x.tofile(f),
-    "ffv1.mkv": w.video,
-    "ffv1.avi": w.video,
+    "ffv1.mkv": video,
+    "ffv1.avi": video,
 }
 
 
@@ -115,13 +121,13 @@ def assert_same(frames, expected):
 @pytest.mark.parametrize("name", ONE_FRAME)
 def test_a_folder_of_frames_gives_the_same_bits_in_every_format(tmp_path, name):
     folder = w.each(tmp_path / "take żółw", FRAMES, name.replace("0", "{}"), ONE_FRAME[name])
-    assert_same(w.read(folder, frames=layout(name)), w.metres(FRAMES))
+    assert_same(s.read(folder, frames=layout(name)), s.metres(FRAMES))
 
 
 @pytest.mark.parametrize("name", MANY_FRAMES)
 def test_a_file_of_frames_gives_the_same_bits_in_every_format(tmp_path, name):
     MANY_FRAMES[name](str(tmp_path / name), FRAMES)
-    assert_same(w.read(tmp_path / name, frames=layout(name)), w.metres(FRAMES))
+    assert_same(s.read(tmp_path / name, frames=layout(name)), s.metres(FRAMES))
 
 
 @pytest.mark.parametrize("name", [*ONE_FRAME, *MANY_FRAMES])
@@ -135,7 +141,7 @@ def test_a_file_cut_short_is_refused(tmp_path, name):
     for share in (0, 0.37, 0.81):
         file.write_bytes(content[: int(share * len(content))])
         with pytest.raises(FsrError, match=name):
-            w.read(file, frames=layout(name))
+            s.read(file, frames=layout(name))
 
 
 @given(arrays(np.uint16, (2, 9, 11), elements=st.integers(200, 65534) | st.just(0)), st.data())
@@ -146,20 +152,20 @@ def test_our_own_parsers_round_trip_and_never_crash(tmp_path_factory, frames, da
     file = tmp_path_factory.mktemp("parsers") / name
     if not name.endswith("pgm"):
         ONE_FRAME[name](str(file), frames[0])
-        assert_same(w.read(file), w.metres(frames[:1]))
+        assert_same(s.read(file), s.metres(frames[:1]))
     ONE_FRAME[name](str(file), FRAMES[0])
     file.write_bytes(file.read_bytes()[: data.draw(st.integers(0, 2000))])
     try:
-        (frame,) = w.read(file)
+        (frame,) = s.read(file)
     except FsrError as error:
         assert name in str(error)
     else:  # Text that ends with a row is a smaller frame.
-        assert_same([frame[:-1]], w.metres(FRAMES[:1, : len(frame) - 1]))
+        assert_same([frame[:-1]], s.metres(FRAMES[:1, : len(frame) - 1]))
 
 
 def test_tifffile_stores_three_frames_as_planes(tmp_path):
     tifffile.imwrite(tmp_path / "a.tif", FRAMES[:3], photometric="rgb", planarconfig="separate")
-    assert_same(w.read(tmp_path / "a.tif"), w.metres(FRAMES[:3]))
+    assert_same(s.read(tmp_path / "a.tif"), s.metres(FRAMES[:3]))
 
 
 def test_opencv_2_yaml(tmp_path):
@@ -167,54 +173,54 @@ def test_opencv_2_yaml(tmp_path):
         "%YAML:1.0\ndepth: !!opencv-matrix\n   rows: 2\n   cols: 2\n   dt: f\n"
         "   data: [ 8.12e-01, .Nan,\n       0., 2. ]\n"
     )
-    assert_same(w.read(tmp_path / "a.yml"), w.metres([[[812, 0], [0, 2000]]]))
+    assert_same(s.read(tmp_path / "a.yml"), s.metres([[[812, 0], [0, 2000]]]))
 
 
 def test_a_stated_unit_and_saturation(tmp_path):
     stored = np.array([[[6400, 32001], [0, 65535]]], np.uint16)
     camera = {"depth_unit": 0.000125, "saturation": 32001}
-    (frame,) = w.read(w.pngs(tmp_path, stored), camera=camera)
+    (frame,) = s.read(w.pngs(tmp_path, stored), camera=camera)
     assert frame.tolist() == [[np.float32(6400) * np.float32(0.000125), 0], [0, 0]]
 
 
 def test_metres_that_were_never_whole_are_left_alone(tmp_path):
     frames = np.random.default_rng(0).uniform(0.5, 2, (2, 48, 64)).astype(np.float32)
     np.save(tmp_path / "a.npy", frames)
-    assert_same(w.read(tmp_path / "a.npy"), frames)
+    assert_same(s.read(tmp_path / "a.npy"), frames)
 
 
 def test_binary_layouts(tmp_path):
     stored = w.with_nan(FRAMES).transpose(0, 2, 1).astype(">f4")
     (tmp_path / "a.dat").write_bytes(b"12345678" + stored.tobytes())
     keys = {"dtype": "float32", "byte_order": "big", "header_bytes": 8, "transposed": True}
-    assert_same(w.read(tmp_path / "a.dat", frames=SIZE | keys), w.metres(FRAMES))
+    assert_same(s.read(tmp_path / "a.dat", frames=SIZE | keys), s.metres(FRAMES))
     with pytest.raises(FsrError, match="set width and height"):
-        w.read(tmp_path / "a.dat")
+        s.read(tmp_path / "a.dat")
 
 
 def test_an_ambiguous_frame_axis_is_asked_for(tmp_path):
-    frames = w.scene(40, 50, 60)
+    frames = s.scene(40, 50, 60)
     savemat(tmp_path / "a.mat", {"d": frames})
     with pytest.raises(FsrError, match="frame_axis"):
-        w.read(tmp_path / "a.mat")
-    assert_same(w.read(tmp_path / "a.mat", frames={"frame_axis": "first"}), w.metres(frames))
+        s.read(tmp_path / "a.mat")
+    assert_same(s.read(tmp_path / "a.mat", frames={"frame_axis": "first"}), s.metres(frames))
 
 
 def test_an_ambiguous_variable_is_asked_for(tmp_path):
     np.savez(tmp_path / "a.npz", left=FRAMES + 1, right=FRAMES)
     with pytest.raises(FsrError, match=r"left, right.*variable"):
-        w.read(tmp_path / "a.npz")
+        s.read(tmp_path / "a.npz")
     with pytest.raises(FsrError, match="no array called middle"):
-        w.read(tmp_path / "a.npz", frames={"variable": "middle"})
-    assert_same(w.read(tmp_path / "a.npz", frames={"variable": "right"}), w.metres(FRAMES))
+        s.read(tmp_path / "a.npz", frames={"variable": "middle"})
+    assert_same(s.read(tmp_path / "a.npz", frames={"variable": "right"}), s.metres(FRAMES))
 
 
 def test_a_kinect_frame_on_its_side_is_asked_about(tmp_path):
-    frames = w.scene(2, 424, 512)
+    frames = s.scene(2, 424, 512)
     savemat(tmp_path / "a.mat", {"d": frames.T})
     with pytest.raises(FsrError, match="transposed"):
-        w.read(tmp_path / "a.mat")
-    assert_same(w.read(tmp_path / "a.mat", frames={"transposed": True}), w.metres(frames))
+        s.read(tmp_path / "a.mat")
+    assert_same(s.read(tmp_path / "a.mat", frames={"transposed": True}), s.metres(frames))
 
 
 @pytest.mark.parametrize(
@@ -226,13 +232,13 @@ def test_a_kinect_frame_on_its_side_is_asked_about(tmp_path):
         ("a.npy", lambda f: np.save(f, np.array([{}], object)), "pickled"),
         ("a.npy", lambda f: np.save(f, w.cloud_of(FRAMES[0])), "x, y and z"),
         ("a.txt", lambda f: np.savetxt(f, np.ones((900, 3))), "save points as .pcd"),
-        ("a.avi", lambda f: w.video(f, FRAMES, "mpeg4", "yuv420p"), "no 16-bit"),
+        ("a.avi", lambda f: video(f, FRAMES, "mpeg4", "yuv420p"), "no 16-bit"),
     ],
 )
 def test_what_is_not_depth_is_named(tmp_path, name, write, message):
     write(str(tmp_path / name))
     with pytest.raises(FsrError, match=message):
-        w.read(tmp_path / name)
+        s.read(tmp_path / name)
 
 
 def test_sizes_past_the_limits_are_refused_from_the_header(tmp_path):
@@ -249,7 +255,7 @@ def test_sizes_past_the_limits_are_refused_from_the_header(tmp_path):
     tifffile.imwrite(tmp_path / "a.tif", shape=(5000, 5000), dtype="u2")
     for file in tmp_path.iterdir():
         with pytest.raises(FsrError, match="limit"):
-            w.read(file)
+            s.read(file)
 
 
 def test_a_png_folder_needs_no_heavy_library(tmp_path):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tests.corpus.writers import pngs
+from benchmarks.writers import pngs
 
 HEADER = "path,signer,label,split\n"
 

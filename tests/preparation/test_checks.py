@@ -3,6 +3,7 @@ import shutil
 import numpy as np
 import pytest
 
+from benchmarks.writers import pngs
 from fsr.corpus import open_corpus
 from fsr.errors import FsrError
 from fsr.formats.parameters import encode_parameters
@@ -10,7 +11,6 @@ from fsr.hand.settings import HandSettings
 from fsr.preparation.checks import find_problems, require_usable
 from fsr.synthetic import spell
 from fsr.workers import Workers
-from tests.corpus.writers import pngs
 from tests.preparation.corpora import HEADER, add_row, ball, small_corpus
 
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import fsr.synthetic as synthetic
+from benchmarks.writers import pngs
 from fsr.corpus import open_corpus
 from fsr.features.paper import PaperExtractor
 from fsr.features.tracks import extract_track, hand_frames
-from tests.corpus.writers import pngs
 from tests.preparation.corpora import add_row, ball, small_corpus
 
 

@@ -3,11 +3,12 @@ from unicodedata import normalize
 import numpy as np
 import pytest
 
+from benchmarks import writers as w
 from fsr.corpus import open_corpus
 from fsr.formats.parameters import encode_parameters
-from tests.corpus import writers as w
+from tests.corpus import scenes as s
 
-FRAMES = w.scene(3)
+FRAMES = s.scene(3)
 COLOUR = np.random.default_rng(0).integers(0, 255, (3, 48, 64, 3), np.uint8)
 TAKES = [("01", "NA", 1), ("01", "NA", 10), ("NA", "ŻÓ", 1)]
 
@@ -58,7 +59,7 @@ def test_layouts(tmp_path, fsr, pattern, name, beside):
     assert "Left out" not in outcome.out
     assert listed(tmp_path) == [(signer, label) for signer, label, _ in TAKES]
     for recording, (*_, take) in zip(open_corpus(tmp_path).recordings, TAKES, strict=True):
-        np.testing.assert_array_equal(list(recording.source.frames()), w.metres(FRAMES + take))
+        np.testing.assert_array_equal(list(recording.source.frames()), s.metres(FRAMES + take))
 
 
 def test_digraphs_features_and_a_missing_signer(tmp_path, fsr):
@@ -85,7 +86,7 @@ def test_out_leaves_the_data_alone_and_takes_its_description(tmp_path, fsr):
     fsr("index data --train '{label}/{take}' --out 'my corpus/one'")
     assert sorted((tmp_path / "data").rglob("*")) == before
     (recording,) = open_corpus(tmp_path / "my corpus/one").recordings
-    np.testing.assert_array_equal(list(recording.source.frames()), 2 * w.metres(FRAMES))
+    np.testing.assert_array_equal(list(recording.source.frames()), 2 * s.metres(FRAMES))
 
 
 def test_a_manifest_is_not_replaced_unasked(tmp_path, fsr):
