@@ -2,37 +2,57 @@
 
 import numpy as np
 
-from fsr.arrays import Floats
-from fsr.jit import kernel, reordering_kernel
+from fsr.arrays import Floats, Ints
+from fsr.jit import inline_kernel, kernel, reordering_kernel
 
 _ZERO, _ONE = np.float32(0), np.float32(1)
-
-
-@kernel
-def draw_limbs(depth: Floats, limbs: Floats, ray_x: Floats, ray_y: Floats) -> None:
-    """Bring `depth` forward to (n, 2, 4) `limbs`. A pixel's ray is (ray_x, ray_y, 1)."""
-    for number in range(len(limbs)):
-        start, end = limbs[number, 0], limbs[number, 1]
-        left, right = _covered(start, end, 0, ray_x)
-        top, bottom = _covered(start, end, 1, ray_y)
-        for row in range(top, bottom):
-            _draw_row(depth[row, left:right], start, end, ray_x[left:right], ray_y[row])
-
-
-@kernel
-def _covered(start: Floats, end: Floats, axis: int, rays: Floats) -> tuple[int, int]:
-    """The range of pixels that a limb can cover along one axis of the image."""
-    first, last = np.inf, -np.inf
-    pitch = (rays[0] - rays[-1]) / (len(rays) - 1)
-    for ball in (start, end):
-        slope = ball[axis] / ball[2]
-        centre = (rays[0] - slope) / pitch
-        radius = ball[3] * np.sqrt(1 + slope * slope) / (ball[2] - ball[3]) / pitch
-        first, last = min(first, centre - radius), max(last, centre + radius)
-    return max(int(first), 0), max(min(int(last) + 1, len(rays)), 0)
+_PIXELS_A_VECTOR = 16  # A whole vector costs less than a few pixels left over.
+_HAIR = 1e-9  # A level limb rises by this much, so that its rise can be divided by.
 
 
 @reordering_kernel
+def draw_limbs(depth: Floats, spans: Ints, limbs: Floats, ray_x: Floats, ray_y: Floats) -> None:
+    """Bring `depth` forward to (n, 2, 4) `limbs`. A pixel's ray is (ray_x, ray_y, 1).
+
+    `spans`, each row's first column and the one after its last, grow to hold what was drawn.
+    """
+    for number in range(len(limbs)):
+        start, end = limbs[number, 0], limbs[number, 1]
+        first_column, run, half_width = _outline(start, end, ray_x, 0)
+        first_row, rise, half_height = _outline(start, end, ray_y, 1)
+        top, bottom = _covered(first_row, first_row + rise, half_height, len(ray_y))
+        for row in range(top, bottom):
+            # Only a stretch of the axis is near enough to this row.
+            begin = min(max((row - half_height - first_row) / rise, 0.0), 1.0)
+            finish = min(max((row + half_height - first_row) / rise, 0.0), 1.0)
+            left, right = _covered(
+                first_column + begin * run, first_column + finish * run, half_width, len(ray_x)
+            )
+            right += (left - right) % _PIXELS_A_VECTOR
+            _draw_row(depth[row, left:right], start, end, ray_x[left:right], ray_y[row])
+            spans[row, 0], spans[row, 1] = min(spans[row, 0], left), max(spans[row, 1], right)
+
+
+@kernel
+def _outline(start: Floats, end: Floats, rays: Floats, axis: int) -> tuple[float, float, float]:
+    """In pixels along one image axis: where a limb starts, how far it runs, and its radius."""
+    pitch = float(rays[0] - rays[-1]) / (len(rays) - 1)
+    start_slope, end_slope = start[axis] / start[2], end[axis] / end[2]
+    start_radius = start[3] * np.sqrt(1 + start_slope * start_slope) / (start[2] - start[3])
+    end_radius = end[3] * np.sqrt(1 + end_slope * end_slope) / (end[2] - end[3])
+    run = (start_slope - end_slope) / pitch
+    return (rays[0] - start_slope) / pitch, run or _HAIR, max(start_radius, end_radius) / pitch
+
+
+@kernel
+def _covered(one: float, other: float, radius: float, pixels: int) -> tuple[int, int]:
+    """The range of pixels within `radius` of the stretch between `one` and `other`."""
+    first, last = int(min(one, other) - radius), int(max(one, other) + radius)
+    return max(first, 0), max(min(last + 1, pixels), 0)
+
+
+# Inlined, since reordered code that is called rounds one way when new and another when cached.
+@inline_kernel
 def _draw_row(depth: Floats, start: Floats, end: Floats, ray_x: Floats, y: np.float32) -> None:
     """A limb is a ball swept along an axis. Find which ball each ray meets first, then where."""
     start_x, start_y, start_z, start_radius = start[0], start[1], start[2], start[3]

@@ -13,7 +13,8 @@ from fsr.synthetic.raycast import draw_limbs
 from fsr.synthetic.signers import random_stream
 
 ROWS, COLUMNS = 424, 512
-_WALL = 2.1
+_WALL = np.float32(2.1)
+_THOUSAND, _MILLIMETRE = np.float32(1000), np.float32(0.001)
 _TABLE_SIZE = 1 << 15
 
 _NOISE = np.float32(0.0011)  # Metres, close by and face on.
@@ -27,13 +28,15 @@ _EDGE_FLYING = np.float32(0.25)
 
 def record(arms: Doubles, rng: np.random.Generator) -> Iterator[Floats]:
     """A depth frame for each set of limbs in (frames, limbs, 2, 4) `arms`."""
-    scene = np.empty((ROWS, COLUMNS), np.float32)
-    for arm in arms.astype(np.float32):
-        np.copyto(scene, _still_scene())
-        draw_limbs(scene, arm, *_rays())
-        frame = np.empty_like(scene)
-        offsets = rng.integers(_TABLE_SIZE - COLUMNS, size=(ROWS, 2), dtype=np.int32)
-        _measure(frame, scene, *_noise_tables(), offsets)
+    still, still_spans = _still_scene()
+    scene = still.copy()
+    offsets = rng.integers(_TABLE_SIZE - COLUMNS, size=(len(arms), ROWS, 2), dtype=np.int32)
+    for arm, its_offsets in zip(arms.astype(np.float32), offsets, strict=True):
+        frame, spans = np.empty_like(scene), still_spans.copy()
+        draw_limbs(scene, spans, arm, *_rays())
+        _measure_wall(frame, *_wall_tables(), its_offsets)
+        _measure_signer(frame, scene, spans, *_noise_tables(), its_offsets)
+        _restore(scene, still, spans)
         yield frame
 
 
@@ -46,10 +49,12 @@ def _rays() -> tuple[Floats, Floats]:
 
 
 @cache
-def _still_scene() -> Floats:
+def _still_scene() -> tuple[Floats, Ints]:
+    """The depth of all but the right arm, and the span of each row outside which it is wall."""
     scene = np.full((ROWS, COLUMNS), _WALL, np.float32)
-    draw_limbs(scene, STILL_BODY.astype(np.float32), *_rays())
-    return scene
+    spans = np.tile(np.array([COLUMNS, 0], np.int32), (ROWS, 1))
+    draw_limbs(scene, spans, STILL_BODY.astype(np.float32), *_rays())
+    return scene, spans
 
 
 @cache
@@ -59,27 +64,54 @@ def _noise_tables() -> tuple[Floats, Floats]:
     return rng.standard_normal(_TABLE_SIZE, np.float32), rng.random(_TABLE_SIZE, np.float32)
 
 
+@cache
+def _wall_tables() -> tuple[Floats, Floats]:
+    """For each entry of the noise tables: what the wall reads as, and 0 for a dropout or else 1."""
+    normal, uniform = _noise_tables()
+    depths = _WALL + (_NOISE + _NOISE_PER_SQUARE_METRE * _WALL * _WALL) * normal
+    return np.rint(depths * _THOUSAND) * _MILLIMETRE, (uniform >= _DROPOUTS).astype(np.float32)
+
+
 @kernel
-def _measure(frame: Floats, scene: Floats, normal: Floats, uniform: Floats, offsets: Ints) -> None:
-    """Fill `frame` with noisy whole millimetres, in metres. Its outermost pixels are missing."""
-    zero, one = np.float32(0), np.float32(1)
+def _measure_wall(frame: Floats, readings: Floats, kept: Floats, offsets: Ints) -> None:
+    """Fill `frame` with the wall, which is most of it. Its outermost pixels are missing."""
     for column in range(COLUMNS):
-        frame[0, column] = frame[ROWS - 1, column] = zero
+        frame[0, column] = frame[ROWS - 1, column] = 0
     for row in range(1, ROWS - 1):
-        above, here, below, measured = scene[row - 1], scene[row], scene[row + 1], frame[row]
-        errors, chances = normal[offsets[row, 0] :], uniform[offsets[row, 1] :]
-        measured[0] = measured[COLUMNS - 1] = zero
-        for left in range(COLUMNS - 2):
-            column = left + 1
-            depth, chance = here[column], chances[column]
-            behind = max(max(above[column], below[column]), max(here[left], here[left + 2]))
+        wall, is_kept = readings[offsets[row, 0] :], kept[offsets[row, 1] :]
+        for column in range(COLUMNS):
+            frame[row, column] = wall[column] * is_kept[column]
+        frame[row, 0] = frame[row, COLUMNS - 1] = 0
+
+
+@kernel
+def _measure_signer(
+    frame: Floats, scene: Floats, spans: Ints, normal: Floats, uniform: Floats, offsets: Ints
+) -> None:
+    """Fill the `spans` of `frame` with noisy whole millimetres, in metres."""
+    zero, one = np.float32(0), np.float32(1)
+    for row in range(1, ROWS - 1):
+        first, end = max(spans[row, 0], 1), min(spans[row, 1], COLUMNS - 1)
+        above, below, here = scene[row - 1, first:], scene[row + 1, first:], scene[row, first - 1 :]
+        errors, chances = normal[offsets[row, 0] + first :], uniform[offsets[row, 1] + first :]
+        measured = frame[row, first:end]
+        for pixel in range(len(measured)):
+            depth, chance = here[pixel + 1], chances[pixel]
+            behind = max(max(above[pixel], below[pixel]), max(here[pixel], here[pixel + 2]))
             step = max(behind - depth, zero)
             noise = _NOISE + _NOISE_PER_SQUARE_METRE * depth * depth
             noise += _NOISE_PER_STEP * min(step, _EDGE_STEP)
             edge = step > _EDGE_STEP
             # A flying pixel mixes light from both sides of an edge, mostly from the near one.
             mixing = max(one - (one - chance) * (one / _EDGE_FLYING), zero) if edge else zero
-            depth += noise * errors[column] + step * mixing * mixing * mixing
+            depth += noise * errors[pixel] + step * mixing * mixing * mixing
             lost = chance < (_EDGE_DROPOUTS if edge else _DROPOUTS)
-            millimetres = zero if lost else np.rint(depth * np.float32(1000))
-            measured[column] = millimetres * np.float32(0.001)
+            measured[pixel] = (zero if lost else np.rint(depth * _THOUSAND)) * _MILLIMETRE
+
+
+@kernel
+def _restore(scene: Floats, still: Floats, spans: Ints) -> None:
+    for row in range(ROWS):
+        target, source = scene[row, spans[row, 0] : spans[row, 1]], still[row, spans[row, 0] :]
+        for pixel in range(len(target)):
+            target[pixel] = source[pixel]
