@@ -7,13 +7,13 @@ from itertools import permutations
 from statistics import mean
 from typing import Any
 
-from benchmarks.examples import load_examples
 from fsr.corpus.records import Corpus, Recording, Split
 from fsr.evaluation.metrics import letter_score
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar
 from fsr.letters import Letters
 from fsr.recognizer import Recognizer
+from fsr.recognizer.examples import load_examples
 from fsr.recognizer.settings import ImprovedSettings, RecipeName, Settings
 from fsr.synthetic import spell
 from fsr.workers import Workers

@@ -15,8 +15,8 @@ from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import Dictionary, FreeSpelling
 from fsr.htk.engine import HtkEngine
 from fsr.htk.tools import find_tools
+from fsr.recognizer.examples import Example
 from fsr.recognizer.paper import PaperRecipe
-from fsr.recognizer.recipe import Example
 from fsr.workers import Workers
 
 _ONE_CORE = Workers(1)

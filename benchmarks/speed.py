@@ -14,7 +14,6 @@ import cv2
 import numpy as np
 
 from benchmarks.engines import compare_engines
-from benchmarks.examples import load_examples
 from benchmarks.features import compare_features
 from benchmarks.timing import Timing, median_seconds, seconds_of
 from fsr.arrays import Floats
@@ -26,8 +25,8 @@ from fsr.hand.tracker import HandTracker
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import FreeSpelling
 from fsr.recognizer import Recognizer
+from fsr.recognizer.examples import Example, load_examples
 from fsr.recognizer.paper import FREE_NETWORK_STATES, PaperRecipe
-from fsr.recognizer.recipe import Example
 from fsr.synthetic import session, spell, synthetic_corpus
 from fsr.workers import Workers
 

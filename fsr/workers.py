@@ -1,15 +1,15 @@
 """Run independent pieces of work on this machine's cores or on a Dask cluster."""
 
-import logging
+import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, nullcontext
 from functools import cached_property, partial
-from itertools import chain
-from typing import Any, Self, TypeVar
+from itertools import chain, islice
+from typing import Self, TypeVar
 
-from fsr.errors import FsrError
+from fsr.cluster import connect, reporting_lost_work
 from fsr.progress import show_progress
 
 Item = TypeVar("Item")
@@ -18,6 +18,8 @@ Outcome = TypeVar("Outcome")
 # Enough queued work to ride out one slow item, yet little to hold in memory or to cancel.
 _QUEUED_PER_WORKER = 8
 _LARGEST_BATCH = 32
+
+_this_thread = threading.local()
 
 
 class Workers:
@@ -33,12 +35,14 @@ class Workers:
         self._jobs = jobs
         self._progress = progress
         self._resources = ExitStack()
-        self._client = self._resources.enter_context(_connect(scheduler)) if scheduler else None
+        self._closing = threading.Event()
+        self._client = self._resources.enter_context(connect(scheduler)) if scheduler else None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._closing.set()
         self._resources.close()
 
     @cached_property
@@ -51,6 +55,11 @@ class Workers:
         from joblib import cpu_count  # Unlike os.cpu_count, it knows a container's limit.
 
         return int(cpu_count())
+
+    @cached_property
+    def local(self) -> "Workers":
+        """This machine's cores, for work that is too fine to send to a cluster."""
+        return self._resources.enter_context(Workers(self._jobs)) if self._client else self
 
     def map(
         self, function: Callable[[Item], Outcome], items: Sequence[Item], doing: str = ""
@@ -69,17 +78,45 @@ class Workers:
             batches = self._in_parallel(partial(_apply, function), self.batches(items, size))
             outcomes = chain.from_iterable(batches)
         elif len(items) <= 1 or self.count == 1:
-            outcomes = map(function, items)
+            outcomes = map(function, _until_stopped(items))
         else:
             outcomes = self._in_parallel(function, items)
         return self._shown(outcomes, len(items), doing)
 
     def map_in_batches(
-        self, function: Callable[[Item], Outcome], items: Sequence[Item], largest: int, doing: str
+        self,
+        function: Callable[[Item], Outcome],
+        items: Sequence[Item],
+        largest: int,
+        doing: str = "",
     ) -> list[Outcome]:
         """Like `map`, for items too small to hand to a worker one by one."""
         batches = self.stream(partial(_apply, function), self.batches(items, largest), doing)
         return list(chain.from_iterable(batches))
+
+    def share(
+        self,
+        work: Callable[[Item, "Workers"], Outcome],
+        jobs: Sequence[Item],
+        doing: str,
+        fewest: int,
+    ) -> list[Outcome]:
+        """Give each job one worker or, if there are under `fewest` jobs, all of them in turn."""
+        if len(jobs) >= fewest:
+            return self.map(partial(_alone, work), jobs, doing)
+        return [work(job, self) for job in self.announce(jobs, doing)]
+
+    def ahead(self, items: Iterable[Item]) -> Iterator[Item]:
+        """Yield `items`, while another of this machine's cores makes the next one."""
+        local, remaining = self.local, iter(items)
+        if local.count == 1:
+            yield from _until_stopped(remaining)
+            return
+        make_next = partial(local._executor.submit, lambda: list(islice(remaining, 1)))
+        coming = make_next()
+        while ready := coming.result():
+            coming = make_next()
+            yield from ready
 
     def announce(self, items: Sequence[Item], doing: str) -> Iterator[Item]:
         """Yield `items` under a progress bar, for steps that must run one after another."""
@@ -97,61 +134,39 @@ class Workers:
     def _executor(self) -> Executor:
         if self._client:
             return self._client.get_executor(pure=False)
-        return self._resources.enter_context(ThreadPoolExecutor(self.count))
+        threads = ThreadPoolExecutor(
+            self.count, initializer=setattr, initargs=(_this_thread, "closing", self._closing)
+        )
+        return self._resources.enter_context(threads)
 
     def _in_parallel(
         self, function: Callable[[Item], Outcome], items: Sequence[Item]
     ) -> Iterator[Outcome]:
         queued: deque[Future[Outcome]] = deque()
         try:
-            for item in items:
-                queued.append(self._executor.submit(function, item))
-                if len(queued) >= _QUEUED_PER_WORKER * self.count:
+            with reporting_lost_work() if self._client else nullcontext():
+                for item in items:
+                    queued.append(self._executor.submit(function, item))
+                    if len(queued) >= _QUEUED_PER_WORKER * self.count:
+                        yield queued.popleft().result()
+                while queued:
                     yield queued.popleft().result()
-            while queued:
-                yield queued.popleft().result()
-        except Exception as error:
-            if isinstance(error, CancelledError) or type(error).__module__.startswith(
-                "distributed"
-            ):
-                raise FsrError(
-                    f"The cluster lost the work ({type(error).__name__}). Check the scheduler and "
-                    "its workers, and run again: finished features are in the cache."
-                ) from error
-            raise
         finally:
             for future in queued:
                 future.cancel()
 
 
 def _apply(function: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
-    return [function(item) for item in items]
+    return [function(item) for item in _until_stopped(items)]
 
 
-@contextmanager
-def _connect(scheduler: str) -> Iterator[Any]:
-    try:
-        import dask
-        from distributed import Client
-    except ImportError as error:
-        raise FsrError(
-            "--scheduler needs Dask. In fsr's checkout, run: pip install '.[cluster]'"
-        ) from error
-    # Dask would log a lost scheduler with a long traceback, before our own message.
-    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
-    try:
-        client = Client(scheduler, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise FsrError(
-            f"No Dask scheduler answers at {scheduler}. Start one with `dask scheduler` and "
-            "give its address, such as tcp://127.0.0.1:8786."
-        ) from error
-    # Data travels inside its task, large as it may be, so that it outlives a worker that is lost.
-    with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
-        try:
-            client.wait_for_workers(1, timeout=30)
-        except TimeoutError as error:
-            raise FsrError(
-                f"The scheduler at {scheduler} has no workers. Start some: dask worker {scheduler}"
-            ) from error
-        yield client
+def _alone(work: Callable[[Item, Workers], Outcome], job: Item) -> Outcome:
+    return work(job, Workers(1))
+
+
+def _until_stopped(items: Iterable[Item]) -> Iterator[Item]:
+    """A thread cannot be interrupted, so work whose pool is closing gives up between items."""
+    for item in items:
+        if getattr(_this_thread, "closing", None) and _this_thread.closing.is_set():
+            raise CancelledError
+        yield item

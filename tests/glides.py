@@ -4,7 +4,7 @@ from itertools import pairwise, permutations
 
 import numpy as np
 
-from fsr.recognizer.recipe import Example
+from fsr.recognizer.examples import Example
 
 
 class Glides:

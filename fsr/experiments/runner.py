@@ -3,22 +3,25 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
+from itertools import chain
 
-from fsr.arrays import Floats
 from fsr.corpus.records import Recording, Split
 from fsr.evaluation.results import Answer, Scoresheet
 from fsr.experiments.study import Network, Study, Training, Trial
-from fsr.features.cache import load_tracks
 from fsr.features.extractor import Extractor
-from fsr.features.tracks import hand_frames
+from fsr.features.shelf import Track
 from fsr.hmm.engine import Engine
 from fsr.hmm.grammar import Grammar
 from fsr.letters import Letters
 from fsr.preparation.leaks import require_no_copied_tracks
+from fsr.recognizer.examples import Example, load_examples
 from fsr.recognizer.paper import PaperRecipe
-from fsr.recognizer.recipe import Example, Incident, IncidentKind, Recipe, Speller
+from fsr.recognizer.recipe import Incident, IncidentKind, Recipe, Speller
 from fsr.workers import Workers
+
+_Agenda = dict[Training, dict[tuple[Network, Split], list[Recording]]]
+"""For each training, the recordings to spell over each network."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +54,7 @@ class _Job:
     names: tuple[str, ...] | None
     engine: Engine
     words: list[Letters]
-    exams: list[tuple[Grammar, list[Floats]]]
+    exams: list[tuple[Grammar, list[Track]]]
     keep_speller: bool
 
 
@@ -71,34 +74,27 @@ def run_trials(
     keep: Collection[Training] = (),
 ) -> Outcomes:
     agenda = _agenda(study, trials)
-    tracks, grammar = _Tracks(workers), cache(study.grammar)
+    examples, grammar = _examples(study, agenda, workers), cache(study.grammar)
     training_set = study.corpus.split("train")
     words = sorted({*study.words("test"), *study.corpus.words("test")})
 
-    examples_by: dict[Extractor, list[Example]] = {}
-
-    def fold(training: Training) -> list[tuple[Recording, Example]]:
-        extractor = training.recipe.extractor
-        if extractor not in examples_by:
-            loaded = zip(training_set, tracks.load(training_set, extractor), strict=True)
-            examples_by[extractor] = [Example(r.signer, r.letters, track) for r, track in loaded]
-        everyone = zip(training_set, examples_by[extractor], strict=True)
-        return [(one, example) for one, example in everyone if one.signer != training.without]
+    def fold(training: Training) -> list[Recording]:
+        return [recording for recording in training_set if recording.signer != training.without]
 
     def job(training: Training) -> _Job:
-        recipe, examples = training.recipe, [example for _, example in fold(training)]
+        recipe, example = training.recipe, examples[training.recipe.extractor]
         exams = [
-            (grammar(*exam), tracks.load(tested, recipe.extractor))
+            (grammar(*exam), [example[recording.path].track for recording in tested])
             for exam, tested in agenda[training].items()
         ]
         names = study.corpus.feature_names(recipe.extractor.names)
-        return _Job(recipe, examples, names, engine, words, exams, training in keep)
+        taught = [example[recording.path] for recording in fold(training)]
+        return _Job(recipe, taught, names, engine, words, exams, training in keep)
 
     jobs = list(map(job, agenda))
-    tracks.require_no_leaks()
     sheets, trained, spellers = {}, {}, {}
-    for training, done in zip(agenda, _work_through(jobs, workers), strict=True):
-        left_out = _left_out(fold(training), done.incidents)
+    for training, given, done in zip(agenda, jobs, _work_through(jobs, workers), strict=True):
+        left_out = _left_out(zip(fold(training), given.examples, strict=True), done.incidents)
         trained[training] = Trained(done.incidents, done.unspellable, left_out)
         if done.speller:
             spellers[training] = done.speller
@@ -109,18 +105,32 @@ def run_trials(
     return Outcomes(sheets, trained, spellers)
 
 
-def _agenda(
-    study: Study, trials: Iterable[Trial]
-) -> dict[Training, dict[tuple[Network, Split], list[Recording]]]:
-    """For each training, the recordings to spell over each network."""
+def _agenda(study: Study, trials: Iterable[Trial]) -> _Agenda:
     recordings = defaultdict(list)
     for recording in study.corpus.recordings:
         recordings[recording.split, recording.signer].append(recording)
-    agenda: dict[Training, dict[tuple[Network, Split], list[Recording]]] = defaultdict(dict)
+    agenda: _Agenda = defaultdict(dict)
     for trial in dict.fromkeys(trials):
         exam = agenda[trial.training].setdefault((trial.network, trial.split), [])
         exam += recordings[trial.split, trial.signer]
     return agenda
+
+
+def _examples(
+    study: Study, agenda: _Agenda, workers: Workers
+) -> dict[Extractor, dict[str, Example]]:
+    """All that the agenda needs, by path, held once however many jobs use it."""
+    tested: dict[Extractor, set[str]] = defaultdict(set)
+    for training, exams in agenda.items():
+        tested[training.recipe.extractor].update(r.path for r in chain(*exams.values()))
+    examples = {}
+    for extractor, paths in tested.items():
+        needed = study.corpus.split("train")
+        needed += [recording for recording in study.corpus.recordings if recording.path in paths]
+        loaded = list(zip(needed, load_examples(needed, extractor, workers), strict=True))
+        require_no_copied_tracks({recording: example.track for recording, example in loaded})
+        examples[extractor] = {recording.path: example for recording, example in loaded}
+    return examples
 
 
 def _left_out(
@@ -143,16 +153,13 @@ def _score(recordings: Sequence[Recording], hypotheses: Sequence[Letters]) -> Sc
 
 
 def _work_through(jobs: Sequence[_Job], workers: Workers) -> list[_Done]:
-    doing = "Training and spelling"
+    # The paper recipe's models train apart, so one job of that can keep every worker busy.
     is_divisible = all(isinstance(job.recipe, PaperRecipe) for job in jobs)
-    if len(jobs) >= 2 * workers.count or (len(jobs) > 1 and not is_divisible):
-        return workers.map(_work, jobs, doing)
-    # Too few jobs to keep every worker busy, so each job in turn is spread over all of them.
-    return Workers(1, progress=True).map(partial(_work, workers=workers), jobs, doing)
+    fewest = 2 * workers.count if is_divisible else 2
+    return workers.share(_work, jobs, "Training and spelling", fewest)
 
 
-def _work(job: _Job, workers: Workers | None = None) -> _Done:
-    workers = workers or Workers(1)
+def _work(job: _Job, workers: Workers) -> _Done:
     speller = job.recipe.fit(job.examples, job.names, job.engine, workers)
     spelled = [
         [hypothesis.letters for hypothesis in speller.spell(tracks, grammar, job.engine, workers)]
@@ -160,22 +167,3 @@ def _work(job: _Job, workers: Workers | None = None) -> _Done:
     ]
     unspellable = frozenset(speller.unspellable(job.words))
     return _Done(speller.incidents, unspellable, spelled, speller if job.keep_speller else None)
-
-
-class _Tracks:
-    """Each recording's hand frames, held once however many jobs use them."""
-
-    def __init__(self, workers: Workers) -> None:
-        self._workers = workers
-        self._held: dict[Extractor, dict[Recording, Floats]] = defaultdict(dict)
-
-    def load(self, recordings: Sequence[Recording], extractor: Extractor) -> list[Floats]:
-        held = self._held[extractor]
-        if missing := [recording for recording in recordings if recording not in held]:
-            tracks = load_tracks([r.source for r in missing], extractor, self._workers)
-            held.update(zip(missing, map(hand_frames, tracks), strict=True))
-        return [held[recording] for recording in recordings]
-
-    def require_no_leaks(self) -> None:
-        for held in self._held.values():
-            require_no_copied_tracks(held)

@@ -83,7 +83,7 @@ def classify_frames(plan: StaticPlan, workers: Workers) -> Comparison:
         examples, tested = (np.array([vectors[f.path] for f in part]) for part in (train, test))
         jobs.append((examples, [frame.letters for frame in train], tested))
     classify = partial(_classify, recipe=plan.recipe, settings=plan.settings)
-    guesses = workers.map(classify, jobs, "Training and classifying")
+    guesses = workers.share(classify, jobs, "Training and classifying", fewest=2)
 
     answers = []
     for fold, letters in zip(plan.folds, map(iter, guesses), strict=True):
@@ -145,7 +145,10 @@ def _vectors(
 
 
 def _classify(
-    job: tuple[Floats, list[Letters], Floats], recipe: RecipeName, settings: Settings
+    job: tuple[Floats, list[Letters], Floats],
+    workers: Workers,
+    recipe: RecipeName,
+    settings: Settings,
 ) -> list[Letters]:
     examples, letters, tested = job
     if not len(tested):
@@ -156,7 +159,7 @@ def _classify(
         guesses = _paper_svm().fit(examples, labels).predict(tested)
     else:
         grid = settings.grid_extractor()
-        guesses = classify_shapes(examples, labels, tested, grid, settings.improved)
+        guesses = classify_shapes(examples, labels, tested, grid, settings.improved, workers)
     return [classes[guess] for guess in guesses]
 
 

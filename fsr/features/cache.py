@@ -5,7 +5,7 @@ An entry is the HTK parameter file features/EXTRACTOR/SOURCE.CHECKSUM.htk.
 
 import hashlib
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -21,31 +21,33 @@ from fsr.workers import Workers
 
 
 def load_tracks(sources: Sequence[Source], extractor: Extractor, workers: Workers) -> list[Floats]:
+    return list(stream_tracks(sources, extractor, workers))
+
+
+def stream_tracks(
+    sources: Sequence[Source], extractor: Extractor, workers: Workers
+) -> Iterator[Floats]:
     """`extract_track` of each source. Only this process touches the cache, never `workers`."""
     folder = cache_folder() / "features" / _digest(extractor.key)
     entries = _list_entries(folder)
-    tracks: dict[int, Floats] = {}
-    missing: dict[int, str] = {}
-    for index, source in enumerate(sources):
-        if isinstance(source, FeatureSource):
-            tracks[index] = source.features()
-            continue
-        key = _digest(source.fingerprint())
-        if key in entries and (track := _read_entry(entries[key], key)) is not None:
-            tracks[index] = track
-        else:
-            missing[index] = key
-
+    keys = [None if isinstance(s, FeatureSource) else _digest(s.fingerprint()) for s in sources]
+    missing = [s for s, key in zip(sources, keys, strict=True) if key and key not in entries]
     extract = partial(extract_track, extractor=extractor)
-    extracted = workers.stream(extract, [sources[i] for i in missing], "Extracting features")
-    for (index, key), track in zip(missing.items(), extracted, strict=True):
-        tracks[index] = track
-        with suppress(OSError):  # A full or read-only cache costs time, not the run.
-            if key in entries:
-                entries[key].unlink(missing_ok=True)
-            content = encode_parameters(track, sources[index].fps)
-            write_atomically(folder / _entry_name(key, track), content)
-    return [tracks[index] for index in range(len(sources))]
+    extracted = workers.stream(extract, missing, "Extracting features")
+    for source, key in zip(sources, keys, strict=True):
+        if key is None:
+            yield extract(source)
+        elif key in entries and (track := _read_entry(entries[key], key)) is not None:
+            yield track
+        else:
+            track = extract(source) if key in entries else next(extracted)
+            with suppress(OSError):  # A full or read-only cache costs time, not the run.
+                if key in entries:
+                    entries[key].unlink(missing_ok=True)
+                content = encode_parameters(track, source.fps)
+                write_atomically(folder / _entry_name(key, track), content)
+            yield track
+    next(extracted, None)  # Ends its progress bar.
 
 
 def _digest(text: str) -> str:

@@ -43,4 +43,5 @@ def select(*groups: str) -> tuple[str, ...]:
     return tuple(name for name in ALL_FEATURES if name in chosen)
 
 
-PAPER_FEATURES = select("FS2", "E", "C", "L", "S")
+PAPER_GROUPS = ("FS2", "E", "C", "L", "S")
+PAPER_FEATURES = select(*PAPER_GROUPS)

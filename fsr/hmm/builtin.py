@@ -1,6 +1,6 @@
 """The built-in engine: HTK's training and decoding, without HTK."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 from typing import Self
 
@@ -34,8 +34,15 @@ class BuiltinEngine:
     def trainer(self, title: str) -> Self:
         return self
 
-    def variance_floor(self, sequences: Sequence[Floats], fraction: float) -> Floats:
-        return seven_digits(np.float32(fraction) * _variance(np.concatenate(sequences)))
+    def variance_floor(self, sequences: Iterable[Floats], fraction: float) -> Floats:
+        count = 0
+        for frames in sequences:
+            if not count:
+                moments = np.zeros((2, frames.shape[1]), np.float32)
+            _add_moments(frames, moments)
+            count += len(frames)
+        mean, mean_square = moments / np.float32(count)
+        return seven_digits(np.float32(fraction) * np.maximum(mean_square - mean * mean, 0))
 
     def initialise(
         self, unit: Letters, prototype: Hmm, sequences: Sequence[Floats], floor: Floats
@@ -74,15 +81,10 @@ def _train(
 
 
 @kernel
-def _variance(frames: Floats) -> Floats:
-    """From float32 running sums, as HCompV has it."""
-    count, width = frames.shape
-    sums, squares = np.zeros(width, np.float32), np.zeros(width, np.float32)
-    for frame in range(count):
-        for feature in range(width):
-            sums[feature] += frames[frame, feature]
-            squares[feature] += frames[frame, feature] * frames[frame, feature]
-    for feature in range(width):
-        mean = sums[feature] / np.float32(count)
-        squares[feature] = max(squares[feature] / np.float32(count) - mean * mean, np.float32(0))
-    return squares
+def _add_moments(frames: Floats, moments: Floats) -> None:
+    """Add each frame to the running sums of x and x², in float32 as HCompV does."""
+    for frame in range(len(frames)):
+        for feature in range(frames.shape[1]):
+            value = frames[frame, feature]
+            moments[0, feature] += value
+            moments[1, feature] += value * value

@@ -1,7 +1,7 @@
 """What an engine does: train models from labelled sequences, and decode over a network."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -38,7 +38,7 @@ class Hypothesis:
 class Trainer(Protocol):
     """The steps of isolated training. Sequences are (frames, features) and finite."""
 
-    def variance_floor(self, sequences: Sequence[Floats], fraction: float) -> Floats:
+    def variance_floor(self, sequences: Iterable[Floats], fraction: float) -> Floats:
         """`fraction` of each feature's variance over all frames, as HCompV gives it."""
 
     def initialise(

@@ -1,7 +1,7 @@
 """The engine that runs HCompV, HInit, HRest, HParse and HVite."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, count
@@ -72,7 +72,8 @@ class HtkTrainer:
     tools: dict[str, str]
     keep: Path | None
 
-    def variance_floor(self, sequences: Sequence[Floats], fraction: float) -> Floats:
+    def variance_floor(self, sequences: Iterable[Floats], fraction: float) -> Floats:
+        sequences = list(sequences)
         width = sequences[0].shape[1]
         if fraction == 0:  # HCompV then writes no floor.
             return np.zeros(width, np.float32)

@@ -6,9 +6,9 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from fsr.arrays import Floats
 from fsr.corpus.records import Recording
 from fsr.errors import FsrError
+from fsr.features.shelf import Track
 from fsr.preparation.probes import Glance, Survey
 from fsr.preparation.problems import Problem, by_remedy, counted, some_of
 
@@ -40,13 +40,13 @@ def find_leaks(
     return _leaks(hands, _identical(files))
 
 
-def require_no_copied_tracks(tracks: Mapping[Recording, Floats]) -> None:
+def require_no_copied_tracks(tracks: Mapping[Recording, Track]) -> None:
     """Refuse the copies that only all frames reveal, such as a stack trimmed at its start."""
     if not tracks:
         return
     width = next(iter(tracks.values())).shape[1]
     weights = np.random.default_rng(0).integers(2**64, size=width, dtype=np.uint64)
-    marks = {recording: track.view(np.uint32) @ weights for recording, track in tracks.items()}
+    marks = {r: np.asarray(track).view(np.uint32) @ weights for r, track in tracks.items()}
     trained = {m for r, its in marks.items() if r.split == "train" for m in its.tolist()}
     if all(trained.isdisjoint(its.tolist()) for r, its in marks.items() if r.split != "train"):
         return

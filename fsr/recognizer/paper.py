@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import accumulate, pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -12,12 +13,14 @@ from fsr.arrays import Floats
 from fsr.errors import FsrError
 from fsr.features.names import select
 from fsr.features.paper import PaperExtractor
+from fsr.features.shelf import Track
 from fsr.formats.models import Hmm
 from fsr.hmm.engine import Engine, Trainer
 from fsr.hmm.models import ModelSet
 from fsr.htk.templates import prototype
 from fsr.letters import Letters
-from fsr.recognizer.recipe import Example, Incident, IncidentKind, Speller
+from fsr.recognizer.examples import Example
+from fsr.recognizer.recipe import Incident, IncidentKind, Speller
 from fsr.recognizer.scaling import MinMaxScaling
 from fsr.recognizer.settings import PaperSettings
 from fsr.workers import Workers
@@ -51,28 +54,29 @@ class PaperRecipe:
         usable, incidents = _sort_out(examples)
         tracks = [example.track for example in usable]
         scaling = MinMaxScaling.fit(tracks, self._columns(names, tracks[0].shape[1]))
-        scaled = list(map(scaling, tracks))
-        sequences: dict[Letters, list[Floats]] = defaultdict(list)
-        for example, frames in zip(usable, scaled, strict=True):
-            sequences[example.letters].append(_stretched(frames, self.states))
+        takes: dict[Letters, list[Track]] = defaultdict(list)
+        for example in usable:
+            takes[example.letters].append(example.track)
 
+        # Tracks are scaled as they are needed, so that no job holds a copy of the corpus.
+        scaled = (scaling(np.asarray(track)) for track in tracks)
         trainer = engine.trainer(f"{self.settings.topology}-{self.states}-states")
         floor = trainer.variance_floor(scaled, self.settings.variance_floor)
         floor = np.maximum(floor, np.float32(self.settings.minimum_variance))
-        work = sorted(sequences.items())
         outcomes = workers.map_in_batches(
-            partial(self._train_model, trainer, floor),
-            work,
+            partial(self._train_model, trainer, scaling, floor),
+            sorted(takes.items()),
             _MODELS_A_BATCH,
             f"Training {self.settings.topology}",
         )
-        trained = dict(zip(sorted(sequences), outcomes, strict=True))
+        trained = dict(zip(sorted(takes), outcomes, strict=True))
 
+        has_constant = scaling.has_constant
         for example in usable:
             kinds = list(trained[example.letters][1])
             if len(example.track) < self.states:
                 kinds.append(IncidentKind.STRETCHED)
-            if scaling.has_constant:
+            if has_constant:
                 kinds.append(IncidentKind.CONSTANT_FEATURE)
             incidents += [Incident(kind, example.signer, example.letters) for kind in kinds]
         models = ModelSet.of({unit: model for unit, (model, _) in trained.items()})
@@ -93,9 +97,15 @@ class PaperRecipe:
         return [names.index(name) for name in wanted]
 
     def _train_model(
-        self, trainer: Trainer, floor: Floats, work: tuple[Letters, list[Floats]]
+        self,
+        trainer: Trainer,
+        scaling: MinMaxScaling,
+        floor: Floats,
+        work: tuple[Letters, list[Track]],
     ) -> _Trained:
-        unit, sequences = work
+        unit, tracks = work
+        frames, bounds = scaling(np.concatenate(tracks)), accumulate(map(len, tracks), initial=0)
+        sequences = [_stretched(frames[first:end], self.states) for first, end in pairwise(bounds)]
 
         def initialise(topology: str) -> Hmm | None:
             start = prototype(topology, self.states, len(floor), self.settings.edge_skips)

@@ -5,22 +5,17 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Protocol
 
+import numpy as np
+
 from fsr.arrays import Floats
 from fsr.features.extractor import Extractor
+from fsr.features.shelf import Track
 from fsr.hmm.engine import Engine, Hypothesis
 from fsr.hmm.grammar import Grammar, can_spell
 from fsr.hmm.models import ModelSet
 from fsr.letters import Letters
+from fsr.recognizer.examples import Example
 from fsr.workers import Workers
-
-
-@dataclass(frozen=True, slots=True)
-class Example:
-    """A training recording. Its track is (frames with a hand, all of the extractor's features)."""
-
-    signer: str
-    letters: Letters
-    track: Floats
 
 
 class IncidentKind(Enum):
@@ -59,9 +54,10 @@ class Speller:
     incidents: tuple[Incident, ...] = field(default=(), kw_only=True)
 
     def spell(
-        self, tracks: Sequence[Floats], grammar: Grammar, engine: Engine, workers: Workers
+        self, tracks: Sequence[Track], grammar: Grammar, engine: Engine, workers: Workers
     ) -> list[Hypothesis]:
-        return engine.decode(self.models, grammar, list(map(self.transform, tracks)), workers)
+        sequences = [self.transform(np.asarray(track)) for track in tracks]
+        return engine.decode(self.models, grammar, sequences, workers)
 
     def unspellable(self, words: Iterable[Letters]) -> list[Letters]:
         """The words that need a model which training did not yield."""

@@ -12,20 +12,19 @@ from fsr.corpus.camera import Camera
 from fsr.corpus.records import Corpus
 from fsr.corpus.sources import FeatureSource, Source
 from fsr.errors import FsrError
-from fsr.features.cache import load_tracks
 from fsr.features.extractor import Extractor
-from fsr.features.tracks import hand_frames
 from fsr.formats.parameters import encode_parameters
 from fsr.hand.tracker import hand_clouds
 from fsr.hmm.engine import Engine
 from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar, LetterNgram
 from fsr.letters import Letters, format_label, parse_label
 from fsr.recognizer.engines import open_engine
+from fsr.recognizer.examples import load_examples
 from fsr.recognizer.improved.adaptation import AdaptableSpeller
 from fsr.recognizer.inputs import Inputs, Recording, typical_areas
 from fsr.recognizer.model_file import ModelCard, read_model, write_model
 from fsr.recognizer.reader import WordReader
-from fsr.recognizer.recipe import Example, Speller
+from fsr.recognizer.recipe import Speller
 from fsr.recognizer.settings import RecipeName, Settings
 from fsr.recognizer.stream import Stream
 from fsr.recognizer.words import Word
@@ -65,11 +64,7 @@ class Recognizer:
         names = corpus.feature_names(method.extractor.names)
         with Workers() as all_cores:
             workers = workers or all_cores
-            tracks = load_tracks(sources, method.extractor, workers)
-            examples = [
-                Example(recording.signer, recording.letters, hand_frames(track))
-                for recording, track in zip(recordings, tracks, strict=True)
-            ]
+            examples = load_examples(recordings, method.extractor, workers)
             speller = method.fit(examples, names, engine or open_engine("builtin"), workers)
         card = ModelCard(
             recipe=recipe,
@@ -79,7 +74,7 @@ class Recognizer:
             fps=median_low(source.fps for source in sources),
             description=corpus.description or CorpusDescription(),
             features=names,
-            width=tracks[0].shape[1],
+            width=examples[0].track.shape[1],
             hand_areas=typical_areas(sources, method.extractor.hand),
         )
         return cls(card, speller, FreeSpelling())

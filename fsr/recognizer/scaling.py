@@ -7,6 +7,9 @@ from typing import Self
 import numpy as np
 
 from fsr.arrays import Floats, Ints
+from fsr.features.shelf import Track
+
+_TRACKS_AT_ONCE = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,10 +24,12 @@ class MinMaxScaling:
     context = 0
 
     @classmethod
-    def fit(cls, tracks: Sequence[Floats], columns: Sequence[int]) -> Self:
-        frames = np.concatenate(tracks)
+    def fit(cls, tracks: Sequence[Track], columns: Sequence[int]) -> Self:
+        starts = range(0, len(tracks), _TRACKS_AT_ONCE)
+        parts = (np.concatenate(tracks[start : start + _TRACKS_AT_ONCE]) for start in starts)
         chosen = np.array(columns, np.int32)
-        minimum, maximum = frames.min(axis=0)[chosen], frames.max(axis=0)[chosen]
+        ends = np.vstack([(part.min(axis=0), part.max(axis=0)) for part in parts])[:, chosen]
+        minimum, maximum = ends.min(axis=0), ends.max(axis=0)
         return cls(chosen, minimum, np.where(maximum > minimum, maximum - minimum, np.inf))
 
     @property

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import Field, field_validator
 
 from fsr.errors import FsrError
-from fsr.features.names import PAPER_FEATURES, select
+from fsr.features.names import PAPER_FEATURES, PAPER_GROUPS, select
 from fsr.features.paper import PaperExtractor
 from fsr.features.settings import DescriptorSettings
 from fsr.hand.settings import HandSettings
@@ -16,14 +16,13 @@ if TYPE_CHECKING:
     from fsr.recognizer.recipe import Recipe
 
 RecipeName = Literal["paper", "improved"]
-_PAPER_FEATURES = ("FS2", "E", "C", "L", "S")
 
 
 class PaperSettings(Section):
     topology: Literal["B1", "B2", "B3"] = "B2"
     states: int | None = Field(default=None, ge=1, le=64)
     """Emitting states a model. None is the paper's number for the topology and the table."""
-    features: tuple[str, ...] = Field(default=_PAPER_FEATURES, min_length=1)
+    features: tuple[str, ...] = Field(default=PAPER_GROUPS, min_length=1)
     """Groups or single names, as `fsr.features.names.select` takes them."""
     reestimate: bool = True
     """Whether HRest follows HInit."""

@@ -12,8 +12,8 @@ import numpy as np
 from fsr.hmm.grammar import Dictionary, FreeSpelling
 from fsr.htk.engine import HtkEngine
 from fsr.htk.names import htk_name
+from fsr.recognizer.examples import Example
 from fsr.recognizer.paper import PaperRecipe
-from fsr.recognizer.recipe import Example
 from fsr.workers import Workers
 from tests.glides import Glides
 

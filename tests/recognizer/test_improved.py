@@ -9,11 +9,11 @@ from fsr.hand.cloud import HandCloud
 from fsr.hand.settings import HandSettings
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import Dictionary, FreeSpelling
+from fsr.recognizer.examples import Example
 from fsr.recognizer.improved.augmentation import GridAugmenter
 from fsr.recognizer.improved.discriminants import discriminant_axes
 from fsr.recognizer.improved.perceptron import Perceptron, cross_entropy
 from fsr.recognizer.improved.states import TiedStates
-from fsr.recognizer.recipe import Example
 from fsr.workers import Workers
 from tests.glides import Glides
 from tests.recognizer.conftest import BRIEF

@@ -9,8 +9,9 @@ from fsr.features.names import ALL_FEATURES, PAPER_FEATURES
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import Dictionary, FreeSpelling
 from fsr.recognizer.engines import open_engine
+from fsr.recognizer.examples import Example
 from fsr.recognizer.paper import PaperRecipe
-from fsr.recognizer.recipe import Example, IncidentKind
+from fsr.recognizer.recipe import IncidentKind
 from fsr.recognizer.scaling import MinMaxScaling
 from fsr.workers import Workers
 from tests.engines import on_both_engines

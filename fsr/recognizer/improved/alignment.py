@@ -1,6 +1,6 @@
 """Assign each frame of a labelled recording to a Gaussian, without marked boundaries."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from functools import lru_cache
 
 import numpy as np
@@ -17,13 +17,14 @@ class Aligner:
     """Aligns a fixed list of words. Each result holds the Gaussian of every frame of them all."""
 
     def __init__(self, states: TiedStates, words: Sequence[Letters]) -> None:
+        self.states = states
         rows = dict(zip(states.units, states.gaussians, strict=True))
         self._chains = [np.concatenate([rows[u] for u in transitions_of(word)]) for word in words]
         self._stay = tuple(states.transitions[0].diagonal()[1:-1].tolist())
 
-    def evenly(self, sequences: Sequence[Floats]) -> Ints:
+    def evenly(self, tracks: Sequence[Sized]) -> Ints:
         """A first guess: a word's states share its frames equally."""
-        return np.concatenate(list(map(_evenly, self._chains, sequences)))
+        return np.concatenate(list(map(_evenly, self._chains, tracks)))
 
     def by_likelihood(self, sequences: Sequence[Floats], models: ModelSet) -> Ints:
         pairs = zip(self._chains, sequences, strict=True)
@@ -41,7 +42,7 @@ class Aligner:
         return chain[path]
 
 
-def _evenly(chain: Ints, frames: Floats) -> Ints:
+def _evenly(chain: Ints, frames: Sized) -> Ints:
     return chain[((np.arange(len(frames)) + 0.5) * len(chain) / len(frames)).astype(int)]
 
 

@@ -26,7 +26,9 @@ def estimate_models(frames: Floats, labels: Ints, states: TiedStates) -> ModelSe
     """
     counts = np.bincount(labels, minlength=states.count).astype(np.int32)
     means = _means(sum_by_class(frames, labels, states.count), counts, states).astype(np.float32)
-    variance = np.maximum(((frames - means[labels]) ** 2).mean(axis=0), _SMALLEST_VARIANCE)
+    errors = means[labels]
+    errors -= frames
+    variance = np.maximum(np.square(errors, out=errors).mean(axis=0), _SMALLEST_VARIANCE)
     variance[:-1] *= _SHAPE_WIDENING
     variances = np.tile(variance, (states.count, 1))
     gconsts = gconsts_of(variances)

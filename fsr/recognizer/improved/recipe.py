@@ -2,22 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from statistics import median
 
 import numpy as np
 
-from fsr.arrays import Flags, Floats
+from fsr.arrays import Flags, Floats, Ints
 from fsr.errors import FsrError
 from fsr.features.grid import GridExtractor
+from fsr.features.shelf import Track
 from fsr.hmm.engine import Engine
+from fsr.hmm.models import ModelSet
 from fsr.letters import transitions_of
+from fsr.recognizer.examples import Example
 from fsr.recognizer.improved.adaptation import REMINDERS, AdaptableSpeller
 from fsr.recognizer.improved.alignment import Aligner
 from fsr.recognizer.improved.embedding import Embedding
 from fsr.recognizer.improved.gaussians import estimate_models
 from fsr.recognizer.improved.shapes import ShapeLearner
 from fsr.recognizer.improved.states import TiedStates
-from fsr.recognizer.recipe import Example, Incident, IncidentKind
+from fsr.recognizer.recipe import Incident, IncidentKind
 from fsr.recognizer.settings import ImprovedSettings
 from fsr.workers import Workers
 
@@ -26,6 +30,7 @@ _TURNS = (0.1, 0.15, 0.75)
 _ALIGNMENTS_A_TURN = 2
 # The perceptron gets a copy of at most this many frames; the Gaussians see them all.
 _MOST_FRAMES = 150_000
+_TRACKS_A_BATCH = 50
 
 
 @dataclass(frozen=True)
@@ -53,25 +58,45 @@ class ImprovedRecipe:
 
         labels = aligner.evenly(tracks)
         for share in workers.announce(_TURNS, "Training the improved recipe"):
-            learner.learn(labels[shown], states.blends(), int(share * self.settings.steps))
-            embedding = Embedding(learner.encoder(labels[shown]), self.settings.deltas)
-            sequences = list(map(embedding, tracks))
-            frames = np.concatenate(sequences)
-            for _ in range(_ALIGNMENTS_A_TURN):
-                labels = aligner.by_likelihood(sequences, estimate_models(frames, labels, states))
+            learner.learn(labels[shown], states.blends(), int(share * self.settings.steps), workers)
+            embedding = Embedding(learner.encoder(labels[shown], workers), self.settings.deltas)
+            labels, models = _realign(embedding, tracks, labels, aligner, workers)
         incidents = tuple(
             Incident(IncidentKind.NO_HAND, example.signer, example.letters)
             for example in examples
             if not len(example.track)
         )
-        models = estimate_models(frames, labels, states)
         reminders = features[np.random.default_rng(0).permutation(len(features))[:REMINDERS]]
         return AdaptableSpeller(embedding, models, reminders, incidents=incidents)
 
 
-def _sample_frames(tracks: Sequence[Floats]) -> tuple[Flags, Floats]:
+def _realign(
+    embedding: Embedding, tracks: Sequence[Track], labels: Ints, aligner: Aligner, workers: Workers
+) -> tuple[Ints, ModelSet]:
+    """Each frame's Gaussian under a new embedding, and the models that follow from that."""
+    sequences = workers.local.map_in_batches(
+        lambda track: embedding(np.asarray(track)), tracks, _TRACKS_A_BATCH
+    )
+    frames = np.concatenate(sequences)
+    sequences = np.split(frames, _starts(tracks))
+    models = estimate_models(frames, labels, aligner.states)
+    for _ in range(_ALIGNMENTS_A_TURN):
+        labels = aligner.by_likelihood(sequences, models)
+        models = estimate_models(frames, labels, aligner.states)
+    return labels, models
+
+
+def _sample_frames(tracks: Sequence[Track]) -> tuple[Flags, Floats]:
     """Which of all the tracks' frames are taken, and those frames."""
-    ends = np.cumsum([len(track) for track in tracks])
-    taken = np.random.default_rng(0).permutation(ends[-1]) < _MOST_FRAMES
-    parts = zip(tracks, np.split(taken, ends[:-1]), strict=True)
-    return taken, np.concatenate([track if own.all() else track[own] for track, own in parts])
+    taken = np.random.default_rng(0).permutation(sum(map(len, tracks))) < _MOST_FRAMES
+    frames, filled = np.empty((taken.sum(), tracks[0].shape[1]), np.float32), 0
+    for track, own in zip(tracks, np.split(taken, _starts(tracks)), strict=True):
+        part = np.asarray(track)[own]
+        frames[filled : filled + len(part)] = part
+        filled += len(part)
+    return taken, frames
+
+
+def _starts(tracks: Sequence[Track]) -> list[int]:
+    """Where each track but the first begins, among all frames."""
+    return list(accumulate(map(len, tracks[:-1])))

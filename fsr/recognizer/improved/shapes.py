@@ -1,5 +1,6 @@
 """Learn to tell hand shapes apart, from frames that are varied anew each time they are shown."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -12,6 +13,7 @@ from fsr.recognizer.improved.discriminants import discriminant_axes
 from fsr.recognizer.improved.embedding import ShapeEncoder
 from fsr.recognizer.improved.perceptron import Optimiser, Perceptron, cross_entropy
 from fsr.recognizer.settings import ImprovedSettings
+from fsr.workers import Workers
 
 _BATCH = 256
 _RATE = 3e-3
@@ -41,26 +43,29 @@ class ShapeLearner:
         self.classifier = ShapeEncoder(centre, scale, network)
         self._optimiser = Optimiser(network, cross_entropy, settings.steps, _RATE)
 
-    def learn(self, labels: Ints, targets: Floats, steps: int) -> None:
+    def learn(self, labels: Ints, targets: Floats, steps: int, workers: Workers) -> None:
         """Take `steps` of those planned. Frame i should score as row `labels[i]` of `targets`."""
-        dropout = self._settings.dropout
-        for _ in range(steps):
-            rows, varied = self._batch()
-            inputs = self.classifier.standardise(varied)
-            inputs *= self._random.integers(256, size=inputs.shape, dtype=np.uint8) >= 256 * dropout
-            inputs *= 1 / (1 - dropout)
+        for rows, inputs in workers.ahead(self._lesson() for _ in range(steps)):
             self._optimiser.learn(inputs, targets[labels[rows]])
 
-    def encoder(self, labels: Ints) -> ShapeEncoder:
+    def encoder(self, labels: Ints, workers: Workers) -> ShapeEncoder:
         """The classifier with, for its last layer, the axes that best part `labels`.
 
         They are found on varied frames, so that they ignore what varies between hands.
         """
-        batches = (self._batch() for _ in range(_BATCHES_FOR_AXES))
+        batches = workers.ahead(self._batch() for _ in range(_BATCHES_FOR_AXES))
         seen = [(labels[rows], self.classifier.last_activation(varied)) for rows, varied in batches]
         classes, activations = map(np.concatenate, zip(*seen, strict=True))
         axes = discriminant_axes(activations, classes, self._settings.axes)
         return replace(self.classifier, network=self.classifier.network.with_last_layer(axes))
+
+    def _lesson(self) -> tuple[Ints, Floats]:
+        (rows, varied), dropout = self._batch(), self._settings.dropout
+        inputs = self.classifier.standardise(varied)
+        draws = self._random.integers(256, size=inputs.shape, dtype=np.uint8)
+        inputs *= draws >= math.ceil(256 * dropout)
+        inputs *= 1 / (1 - dropout)
+        return rows, inputs
 
     def _batch(self) -> tuple[Ints, Floats]:
         rows = self._random.integers(len(self._frames), size=_BATCH, dtype=np.int32)
@@ -73,11 +78,13 @@ def classify_shapes(
     tested: Floats,
     grid: GridExtractor,
     settings: ImprovedSettings,
+    workers: Workers,
 ) -> Ints:
     """The class of each tested frame, on its own, after training on labelled frames."""
     classes = max(labels) + 1
     # No neighbouring frames outvote a mistake here, so longer training pays.
     settings = settings.model_copy(update={"steps": 2 * settings.steps})
     learner = ShapeLearner(frames, grid, classes, settings)
-    learner.learn(np.array(labels, np.int32), np.eye(classes, dtype=np.float32), settings.steps)
+    targets = np.eye(classes, dtype=np.float32)
+    learner.learn(np.array(labels, np.int32), targets, settings.steps, workers)
     return learner.classifier(tested).argmax(axis=1).astype(np.int32)

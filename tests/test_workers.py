@@ -1,0 +1,46 @@
+import threading
+import time
+from itertools import count
+
+import pytest
+
+from fsr.workers import Workers
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_items_that_are_made_ahead_come_in_order_and_pass_on_errors(jobs):
+    def failing():
+        yield from (0, None, [], 3)
+        raise ValueError("no more")
+
+    taken = []
+    with Workers(jobs) as workers, pytest.raises(ValueError, match="no more"):
+        for item in workers.ahead(failing()):
+            taken.append(item)
+    assert taken == [0, None, [], 3]
+
+
+def test_few_jobs_get_all_workers_and_many_get_one_each():
+    def cores(_, workers):
+        return workers.count
+
+    with Workers(3) as workers:
+        assert workers.share(cores, "ab", "", fewest=3) == [3, 3]
+        assert workers.share(cores, "abc", "", fewest=3) == [1, 1, 1]
+
+
+def test_an_interrupt_stops_the_jobs_that_are_running():
+    started, steps, most = threading.Event(), count(), 5000
+
+    def work(job, workers):
+        if job == "interrupted":
+            started.wait()
+            raise KeyboardInterrupt
+        for _ in workers.ahead(range(most)):
+            started.set()
+            next(steps)
+            time.sleep(0.01)
+
+    with pytest.raises(KeyboardInterrupt), Workers(2) as workers:
+        workers.share(work, ["interrupted", "long"], "", fewest=2)
+    assert 0 < next(steps) < most
