@@ -53,10 +53,13 @@ class BeamDecoder:
 
     def best(self, densities: Floats, count: int) -> list[Hypothesis]:
         """Up to `count` different spellings, the likeliest first, from `tiles.log_densities`."""
+        return self.search(densities).best(count, len(densities))
+
+    def search(self, densities: Floats) -> Trellis:
         search = Search(self)
         for frame in densities:
             search.advance(frame)
-        return search.trellis.best(count)
+        return search.trellis
 
 
 class Search:

@@ -1,6 +1,6 @@
 """What may be spelled: any chain of letters, or the words of a dictionary."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from fsr.letters import Letters, transitions_of
@@ -39,6 +39,6 @@ class LetterNgram:
 Grammar = FreeSpelling | Dictionary | LetterNgram
 
 
-def can_spell(word: Letters, units: Collection[Letters]) -> bool:
+def can_spell(word: Letters, units: set[Letters]) -> bool:
     """Whether each model that `word` needs is among `units`."""
-    return bool(word) and all(unit in units for unit in transitions_of(word))
+    return bool(word) and units.issuperset(transitions_of(word))

@@ -1,20 +1,17 @@
 """A grammar as a graph whose edges are models and whose vertices, the junctions, take no time."""
 
-import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, repeat
 
 import numpy as np
 
-from fsr.arrays import Doubles, Floats, Ints
+from fsr.arrays import Doubles, Flags, Floats, Ints
 from fsr.errors import FsrError
 from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar, LetterNgram
 from fsr.hmm.models import LOG_ZERO
-from fsr.hmm.ngram import BOUNDARY, LetterCounts
+from fsr.hmm.ngram import BOUNDARY, count_histories
 from fsr.letters import Letters, format_label, transitions_of
-
-# Junctions for a letter that is spelled alone. No letter's own junction is a plain string.
-_BEFORE, _AFTER = "before", "after"
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,92 +40,93 @@ def build_network(grammar: Grammar, units: Sequence[Letters]) -> Network:
             return _ngram_network(grammar, units)
 
 
-class _Graph:
-    def __init__(self) -> None:
-        self.junctions: dict[Hashable, int] = {}
-        self.start: dict[Hashable, float] = {}
-        self.final: dict[Hashable, float] = {}
-        self._edges: list[tuple[int, int, int]] = []
-        self._weights: list[float] = []
-
-    def link(self, source: Hashable, target: Hashable, model: int, weight: float = 0.0) -> None:
-        number = self.junctions.setdefault
-        ends = number(source, len(self.junctions)), number(target, len(self.junctions))
-        self._edges.append((*ends, model))
-        self._weights.append(weight)
-
-    def network(self) -> Network:
-        edges = np.array(self._edges, np.int32)
-        order = np.argsort(edges[:, 0], kind="stable")
-        source, target, model = np.ascontiguousarray(edges[order].T)
-        start, final = (
-            np.array([weights.get(junction, LOG_ZERO) for junction in self.junctions])
-            for weights in (self.start, self.final)
-        )
-        weight = np.array(self._weights, np.float32)[order]
-        return Network(source, target, model, weight, start, final)
-
-
 def _free_network(units: Sequence[Letters]) -> Network:
-    graph = _Graph()
-    for model, unit in enumerate(units):
-        source, target = (_BEFORE, _AFTER) if len(unit) == 1 else (unit[:1], unit[1:])
-        graph.link(source, target, model)
-        graph.start[source] = graph.final[target] = 0.0
-    return graph.network()
+    """A junction for each letter, and two between which lie the letters that are spelled alone."""
+    junctions: dict[Letters | str, int] = {}
+    ends = [("before", "after") if len(unit) == 1 else (unit[:1], unit[1:]) for unit in units]
+    numbers = [[junctions.setdefault(end, len(junctions)) for end in pair] for pair in ends]
+    source, target = np.array(numbers, np.int32).T
+    start, final = np.full((2, len(junctions)), LOG_ZERO)
+    start[source] = final[target] = 0.0
+    model = source.argsort(kind="stable").astype(np.int32)
+    weight = np.zeros(len(model), np.float32)
+    return Network(source[model], target[model], model, weight, start, final)
 
 
 def _prefix_tree(words: Sequence[Letters], units: Sequence[Letters]) -> Network:
-    models = {unit: model for model, unit in enumerate(units)}
-    graph = _Graph()
-    graph.start[_BEFORE] = 0.0
-    for word in words:
-        chain = [models.get(unit, -1) for unit in transitions_of(word)]
-        if not chain or -1 in chain:
-            continue
-        reached: Hashable = _BEFORE
-        for length, model in enumerate(chain, start=2):
-            prefix = word[:length]
-            if prefix not in graph.junctions:
-                graph.link(reached, prefix, model)
-            reached = prefix
-        graph.final[reached] = 0.0
-    if not graph.final:
+    """Junction 0 is the root, and edge e leads to junction e + 1. All words descend together."""
+    chains, firsts, lengths = _spellable_chains(words, units)
+    if not len(firsts):
         examples = ", ".join(map(format_label, words[:3])) or "it is empty"
         raise FsrError(
             f"No word of the dictionary ({examples}) can be spelled with the trained transitions. "
             "Check that its letters are those of the training recordings."
         )
-    return graph.network()
+    reached = np.zeros(len(firsts), np.int64)
+    levels: list[np.ndarray] = []
+    for depth in range(lengths.max()):
+        going = np.flatnonzero(lengths > depth)
+        steps = reached[going] * len(units) + chains[firsts[going] + depth]
+        level, edge = np.unique(steps, return_inverse=True)
+        reached[going] = 1 + sum(map(len, levels)) + edge
+        levels.append(level)
+    source, model = np.array(np.divmod(np.concatenate(levels), len(units)), np.int32)
+    start, final = np.full((2, len(model) + 1), LOG_ZERO)
+    start[0] = final[reached] = 0.0
+    target = np.arange(1, len(start), dtype=np.int32)
+    return Network(source, target, model, np.zeros(len(model), np.float32), start, final)
+
+
+def _spellable_chains(
+    words: Sequence[Letters], units: Sequence[Letters]
+) -> tuple[Ints, Ints, Ints]:
+    """All words' models end to end, and where each word that lacks none starts, and its length."""
+    models = {unit: model for model, unit in enumerate(units)}
+    words = list(filter(None, words))
+    needed = chain.from_iterable(map(transitions_of, words))
+    chains = np.fromiter(map(models.get, needed, repeat(-1)), np.int32)
+    lengths = np.maximum(np.fromiter(map(len, words), np.int32) - 1, 1)
+    firsts = lengths.cumsum(dtype=np.int32) - lengths
+    is_spellable = np.minimum.reduceat(chains, firsts) >= 0
+    return chains, firsts[is_spellable], lengths[is_spellable]
 
 
 def _ngram_network(grammar: LetterNgram, units: Sequence[Letters]) -> Network:
+    """A junction for each history, and two between which lie the letters that are spelled alone."""
     alphabet = sorted({letter for unit in units for letter in unit})
-    counts = LetterCounts(grammar.words, alphabet, grammar.order)
-
-    def weight(history: Letters, letter: str) -> float:
-        return grammar.weight * math.log(counts.probability(history, letter))
-
-    def after(history: Letters, letter: str) -> Letters:
-        return counts.longest_known((*history, letter)) or (letter,)
-
-    graph = _Graph()
-    graph.start = {after((BOUNDARY,), letter): weight((BOUNDARY,), letter) for letter in alphabet}
-    pending = [after((BOUNDARY,), letter) for letter in alphabet]
-    seen = set(pending)
-    leaving = {a: [(m, unit) for m, unit in enumerate(units) if unit[0] == a] for a in alphabet}
-    for history in pending:
-        for model, unit in leaving[history[-1]]:
-            if len(unit) == 2:
-                target = after(history, unit[1])
-                graph.link(history, target, model, weight(history, unit[1]))
-                graph.final[target] = weight(target, BOUNDARY)
-                if target not in seen:
-                    seen.add(target)
-                    pending.append(target)
+    chances, following, last = count_histories(grammar.words, alphabet, grammar.order)
+    weights = grammar.weight * np.log(chances)
+    # A letter that is spelled alone counts as the transition to it from the boundary.
+    models = np.full((len(alphabet) + 1, len(alphabet)), -1, np.int32)
     for model, unit in enumerate(units):
-        if len(unit) == 1:
-            whole = weight((BOUNDARY,), unit[0]) + weight(after((BOUNDARY,), unit[0]), BOUNDARY)
-            graph.link(_BEFORE, _AFTER, model, whole)
-            graph.start[_BEFORE] = graph.final[_AFTER] = 0.0
-    return graph.network()
+        *first, second = map(alphabet.index, unit)
+        models[first[0] if first else BOUNDARY, second] = model
+    before, after = following[0, BOUNDARY], len(last)
+    openings = following[before, :BOUNDARY]
+
+    may_follow = (models >= 0)[last]
+    is_reached = _reachable(np.append(openings, before), following[:, :BOUNDARY], may_follow)
+    source, letter = np.nonzero(may_follow & is_reached[:, None])
+    target, weight = following[source, letter], weights[source, letter]
+    start, final = np.full((2, after + 1), LOG_ZERO)
+    start[openings], start[before] = weights[before, :BOUNDARY], 0.0
+    alone = source == before
+    weight[alone] += weights[target[alone], BOUNDARY]
+    target[alone] = after
+    final[target] = np.append(weights[:, BOUNDARY], 0.0)[target]
+
+    # HTK refuses a network with junctions that nothing joins.
+    is_joined = np.zeros(len(start), np.bool_)
+    is_joined[source] = is_joined[target] = True
+    number = is_joined.cumsum(dtype=np.int32) - 1
+    edges = number[source], number[target], models[last[source], letter], weight.astype(np.float32)
+    return Network(*edges, start[is_joined], final[is_joined])
+
+
+def _reachable(first: Ints, following: Ints, may_follow: Flags) -> Flags:
+    is_reached, newest = np.zeros(len(following), np.bool_), first
+    while len(newest):
+        is_reached[newest] = True
+        onward = following[newest][may_follow[newest]]
+        newest = np.unique(onward[~is_reached[onward]])
+    return is_reached

@@ -1,41 +1,71 @@
-"""A letter n-gram with Witten–Bell interpolation."""
+"""A letter n-gram with Witten–Bell interpolation, as tables over the histories that occur."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import chain, repeat
+from typing import NamedTuple
 
+import numpy as np
+
+from fsr.arrays import Doubles, Ints
 from fsr.letters import Letters
 
-BOUNDARY = ""
-"""Stands before a word's first letter and after its last."""
+BOUNDARY = -1
+"""The column of what stands before a word's first letter and after its last."""
 
 
-class LetterCounts:
-    """How often each letter follows each run of up to `order` − 1 letters."""
+class Histories(NamedTuple):
+    """Row 0 is the empty history. There is a column for each letter, and a last for `BOUNDARY`."""
 
-    def __init__(self, words: Iterable[Letters], alphabet: Sequence[str], order: int) -> None:
-        self._outcomes = len(alphabet) + 1
-        known = {*alphabet, BOUNDARY}
-        runs = Counter(
-            padded[max(0, end - order) : end]
-            for padded in ((BOUNDARY, *word, BOUNDARY) for word in words)
-            for end in range(2, len(padded) + 1)
-        )
-        self._followers: dict[Letters, Counter[str]] = defaultdict(Counter)
-        for run, count in runs.items():
-            for start in range(len(run)):
-                if known.issuperset(run[start:]):
-                    self._followers[run[start:-1]][run[-1]] += count
+    chances: Doubles
+    """Of each symbol coming next."""
+    following: Ints
+    """The row of the longest history that is known once that symbol has come."""
+    last: Ints
+    """(rows,): the column of each history's own last symbol."""
 
-    def longest_known(self, history: Letters) -> Letters:
-        """The longest end of `history` that the words contain; nothing before it matters."""
-        while history and history not in self._followers:
-            history = history[1:]
-        return history
 
-    def probability(self, history: Letters, letter: str) -> float:
-        """The chance that `letter`, or `BOUNDARY`, comes after `history`."""
-        shorter = self.probability(history[1:], letter) if history else 1 / self._outcomes
-        followers = self._followers.get(history)
-        if not followers:
-            return shorter
-        return (followers[letter] + len(followers) * shorter) / (followers.total() + len(followers))
+def count_histories(words: Iterable[Letters], alphabet: Sequence[str], order: int) -> Histories:
+    """Runs of up to `order` − 1 symbols. Every single symbol is a history, whatever `words` are."""
+    width = len(alphabet) + 1
+    text = _symbols(words, alphabet)
+    # Each pass takes the histories of one length. They start as copies of their longest ends.
+    level = Histories(
+        np.full((1, width), 1 / width),
+        np.zeros((1, width), np.int32),
+        np.array([BOUNDARY], np.int32),
+    )
+    places = np.flatnonzero(text >= 0)
+    rows, levels = np.zeros(len(places), np.int64), []
+    while len(level.chances):
+        cells = rows * width + text[places]
+        # The first boundary opens a word, but ends none.
+        counted = cells[places > 0] if len(levels) < order else cells[:0]
+        counts = np.bincount(counted, minlength=level.chances.size).reshape(-1, width)
+        chances = _interpolate(counts, level.chances)
+        grows = np.full(counts.shape, not levels)
+        grows[:, :BOUNDARY] |= (counts[:, :BOUNDARY] > 0) & (len(levels) + 1 < order)
+        longer = grows.cumsum().reshape(grows.shape) - 1
+        first_longer = sum(len(done.chances) for done in levels) + len(chances)
+        following = np.where(grows, first_longer + longer, level.following).astype(np.int32)
+        levels.append(Histories(chances, following, level.last))
+
+        known = Histories(*map(np.concatenate, zip(*levels, strict=True)))
+        ends = level.following[grows]
+        last = grows.nonzero()[1].astype(np.int32)
+        level = Histories(known.chances[ends], known.following[ends], last)
+        goes_on = grows.ravel()[cells] & (np.append(text, -1)[places + 1] >= 0)
+        places, rows = places[goes_on] + 1, longer.ravel()[cells[goes_on]]
+    return known
+
+
+def _symbols(words: Iterable[Letters], alphabet: Sequence[str]) -> Ints:
+    """The words' columns end to end, between boundaries. A letter outside the alphabet is −1."""
+    columns = {symbol: column for column, symbol in enumerate([*alphabet, None])}
+    symbols = chain([None], chain.from_iterable((*word, None) for word in words))
+    return np.fromiter(map(columns.get, symbols, repeat(-1)), np.int32)
+
+
+def _interpolate(counts: np.ndarray, shorter: Doubles) -> Doubles:
+    """The more kinds of symbol follow a history, the more its shorter end is trusted."""
+    kinds = np.maximum(np.count_nonzero(counts, axis=1, keepdims=True), 1)
+    return (counts + kinds * shorter) / (counts.sum(axis=1, keepdims=True) + kinds)

@@ -47,13 +47,14 @@ class Trellis:
             frame = start
         return tuple(reversed(segments))
 
-    def best(self, count: int) -> list[Hypothesis]:
-        """Up to `count` complete paths, the likeliest first. No two spell the same word.
+    def best(self, count: int, frames: int) -> list[Hypothesis]:
+        """Up to `count` complete paths over the first `frames`, the likeliest first. No two spell
+        the same word.
 
         Paths grow backwards from the last frame. An exit's score already holds the best way to
         reach it, so a part of a path knows the score of its best completion.
         """
-        if not self._exits:
+        if not frames:
             return []
         queue: list[tuple[float, int, int, tuple[Segment, ...]]] = []
         newest_first = counter(0, -1)
@@ -66,8 +67,8 @@ class Trellis:
                     path = (self._segment(edge, int(exits.entries[index]), end), *rest)
                     heapq.heappush(queue, (-float(totals[index]), next(newest_first), edge, path))
 
-        last = self._exits[-1]
-        extend(len(self), last.scores + self._network.final[self._network.target[last.edges]], ())
+        last = self._exits[frames - 1]
+        extend(frames, last.scores + self._network.final[self._network.target[last.edges]], ())
         found: list[Hypothesis] = []
         while queue and len(found) < count:
             cost, _, edge, path = heapq.heappop(queue)

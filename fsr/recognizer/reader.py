@@ -13,6 +13,7 @@ from fsr.hmm.engine import Hypothesis, Segment
 from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar
 from fsr.hmm.models import ModelSet, log_probabilities
 from fsr.hmm.network import build_network
+from fsr.hmm.trellis import Trellis
 from fsr.letters import Letters, format_label
 from fsr.recognizer.words import Alternative, Letter, Word
 
@@ -36,13 +37,20 @@ class WordReader:
         )
 
     def read(
-        self, densities: Floats, frames: Ints, fps: float, n_best: int, chosen: Hypothesis | None
+        self,
+        trellis: Trellis,
+        densities: Floats,
+        frames: Ints,
+        fps: float,
+        n_best: int,
+        chosen: Hypothesis | None = None,
     ) -> Word:
         """Row i of `densities` is of the recording's frame `frames[i]`.
 
-        `chosen` is another engine's path, to describe in place of our own best.
+        `trellis` is `decoder`'s search of those rows, and maybe of later ones. `chosen` is another
+        engine's path, to describe in place of our own best.
         """
-        ranked = self.decoder.best(densities, max(n_best, _RIVALS))
+        ranked = trellis.best(max(n_best, _RIVALS), len(densities))
         if not ranked:
             return Word()
         best = chosen or ranked[0]

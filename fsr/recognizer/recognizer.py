@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from statistics import median_low
 from typing import Self
@@ -108,7 +108,8 @@ class Recognizer:
         models = self.speller.models
         chosen = engine.decode(models, self.grammar, [values], Workers(1))[0] if engine else None
         densities = self._reader.decoder.tiles.log_densities(values)
-        return self._reader.read(densities, frames, source.fps, n_best, chosen)
+        trellis = self._reader.decoder.search(densities)
+        return self._reader.read(trellis, densities, frames, source.fps, n_best, chosen)
 
     def recognize_words(
         self, recording: Recording, *, pause: float = 1.0, n_best: int = 5
@@ -211,9 +212,9 @@ class Recognizer:
 
 def _words(words: Iterable[Spelling]) -> list[Letters]:
     _require_list(words)
+    letter = cache(lambda typed: "".join(parse_label(typed)))
     return [
-        parse_label(word) if isinstance(word, str) else tuple("".join(parse_label(a)) for a in word)
-        for word in words
+        parse_label(word) if isinstance(word, str) else tuple(map(letter, word)) for word in words
     ]
 
 

@@ -200,7 +200,9 @@ class Stream:
             return None
         densities = np.array(spelling.densities[: spelling.length])
         frames = np.array(spelling.frames[: spelling.length], np.int32)
-        word = self._reader.read(densities, frames, self._fps, self._n_best, None)
+        word = self._reader.read(
+            spelling.search.trellis, densities, frames, self._fps, self._n_best
+        )
         was_lowered = spelling.height < self._last_height - _LEAVING_HEIGHT
         if not word.letters or (was_lowered and len(spelling.letters) <= 2):
             return None

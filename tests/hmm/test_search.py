@@ -1,5 +1,7 @@
 import math
+import re
 from itertools import combinations, pairwise, product
+from random import Random
 
 import numpy as np
 import pytest
@@ -10,11 +12,11 @@ from fsr.hmm.alignment import best_path
 from fsr.hmm.beam import BeamDecoder, Search
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.decoder import Decoder
-from fsr.hmm.grammar import Dictionary, FreeSpelling, LetterNgram
-from fsr.hmm.models import log_probabilities
+from fsr.hmm.grammar import Dictionary, FreeSpelling, LetterNgram, can_spell
+from fsr.hmm.models import IMPOSSIBLE, log_probabilities
 from fsr.hmm.network import build_network
-from fsr.hmm.ngram import BOUNDARY, LetterCounts
-from fsr.letters import transitions_of
+from fsr.hmm.ngram import count_histories
+from fsr.letters import merge_transitions, transitions_of
 from fsr.recognizer.paper import PaperRecipe
 from fsr.workers import Workers
 from tests.glides import Glides
@@ -47,10 +49,21 @@ def score_over_all_cuts(word, frames, models):
     )
 
 
-def ngram_score(word):
-    counts, padded = LetterCounts(WORDS, "ABC", 3), (BOUNDARY, *word, BOUNDARY)
-    runs = (padded[max(0, end - 3) : end] for end in range(2, len(padded) + 1))
-    return 2 * sum(math.log(counts.probability(run[:-1], run[-1])) for run in runs)
+def witten_bell(words, history, symbol):
+    """By the definition, for the alphabet ABC. Words stand between ^ and $."""
+    shorter = witten_bell(words, history[1:], symbol) if history else 1 / 4
+    text = " ".join(f"^{''.join(word)}$" for word in words)
+    followers = re.findall(f"(?={re.escape(history)}([ABC$]))", text)
+    kinds = len(set(followers))
+    return (
+        (followers.count(symbol) + kinds * shorter) / (len(followers) + kinds) if kinds else shorter
+    )
+
+
+def ngram_score(word, words=WORDS, order=3):
+    padded = f"^{''.join(word)}$"
+    runs = (padded[max(0, end - order) : end] for end in range(2, len(padded) + 1))
+    return 2 * sum(math.log(witten_bell(words, run[:-1], run[-1])) for run in runs)
 
 
 @pytest.mark.parametrize("grammar", [FreeSpelling(), Dictionary(WORDS), LetterNgram(WORDS, 3, 2)])
@@ -104,11 +117,49 @@ def test_partial_results_grow_letter_by_letter():
 
 
 def test_ngram_probabilities_sum_to_one_and_follow_the_counts():
-    counts = LetterCounts([("A", "B"), ("A", "B"), ("A", "X")], "AB", order=2)
-    for history in [(), (BOUNDARY,), ("A",), ("B", "B")]:
-        assert sum(counts.probability(history, x) for x in ("A", "B", BOUNDARY)) == pytest.approx(1)
+    chances, following, _ = count_histories([("A", "B"), ("A", "B"), ("A", "X")], "AB", order=2)
+    np.testing.assert_allclose(chances.sum(axis=1), 1)
     # B is 2 of 8 known symbols, of 3 kinds; A was followed twice, by 1 kind.
-    assert counts.probability(("A",), "B") == pytest.approx((2 + (2 + 3 / 3) / (8 + 3)) / (2 + 1))
+    assert chances[following[0, 0], 1] == pytest.approx((2 + (2 + 3 / 3) / (8 + 3)) / (2 + 1))
+
+
+def spellings(network, units, most_edges):
+    """The weight of each word that some complete path of so many edges spells."""
+    paths = [((), j, weight) for j, weight in enumerate(network.start) if weight > IMPOSSIBLE]
+    found = []
+    for _ in range(most_edges):
+        paths = [
+            ((*chain, units[network.model[e]]), network.target[e], weight + network.weight[e])
+            for chain, junction, weight in paths
+            for e in np.flatnonzero(network.source == junction)
+        ]
+        found += [(merge_transitions(c), w + network.final[j]) for c, j, w in paths]
+    complete = [(word, weight) for word, weight in found if weight > IMPOSSIBLE]
+    assert len(dict(complete)) == len(complete)
+    return dict(complete)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_networks_hold_each_spellable_word_once_with_its_weight(seed):
+    random = Random(seed)
+    every_unit = [*product("ABC", repeat=2), *product("ABC")]
+    units = sorted({("A", "B"), ("C", "A"), *random.sample(every_unit, random.randint(0, 12))})
+    words = [
+        ("A", "B"),
+        *(tuple(random.choices("AABCX", k=random.randint(0, 6))) for _ in range(seed)),
+    ]
+    chains = [word for length in range(1, 7) for word in product("ABC", repeat=length)]
+    spellable = [word for word in chains if can_spell(word, set(units))]
+    order = 1 + seed % 5
+    for grammar, expected in {
+        FreeSpelling(): dict.fromkeys(spellable, 0),
+        Dictionary(words): {word: 0 for word in spellable if word in words},
+        LetterNgram(words, order, 2): {w: ngram_score(w, words, order) for w in spellable},
+    }.items():
+        network = build_network(grammar, units)
+        assert spellings(network, units, 5) == pytest.approx(expected, abs=1e-4)
+        assert (np.diff(network.source) >= 0).all()
+        assert {*network.source, *network.target} == set(range(len(network.start)))
 
 
 def test_a_dictionary_with_nothing_to_spell_is_refused():
