@@ -1,11 +1,13 @@
 """From the networks' outputs to the probabilities of readings."""
 
+from itertools import groupby
+
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from fsr.arrays import Doubles
+from fsr.arrays import Doubles, Floats
 
 Labels = tuple[int, ...]
 
@@ -22,7 +24,7 @@ def read_track(frames: Tensor) -> tuple[Doubles, Labels, float]:
     """
     blank = frames.shape[1] - 1
     scribble = blank - 1
-    paths = {_best_path(frames, bias) for bias in _BLANK_BIASES}
+    paths = _best_paths(frames.numpy())
     others = [(scribble,), *sorted(path for path in paths if len(path) > 1)]
     candidates = [*((label,) for label in range(scribble)), *others]
     costs = functional.ctc_loss(
@@ -45,9 +47,10 @@ def combine(picture: Doubles, track: Doubles) -> Doubles:
     return product / product.sum()
 
 
-def _best_path(frames: Tensor, blank_bias: float) -> Labels:
+def _best_paths(frames: Floats) -> set[Labels]:
+    """The labels along the likeliest path, with the blank made more and less likely."""
     blank = frames.shape[1] - 1
-    biased = frames + blank_bias * (torch.arange(blank + 1) == blank)
-    return tuple(
-        label for label in biased.argmax(1).unique_consecutive().tolist() if label != blank
-    )
+    biases = np.zeros((len(_BLANK_BIASES), 1, blank + 1), np.float32)
+    biases[:, 0, blank] = _BLANK_BIASES
+    paths = (frames + biases).argmax(axis=2).tolist()
+    return {tuple(label for label, _ in groupby(path) if label != blank) for path in paths}

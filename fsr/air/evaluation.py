@@ -39,7 +39,9 @@ class Evaluation:
     trials: tuple[Trial, ...]
     has_strings: bool
     shared_writers: tuple[str, ...]
-    """Those who wrote both training and test samples."""
+    """The names that both training and test samples bear."""
+    is_home: bool
+    """Whether the model was trained on this set."""
     better_axes: str | None
     """The options under which strokes that score badly would score well."""
 
@@ -64,9 +66,9 @@ def evaluate(model: "AirModel", dataset: Dataset) -> Evaluation:
         Trial(s, meant, read, read.digits if has_strings else (read.nearest,), s.digest in seen)
         for s, meant, read in zip(samples, references, readings, strict=True)
     )
-    shared = [writer for writer in writers_of(samples) if is_home and writer in card.writers]
+    shared = [writer for writer in writers_of(samples) if writer in card.writers]
     axes = None if dataset.has_scans else _better_axes(model, trials)
-    return Evaluation(card, dataset, trials, has_strings, tuple(shared), axes)
+    return Evaluation(card, dataset, trials, has_strings, tuple(shared), is_home, axes)
 
 
 def _reference(sample: Sample, card: ModelCard) -> Letters:

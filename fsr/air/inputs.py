@@ -1,10 +1,12 @@
 """What there is to read in a stroke file, a scan, a video, a depth recording or a camera's view."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from fsr.air import marker
+from fsr.air.data.listing import list_files
 from fsr.air.data.points import STROKE_SUFFIXES, Axes, as_stroke, read_stroke
 from fsr.air.data.samples import Writing
 from fsr.air.data.scans import IMAGE_SUFFIXES, as_scans, read_image
@@ -12,12 +14,16 @@ from fsr.air.pen import Tip, find_strokes
 from fsr.air.settings import PenSettings
 from fsr.errors import FsrError
 
+_FILES_TRIED = 3
+
 
 @dataclass(frozen=True, slots=True)
 class Written:
     writing: Writing
     seconds: tuple[float, float] | None = None
     """When it began and ended, in a recording."""
+    file: Path | None = None
+    """Which it is, in a folder of strokes."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,11 +33,13 @@ class Finder:
     pen: PenSettings
 
     def in_file(self, path: Path, *, depth: bool = False) -> Iterator[Written]:
-        """A folder is a depth recording, and so is any file if `depth` is set."""
+        """A folder holds strokes or a depth recording. `depth` says that `path` is the latter."""
         suffix = path.suffix.lower()
         if not path.exists():
             raise FsrError(f"{path} does not exist. Check the name.")
-        if depth or path.is_dir():
+        if not depth and path.is_dir() and (files := _stroke_files(path)):
+            yield from (Written(read_stroke(file, self.axes), file=file) for file in files)
+        elif depth or path.is_dir():
             yield from self._strokes(_fingertips(path), path, "hand")
         elif suffix in marker.VIDEO_SUFFIXES:
             tips = marker.follow_marker(marker.video_frames(path), self.colour)
@@ -57,6 +65,19 @@ class Finder:
             yield Written(upright, (stroke.start, stroke.end))
         if stroke is None:
             raise FsrError(f"{name} shows no writing. Check that a {pointer} moves in view.")
+
+
+def _stroke_files(folder: Path) -> list[Path]:
+    """None in a depth recording, whose text or NumPy files are frames, or notes beside them."""
+    everything = list_files(folder)
+    files = [folder / file for file in everything if file.suffix.lower() in STROKE_SUFFIXES]
+    if 2 * len(files) < len(everything):
+        return []
+    for file in files[:_FILES_TRIED]:
+        with suppress(FsrError):
+            read_stroke(file, Axes())
+            return files
+    return []
 
 
 def _fingertips(path: Path) -> Iterator[Tip]:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from itertools import count
 from pathlib import Path
 from time import monotonic
 
@@ -37,11 +36,17 @@ def video_frames(path: Path) -> Iterator[Frame]:
             raise FsrError(f"{path} is damaged or is not a video. Save it again as MP4.")
         height, width = map(capture.get, (cv2.CAP_PROP_FRAME_HEIGHT, cv2.CAP_PROP_FRAME_WIDTH))
         require_frames(path, 1, int(height), int(width))
-        for number in count():
+        # Phones store their frames unturned, with a note of the rotation.
+        capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
+        seconds = -1 / fps
+        while True:
             found, image = capture.read()
             if not found:
                 return
-            yield number / fps, image
+            # Phones and browsers vary their frame rate, or state a false one.
+            stamp = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+            seconds = stamp if stamp > seconds else seconds + 1 / fps
+            yield seconds, image
     finally:
         capture.release()
 
@@ -73,22 +78,33 @@ def _find_patches(frames: Iterable[Frame], colour: str) -> Iterator[tuple[float,
     room = None
     previous = 0.0
     for seconds, image in frames:
-        size = (max(1, round(_ROWS * image.shape[1] / image.shape[0])), _ROWS)
-        small = cv2.blur(cv2.resize(image, size, interpolation=cv2.INTER_AREA), (3, 3))
-        hsv = cv2.cvtColor(cv2.flip(small, 1), cv2.COLOR_BGR2HSV)
+        hsv = cv2.cvtColor(cv2.flip(cv2.blur(_shrink(image), (3, 3)), 1), cv2.COLOR_BGR2HSV)
         coloured = cv2.inRange(hsv, (low, _SATURATION, _BRIGHTNESS), (high, 255, 255))
         # The room is judged more loosely, so that a change of light uncovers nothing new in it.
         loose = (low - 6, _SATURATION * 2 // 3, _BRIGHTNESS // 3), (high + 6, 255, 255)
-        tinted = (cv2.inRange(hsv, *loose) > 0).astype(np.float32)
+        tinted = cv2.inRange(hsv, *loose)
         if room is None:
-            room = tinted
-        moving = cv2.medianBlur(np.where(room < 0.5, coloured, 0), 3)
-        room += (tinted - room) * (1 - math.exp((previous - seconds) / _SETTLING_SECONDS))
+            room = tinted.astype(np.float32)
+        moving = cv2.medianBlur(coloured * (room < 255 / 2), 3)
+        cv2.accumulateWeighted(tinted, room, 1 - math.exp((previous - seconds) / _SETTLING_SECONDS))
         previous = seconds
         yield seconds, list(_largest_patches(moving, hsv))
 
 
+def _shrink(image: np.ndarray) -> np.ndarray:
+    """To `_ROWS` rows. OpenCV averages areas quickly only when it halves."""
+    columns = max(1, round(_ROWS * image.shape[1] / image.shape[0]))
+    if len(image) > _ROWS:
+        image = cv2.resize(image, (2 * columns, 2 * _ROWS), interpolation=cv2.INTER_LINEAR)
+    return cv2.resize(image, (columns, _ROWS), interpolation=cv2.INTER_AREA)
+
+
 def _largest_patches(mask: np.ndarray, hsv: np.ndarray) -> Iterator[Patch]:
+    corner_x, corner_y, columns, rows = cv2.boundingRect(mask)
+    if not columns:
+        return
+    around = np.s_[corner_y : corner_y + rows, corner_x : corner_x + columns]
+    mask, hsv = mask[around], hsv[around]
     _, numbers, statistics, centres = cv2.connectedComponentsWithStats(mask)
     largest = 1 + np.argsort(-statistics[1:, cv2.CC_STAT_AREA])  # Number 0 is the background.
     for number in largest[:_MOST_PATCHES]:
@@ -96,5 +112,5 @@ def _largest_patches(mask: np.ndarray, hsv: np.ndarray) -> Iterator[Patch]:
         if area >= _SMALLEST_AREA:
             box = np.s_[top : top + height, left : left + width]
             hue, _, brightness = np.median(hsv[box][numbers[box] == number], axis=0)
-            centre = complex(*centres[number]) / _ROWS
+            centre = (complex(*centres[number]) + complex(corner_x, corner_y)) / _ROWS
             yield Patch(centre, max(width, height) / _ROWS, hue, max(brightness, 1.0))

@@ -42,8 +42,8 @@ class AirModel:
         parts = nn.ModuleDict({"picture": build(classes)})
         if card.reads_strings:
             parts["track"] = networks.TrackNetwork(classes)
-        networks.place(parts)
-        return cls(card, parts)
+        parts.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        return cls(card, parts.eval())
 
     def recognize(
         self, points: ArrayLike, *, y_up: bool = False, mirrored: bool = False
@@ -64,7 +64,7 @@ class AirModel:
 
     def save(self, path: Path | str) -> None:
         """Write an NPZ archive of plain arrays, with the card as JSON."""
-        arrays = {name: value.cpu().numpy() for name, value in self.networks.state_dict().items()}
+        arrays = {name: value.numpy() for name, value in self.networks.state_dict().items()}
         _ARCHIVE.write(Path(path), {"card": text_array(self.card.model_dump_json()), **arrays})
 
     @classmethod

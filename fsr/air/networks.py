@@ -21,11 +21,21 @@ def one_thread() -> Iterator[None]:
         torch.set_num_threads(threads)
 
 
-def place(network: nn.Module) -> nn.Module:
-    """Move `network` to the GPU, if there is one, and ready it for use."""
-    torch.backends.cudnn.deterministic = True
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    return network.to(device, memory_format=torch.channels_last).eval()  # type: ignore[call-overload]
+@contextmanager
+def on_training_device(network: nn.Module) -> Iterator[None]:
+    """Keep `network` on the GPU meanwhile, if there is one.
+
+    Reading stays on the CPU, where it takes less time than a GPU needs to start.
+    """
+    if not torch.cuda.is_available():
+        yield
+        return
+    with torch.backends.cudnn.flags(enabled=True, deterministic=True):
+        network.cuda()
+        try:
+            yield
+        finally:
+            network.cpu()
 
 
 def run(network: nn.Module, *arrays: np.ndarray) -> Tensor:

@@ -1,5 +1,7 @@
 """The geometry of a stroke: the path of a fingertip or marker while it writes."""
 
+from statistics import median
+
 import numpy as np
 
 from fsr.arrays import Doubles
@@ -14,6 +16,8 @@ _PLANE_RESIDUE = 0.05
 # A line, such as a 1, lies in many planes. This share of its variance favours the frontal one.
 _FRONTAL_PRIOR = 0.02
 _SMOOTHING = 0.025
+# A stroke is mostly rests if its stretches have, on average, this many times the usual points.
+_MOSTLY_RESTS = 6
 
 
 def flatten(points: Doubles) -> Stroke:
@@ -39,6 +43,10 @@ def tidy(stroke: Stroke) -> Stroke:
     stroke = np.ascontiguousarray((stroke - stroke.mean(axis=0)) / line_height(stroke))
     stride = 0.2
     points_per_height = len(stroke) / (stride * len(walk(stroke, stride)))
+    dwells = _dwells(stroke, stride)
+    usual = median(dwells)
+    if len(stroke) > _MOSTLY_RESTS * usual * len(dwells):
+        points_per_height = usual / stride  # A window to suit the rests would blur the writing.
     reach = round(2 * _SMOOTHING * points_per_height)
     if not reach:
         return stroke
@@ -63,6 +71,20 @@ def line_height(stroke: Stroke) -> float:
     """The height of the writing. A flat stroke is given one from its width."""
     width = stroke[:, 0].max() - stroke[:, 0].min()
     return max(stroke[:, 1].max() - stroke[:, 1].min(), width / 16, 1e-12)
+
+
+@kernel
+def _dwells(stroke: Stroke, stride: float) -> list[int]:
+    """How many points the stroke spends on each stretch of `stride`."""
+    counts = []
+    first = 0
+    for index in range(len(stroke)):
+        x, y = stroke[index, 0] - stroke[first, 0], stroke[index, 1] - stroke[first, 1]
+        if x**2 + y**2 > stride**2:
+            counts.append(index - first)
+            first = index
+    counts.append(len(stroke) - first)
+    return counts
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import get_args
 
 import numpy as np
 import torch
@@ -12,7 +13,7 @@ from fsr.air.card import MOST_CLASSES, ModelCard
 from fsr.air.data.samples import Dataset, Sample, writers_of
 from fsr.air.fitting import fit, picture_loss, track_loss
 from fsr.air.model import AirModel
-from fsr.air.networks import one_thread
+from fsr.air.networks import on_training_device, one_thread
 from fsr.air.paper import paper_batches
 from fsr.air.settings import AirSettings, Recipe
 from fsr.arrays import Ints
@@ -39,6 +40,8 @@ def train(
     Each network trains on one thread, side by side if `jobs` allows, so that the model depends on
     the seed and not on the number of cores.
     """
+    if recipe not in get_args(Recipe):
+        raise FsrError(f"The recipe is {recipe!r}. Choose {' or '.join(get_args(Recipe))}.")
     settings = settings or AirSettings()
     samples = dataset.part("train")
     card = _describe(dataset, samples, recipe, seed, pretraining, settings)
@@ -58,7 +61,7 @@ def train(
                 return
 
     abandoned = False
-    with one_thread(), Workers(jobs) as workers:
+    with one_thread(), on_training_device(model.networks), Workers(jobs) as workers:
         try:
             workers.map(follow, courses)
         finally:  # After Ctrl+C or an error, the other thread must not train on.

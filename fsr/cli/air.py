@@ -4,7 +4,7 @@ import json as json_text
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from annotated_types import Ge, Le
 
@@ -17,10 +17,9 @@ if TYPE_CHECKING:
     from fsr.air.data import Dataset
     from fsr.air.model import AirModel
     from fsr.air.settings import AirSettings
+    from fsr.report.folder import ResultsFolder
 
 ModelFile = Annotated[Path, "Model file from air-train."]
-Results = Annotated[Path, "Folder for the results (default: results)."]
-Replace = Annotated[bool, "Replace results that came from other data."]
 Jobs = Annotated[int | None, "Cores to use (default: all; a training uses at most two).", Ge(1)]
 YUp = Annotated[bool, "In CSV and NPY strokes, y grows upwards."]
 
@@ -45,6 +44,23 @@ class DataOptions:
         if self.y_up or self.mirrored or self.script not in (None, "latin"):
             raise FsrError("--y-up, --mirrored and --script describe your own data. Add --data.")
         return synthetic_dataset()
+
+
+@dataclass(frozen=True, kw_only=True)
+class ResultOptions:
+    out: Annotated[Path, "Folder for the results (default: results)."] = Path("results")
+    overwrite: Annotated[bool, "Replace earlier results for good."] = False
+
+    def claim(self, name: str, provenance: dict[str, Any]) -> tuple["ResultsFolder", list[Path]]:
+        """The folder, and where in it the earlier results are now kept."""
+        from fsr.report.folder import ResultsFolder
+
+        folder = ResultsFolder(self.out, provenance, self.overwrite)
+        folder.claim([name])
+        kept = folder.keep_earlier([name])
+        for aside in kept:
+            print(f"note: The earlier results are kept in {aside}.", file=sys.stderr)
+        return folder, kept
 
 
 @command()
@@ -91,35 +107,31 @@ def air_train(
 
 
 @command()
-def air_evaluate(
-    *,
-    model: ModelFile,
-    source: DataOptions,
-    out: Results = Path("results"),
-    overwrite: Replace = False,
-) -> None:
+def air_evaluate(*, model: ModelFile, source: DataOptions, results: ResultOptions) -> None:
     """Test a model of numerals, and write air.json, a table and figures."""
     loaded, dataset = _open_model(model), source.open()
     from fsr.air.evaluation import evaluate
+    from fsr.corpus.digests import digest
     from fsr.report.air import NAME, provenance_of, write_evaluation
-    from fsr.report.folder import ResultsFolder
     from fsr.report.tables import as_text
 
-    folder = ResultsFolder(out, provenance_of(dataset.name, [dataset]), overwrite)
-    folder.claim([NAME])
+    choices = {"model": digest(model.read_bytes()).hex()}
+    folder, _ = results.claim(NAME, provenance_of([dataset], choices))
     print(as_text(write_evaluation(evaluate(loaded, dataset), folder)))
-    print(f"Wrote {out / NAME}.json, with the table and figures beside it.")
+    print(f"Wrote {folder.path / NAME}.json, with the table and figures beside it.")
 
 
 @command()
 def air_recognize(
-    path: Annotated[str, "A stroke file, image, video or depth recording; camera; or camera:1."],
+    path: Annotated[
+        str, "Stroke file or folder, image, video, depth recording, camera or camera:1."
+    ],
     *,
     model: ModelFile,
     marker: Annotated[
         Literal["blue", "green", "yellow", "pink"], "blue (default), green, yellow or pink."
     ] = "blue",
-    depth: Annotated[bool, "The file is a depth recording, as a folder always is."] = False,
+    depth: Annotated[bool, "The file is a depth recording. A folder needs no option."] = False,
     y_up: YUp = False,
     mirrored: Annotated[bool, "A selfie video, or a stroke whose x grows to the left."] = False,
     settings: SettingsFile = None,
@@ -152,6 +164,9 @@ def air_recognize(
             start, end = written.seconds
             record |= {"start": round(start, 3), "end": round(end, 3)}
             line += f"\t{start:.1f}-{end:.1f} s"
+        if written.file:
+            record["path"] = str(written.file)
+            line += f"\t{written.file}"
         print(json_text.dumps(record, ensure_ascii=False) if json else line, flush=True)
 
 
@@ -161,28 +176,27 @@ def air_reproduce(
     data: Annotated[
         Path | None, "Folder that holds isi-air and the other public sets (default: synthetic)."
     ] = None,
-    out: Results = Path("results"),
+    results: ResultOptions,
     seeds: Annotated[int, "Trainings to average (default: 3).", Ge(1)] = 3,
     settings: SettingsFile = None,
     jobs: Jobs = None,
-    overwrite: Replace = False,
 ) -> None:
     """Train and test both air-writing recipes, and write the table and figures."""
     require_torch()
     from fsr.air.benchmarks import open_benchmark_data
     from fsr.air.reproduction import Reproduction
     from fsr.report.air import provenance_of
-    from fsr.report.air_benchmarks import NAME, write_benchmarks
-    from fsr.report.folder import ResultsFolder
+    from fsr.report.air_benchmarks import NAME, keep_mistakes, write_benchmarks
     from fsr.report.tables import as_text
 
     chosen, datasets = _open_settings(settings), open_benchmark_data(data)
-    name = ", ".join(dataset.name for dataset in datasets.values())
-    folder = ResultsFolder(out, provenance_of(name, list(datasets.values())), overwrite)
-    folder.claim([NAME])
+    choices = {**chosen.model_dump(), "seeds": seeds}
+    folder, kept = results.claim(NAME, provenance_of(list(datasets.values()), choices))
+    for aside in kept:
+        keep_mistakes(folder, aside)
     outcomes = list(Reproduction(datasets, chosen, seeds, jobs).run())
-    print(as_text(write_benchmarks(outcomes, datasets.keys(), chosen, folder)))
-    print(f"Wrote {out / NAME}.md, with the other formats and the figures beside it.")
+    print(as_text(write_benchmarks(outcomes, datasets.keys(), folder)))
+    print(f"Wrote {folder.path / NAME}.md, with the other formats and the figures beside it.")
 
 
 def _open_model(path: Path) -> "AirModel":

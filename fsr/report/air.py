@@ -21,15 +21,16 @@ NAME = "air"
 _ERROR_COLUMNS, _MOST_ERRORS = 6, 36
 
 
-def provenance_of(name: str, datasets: Sequence[Dataset]) -> dict[str, Any]:
+def provenance_of(datasets: Sequence[Dataset], settings: dict[str, Any]) -> dict[str, Any]:
     """What `ResultsFolder` needs in order to tell these results from others."""
     return {
         "corpus": {
-            "name": name,
+            "name": ", ".join(dataset.name for dataset in datasets),
             "synthetic": all(dataset.synthetic for dataset in datasets),
             "recordings": sum(len(dataset.samples) for dataset in datasets),
             "fingerprint": "+".join(dataset.fingerprint for dataset in datasets),
         },
+        "settings": settings,
         "versions": {"fsr": __version__, "torch": version("torch")},
     }
 
@@ -39,11 +40,21 @@ def accuracy_of(trials: Sequence[Trial]) -> Rate:
     return estimate_rate([t.right for t in trials], units=[t.sample.path for t in trials])
 
 
+def unprompted_accuracy_of(trials: Sequence[Trial]) -> Rate:
+    """Of the readings as they stand, which may be strings or rejections."""
+    return estimate_rate([trial.reading.digits == trial.reference for trial in trials])
+
+
+def accuracy_without_copies(trials: Sequence[Trial]) -> float | None:
+    unseen = [trial for trial in trials if not trial.copied]
+    return accuracy_of(unseen).value if unseen else None
+
+
 def write_evaluation(result: Evaluation, folder: ResultsFolder) -> Table:
     trials, card = result.trials, result.card
     accuracy = accuracy_of(trials)
     unseen = [trial for trial in trials if not trial.copied]
-    unprompted = estimate_rate([trial.reading.digits == trial.reference for trial in trials])
+    unprompted = unprompted_accuracy_of(trials)
     folder.write_record(
         NAME,
         {
@@ -51,17 +62,19 @@ def write_evaluation(result: Evaluation, folder: ResultsFolder) -> Table:
             "interval": [accuracy.low, accuracy.high],
             "samples": len(trials),
             "accuracy_length_not_given": unprompted.value,
-            "accuracy_without_copies": accuracy_of(unseen).value if unseen else None,
+            "accuracy_without_copies": accuracy_without_copies(trials),
             "copies": [trial.sample.path for trial in trials if trial.copied],
             "shared_writers": result.shared_writers,
             "model": card.model_dump(exclude={"digests"}),
         },
     )
 
-    groups = {
-        f"Writer {writer}": [trial for trial in trials if trial.sample.writer == writer]
-        for writer in writers_of(trial.sample for trial in trials)
+    groups: dict[str, list[Trial]] = {
+        f"Writer {writer}": [] for writer in writers_of(trial.sample for trial in trials)
     }
+    for trial in trials:
+        if trial.sample.writer:
+            groups[f"Writer {trial.sample.writer}"].append(trial)
     if result.has_strings:
         for length in sorted({len(trial.reference) for trial in trials}):
             groups[f"Length {length}"] = [t for t in trials if len(t.reference) == length]
@@ -108,6 +121,8 @@ def draw_mistakes(trials: Sequence[Trial], stem: Path, note: str) -> None:
     rows = max(1, -(-len(shown) // _ERROR_COLUMNS))
     note = f"{len(shown)} of the {len(wrong)} misread samples, as written → read. {note}"
     with figure(stem, ONE_COLUMN, 0.65 * rows, note) as canvas:
+        if not shown:  # matplotlib warns of a figure without axes.
+            canvas.add_subplot().set_axis_off()
         for place, (trial, meant, read) in enumerate(shown, start=1):
             axes = canvas.add_subplot(rows, _ERROR_COLUMNS, place)
             writing = trial.sample.writing
@@ -131,11 +146,12 @@ def _cautions(result: Evaluation) -> list[str]:
     notes = []
     if copies := [trial.sample.path for trial in result.trials if trial.copied]:
         notes.append(f"Test samples that copy training samples: {len(copies)}, as {copies[0]}.")
-    if result.shared_writers:
-        writers = ", ".join(result.shared_writers)
+    writers = ", ".join(result.shared_writers)
+    if writers and result.is_home:
         notes.append(f"Not writer-independent: {writers} also wrote training samples.")
-    is_home = result.card.data_fingerprint == result.dataset.fingerprint
-    if is_home and not result.card.writers and not result.dataset.synthetic:
+    elif writers:
+        notes.append(f"Not writer-independent, if {writers} are the training writers so named.")
+    if result.is_home and not result.card.writers and not result.dataset.synthetic:
         notes.append("The writers are unknown, so training and test may share them.")
     if result.better_axes:
         notes.append(f"These strokes look flipped. Test again with {result.better_axes} toggled.")

@@ -1,30 +1,41 @@
 """The table and figures of `air-reproduce`."""
 
+import shutil
 from collections.abc import Collection, Sequence
+from pathlib import Path
 from typing import Any, get_args
 
 from fsr.air.benchmarks import BENCHMARKS, CREDITS, SYNTHETIC, Outcome
 from fsr.air.evaluation import Trial
-from fsr.air.settings import AirSettings, Recipe
+from fsr.air.settings import Recipe
 from fsr.evaluation.intervals import paired_test
-from fsr.report.air import accuracy_of, draw_mistakes
+from fsr.report.air import (
+    accuracy_of,
+    accuracy_without_copies,
+    draw_mistakes,
+    unprompted_accuracy_of,
+)
 from fsr.report.folder import ResultsFolder
 from fsr.report.rates import Panel, draw_rates
 from fsr.report.style import ONE_COLUMN
 from fsr.report.tables import Row, Table, write_table, write_values
 
 NAME = "air-table"
+_MISTAKES = f"{NAME}-mistakes"
+
+
+def keep_mistakes(folder: ResultsFolder, aside: Path) -> None:
+    """Add the pictures of misread samples to the earlier results that are kept in `aside`."""
+    if (folder.path / _MISTAKES).is_dir():
+        shutil.copytree(folder.path / _MISTAKES, aside / _MISTAKES, dirs_exist_ok=True)
 
 
 def write_benchmarks(
-    outcomes: Sequence[Outcome],
-    found: Collection[str],
-    settings: AirSettings,
-    folder: ResultsFolder,
+    outcomes: Sequence[Outcome], found: Collection[str], folder: ResultsFolder
 ) -> Table:
     """`found` names the data sets that were at hand."""
     details = [_details(outcome) for outcome in outcomes]
-    folder.write_record(NAME, {"settings": settings.model_dump(), "results": details})
+    folder.write_record(NAME, {"results": details})
     write_values(
         folder.path / f"{NAME}-details.csv", list(details[0]), (list(d.values()) for d in details)
     )
@@ -59,9 +70,7 @@ def write_benchmarks(
     for outcome in outcomes:
         if outcome.recipe == "improved":
             title = outcome.benchmark.title
-            stem = (
-                folder.path / f"{NAME}-mistakes" / "-".join(title.lower().replace(",", "").split())
-            )
+            stem = folder.path / _MISTAKES / "-".join(title.lower().replace(",", "").split())
             draw_mistakes(outcome.seeds[0].trials, stem, f"{title}; improved recipe, first seed.")
     return table
 
@@ -79,8 +88,6 @@ def _p_value(first: Sequence[Trial], second: Sequence[Trial]) -> str:
 def _details(outcome: Outcome) -> dict[str, Any]:
     trials, first = _pooled(outcome), outcome.seeds[0]
     rate = accuracy_of(trials)
-    unseen = [trial for trial in trials if not trial.copied]
-    unprompted = sum(trial.reading.digits == trial.reference for trial in trials) / len(trials)
     return {
         "test": outcome.benchmark.title,
         "recipe": outcome.recipe,
@@ -90,9 +97,9 @@ def _details(outcome: Outcome) -> dict[str, Any]:
         "low": rate.low,
         "high": rate.high,
         "seeds": " ".join(f"{accuracy_of(seed.trials).value:.2f}" for seed in outcome.seeds),
-        "accuracy_length_not_given": 100 * unprompted,
+        "accuracy_length_not_given": unprompted_accuracy_of(trials).value,
         "copies": sum(trial.copied for trial in first.trials),
-        "accuracy_without_copies": accuracy_of(unseen).value if unseen else None,
+        "accuracy_without_copies": accuracy_without_copies(trials),
     }
 
 

@@ -7,9 +7,12 @@ import numpy as np
 import pytest
 
 from fsr.air.data import open_dataset
-from fsr.air.data.points import Axes, read_stroke
+from fsr.air.data.points import Axes, as_stroke, read_stroke
 from fsr.air.data.samples import writers_of
+from fsr.air.data.scans import as_scans, read_image
+from fsr.air.strokes import spread_evenly
 from fsr.errors import FsrError
+from tests.air.scenes import written
 
 POINTS = [[1.5, 2], [3, -4], [0, 6]]
 UNIPEN = """.LEXICON "4" "7"
@@ -41,6 +44,10 @@ UNIPEN = """.LEXICON "4" "7"
         "  1.5   2\n  3  -4 \nnan nan\n  0   6\n",
         'x\ty\tnote\n1.5\t2\t"a, b"\n3\t−4\t\n0\t6\t\n',
         "1,5 2\n3,0 -4\n0,0 6\n",
+        "# x,y\n1.5,2\n3,-4\n# a pause\n0,6\n",
+        "# x y t\n1.5 2 0\n3 -4 1\n0 6 2\n",
+        "#,x,y\n1,1.5,2\n2,3,-4\n3,0,6\n",
+        "# Exported today\n1.5,2\n3,-4\n0,6\n",
     ],
 )
 def test_stroke_files_as_people_save_them(tmp_path, text):
@@ -52,6 +59,7 @@ def test_stroke_files_as_people_save_them(tmp_path, text):
     ("text", "message"),
     [
         ("0,5,2\n1,3,4\n2,4,6\n", "does not say which are x and y"),
+        (",0,1\n0,5,2\n1,3,4\n2,4,6\n", "does not say which are x and y"),
         ("x,y\n1,2\n3,four\n", "line 3: 'four' is not a number"),
         ("x,y\n1,2\n1,2\n", "no two different points"),
         ("x,y\n1,5,2,5\n3,5,4,5\n", "line 2"),
@@ -59,7 +67,7 @@ def test_stroke_files_as_people_save_them(tmp_path, text):
         ("", "A stroke has a row"),
         ("x,y\n" + "0,0\n1,1\n" * 1500, "the limit"),
     ],
-    ids=["clock", "word", "still", "decimal commas", "thousands", "empty", "endless"],
+    ids=["clock", "pandas", "word", "still", "decimal commas", "thousands", "empty", "endless"],
 )
 def test_unclear_stroke_files_are_refused(tmp_path, text, message):
     (tmp_path / "s.csv").write_text(text)
@@ -75,6 +83,93 @@ def test_every_truncation_of_a_stroke_array_is_refused(tmp_path):
         (tmp_path / "s.npy").write_bytes(content[:length])
         with pytest.raises(FsrError, match="damaged"):
             read_stroke(tmp_path / "s.npy", Axes())
+
+
+@pytest.mark.parametrize("ticks", [np.arange(40) / 30, np.arange(40) // 2 * 16 + 1.7e12])
+def test_a_clock_is_not_taken_for_x(tmp_path, ticks):
+    np.save(tmp_path / "s.npy", np.column_stack([ticks, spread_evenly(written("2"), 40)]))
+    with pytest.raises(FsrError, match="rises evenly"):
+        read_stroke(tmp_path / "s.npy", Axes())
+
+
+def test_writing_whose_x_rises_evenly_is_not_taken_for_a_clock(tmp_path):
+    x = np.linspace(-1, 1, 21)
+    slanted_one, flat_v, deep_v = (
+        [x, y, z] for y, z in [(5 * x, 2 * x), (abs(x), 0 * x), (abs(x), x)]
+    )
+    for columns in (slanted_one, flat_v):
+        assert len(as_stroke(np.transpose(columns), "s", Axes())) == 21
+    np.savetxt(tmp_path / "s.csv", np.transpose(deep_v), header="x y z")
+    assert len(read_stroke(tmp_path / "s.csv", Axes())) == 21
+
+
+@pytest.mark.parametrize("placeholder", [(0, 0), (-1, -1), (0, 1)])
+@pytest.mark.parametrize("unit", [20, 0.03], ids=["pixels", "shares of the frame"])
+def test_placeholders_for_a_lost_tip_are_dropped(placeholder, unit):
+    stroke = (written("2") + 10) * unit
+    lossy = np.insert(stroke, [0, 9, 9, len(stroke)], placeholder, axis=0)
+    assert np.array_equal(as_stroke(lossy, "s", Axes()), stroke)
+
+
+def test_a_stroke_may_start_at_the_origin():
+    stroke = written("7") - written("7")[0]
+    assert np.array_equal(as_stroke(stroke, "s", Axes()), stroke)
+
+
+@pytest.mark.parametrize("points", [[[1, 2], [3]], "stroke.csv", {"x": [1, 2]}])
+def test_what_is_no_table_of_numbers_is_refused(points):
+    with pytest.raises(FsrError, match="not a table of numbers"):
+        as_stroke(points, "s", Axes())
+
+
+def test_an_array_that_claims_to_be_huge_is_refused(tmp_path):
+    with (tmp_path / "s.npy").open("wb") as file:
+        header = {"descr": "<f8", "fortran_order": False, "shape": (2**50, 2)}
+        np.lib.format.write_array_header_1_0(file, header)
+    with pytest.raises(FsrError, match="damaged"):
+        read_stroke(tmp_path / "s.npy", Axes())
+
+
+@pytest.mark.parametrize(
+    ("train", "test", "spare"),
+    [
+        ("train_data", "test_data", "val_data"),
+        ("Training Set", "Testing Set", "val"),
+        ("digits-train", "testset", "dev"),
+        ("train", "test_2", "validation set"),
+    ],
+)
+def test_longer_names_of_the_parts(digits_in, train, test, spare):
+    dataset = open_dataset(digits_in(f"{train}/ann", f"{test}/bo", f"{spare}/cy", classes="01"))
+    assert [writers_of(dataset.part(split)) for split in ("train", "test")] == [["ann"], ["bo"]]
+
+
+def test_a_test_folder_beside_writers_is_never_trained_on(digits_in):
+    dataset = open_dataset(digits_in("ann", "bo", "test/al", "val/cy", classes="01"))
+    assert writers_of(dataset.part("test")) == ["al"]
+    assert {sample.path.split("/")[0] for sample in dataset.part("train")} == {"ann", "bo"}
+
+
+def test_linked_folders_are_followed_but_not_in_circles(digits_in, tmp_path):
+    folder = digits_in("ann", "bo", count=1, classes="0")
+    (folder / "bo").rename(tmp_path / "elsewhere")
+    (folder / "bo").symlink_to(tmp_path / "elsewhere")
+    (folder / "ann/again").symlink_to(folder)
+    assert [sample.path for sample in open_dataset(folder).samples] == ["ann/0/0.npy", "bo/0/0.npy"]
+
+
+def test_an_unknown_script_is_refused(digits_in):
+    with pytest.raises(FsrError, match="latin, bengali, devanagari"):
+        open_dataset(digits_in("train", classes="0"), script="hindi")
+
+
+def test_a_drawing_on_a_transparent_ground(tmp_path):
+    drawing = np.zeros((12, 10, 4), np.uint8)
+    drawing[2:9, 4, 3] = 255
+    cv2.imwrite(str(tmp_path / "a.png"), drawing)
+    assert np.array_equal(
+        as_scans([read_image(tmp_path / "a.png")], ["a"]), [drawing[..., 3] / 255]
+    )
 
 
 def test_folders_give_split_writer_and_label(digits_in):
@@ -149,7 +244,7 @@ def test_scans_are_the_same_in_every_format_and_polarity(tmp_path):
     labels = np.array([0x801, 2], ">u4").tobytes() + bytes([1, 7])
     (tmp_path / "idx/train-labels-idx1-ubyte.gz").write_bytes(gzip.compress(labels))
     dark = np.repeat(255 - ink[..., None], 3, axis=3)
-    np.savez(tmp_path / "npz/training-images.npz", images=dark, labels=[1, 7])
+    np.savez(tmp_path / "npz/training-images.npz", images=dark, labels=[1.0, 7.0])
     cv2.imwrite(str(tmp_path / "png/train/1/a.png"), dark[0])
     cv2.imwrite(str(tmp_path / "png/train/7/a.png"), ink[1])
     for name in ("idx", "npz", "png"):

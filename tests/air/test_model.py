@@ -67,6 +67,16 @@ def test_training_depends_on_the_seed_and_not_on_the_cores(digits_in, brief):
     assert not torch.equal(weights(0, 1), weights(1, 1))
 
 
+def test_an_unknown_recipe_is_refused(digits_in):
+    with pytest.raises(FsrError, match="paper or improved"):
+        train(open_dataset(digits_in("train", classes="01")), recipe="best")
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+def test_a_model_comes_back_from_the_gpu(model):
+    assert {weights.device.type for weights in model.networks.parameters()} == {"cpu"}
+
+
 def test_a_saved_model_reads_the_same(model, model_file):
     assert AirModel.load(model_file).recognize(written("4")) == model.recognize(written("4"))
 

@@ -53,6 +53,13 @@ def test_the_picture_does_not_depend_on_unit_rate_pauses_or_direction():
         assert np.corrcoef(first.ravel(), other.ravel())[0, 1] > 0.9
 
 
+def test_long_rests_do_not_blur_the_writing():
+    stroke = spread_evenly(written("3"), 80)
+    rested = np.pad(stroke, ((600, 600), (0, 0)), mode="edge")
+    tidied = tidy(rested)[600:-600]
+    assert tidied - tidied.mean(axis=0) == pytest.approx(tidy(stroke), abs=0.03)
+
+
 def test_the_papers_picture_is_40_pixels_within_56():
     [picture] = paper_pictures([written("0")])
     rows = np.flatnonzero(picture.any(axis=1))

@@ -44,20 +44,40 @@ def test_evaluation_reports_accuracy_and_keeps_other_results(fsr, model_file, di
     assert "--overwrite" in again.err and record()["samples"] == 8
 
 
+def test_the_results_of_another_model_are_kept(fsr, model_file, digits_in, brief):
+    folder = digits_in("train", "test", count=1, classes="01")
+    fsr("air-train --recipe paper --out other.npz --data", folder, "--settings", brief)
+    for _ in range(2):
+        assert not fsr("air-evaluate --model other.npz --data", folder).err
+    first = {file.name: file.read_bytes() for file in Path("results").iterdir()}
+    assert "are kept in" in fsr("air-evaluate --model", model_file, "--data", folder).err
+    assert {file.name: file.read_bytes() for file in Path().glob("results/earlier/*/*")} == first
+    assert record()["model"]["recipe"] == "improved"
+
+
+def test_a_folder_of_strokes_is_read_in_one_run(fsr, model_file, digits_in):
+    digits_in("", count=1, classes="026")
+    lines = fsr("air-recognize digits --json --model", model_file).out.splitlines()
+    found = [(line["path"], line["text"]) for line in map(json.loads, lines)]
+    assert found == [(str(Path("digits", digit, "0.npy")), digit) for digit in "026"]
+
+
 def test_flipped_strokes_are_pointed_out(fsr, model_file, digits_in):
     folder = digits_in("test", classes="24679")
     assert "--y-up toggled" in fsr("air-evaluate --y-up --model", model_file, "--data", folder).out
 
 
 def test_leaks_are_reported(fsr, digits_in, brief):
-    folder = digits_in("train/ann", "train/bo", "test/bo", classes="01")
+    folder = digits_in("train/ann", "train/bo", "test/bo", "test/cy", classes="01")
     shutil.copy(folder / "train/ann/1/0.npy", folder / "test/bo/1/0.npy")
     trained = fsr("air-train --out m.npz --data", folder, "--settings", brief)
     assert "No synthetic strokes were mixed in" in trained.out
     assert "Not writer-independent: bo" in fsr("air-evaluate --model m.npz --data", folder).out
     assert record()["copies"] == ["test/bo/1/0.npy"]
+    fsr("air-evaluate --model m.npz --out part --data", folder / "test")
+    assert record("part/air.json")["shared_writers"] == ["bo"]
     shutil.copy("m.npz", folder)
-    assert len(open_dataset(folder).samples) == 12
+    assert len(open_dataset(folder).samples) == 16
     assert "m.npz exists" in fsr("air-train --out m.npz --data", folder).err
 
 
@@ -92,6 +112,16 @@ def test_reproduce_labels_synthetic_results_and_resumes(fsr, brief, few_syntheti
     assert [(row["recipe"], row["samples"]) for row in results] == [("paper", 20), ("improved", 20)]
     monkeypatch.setattr("fsr.air.reproduction.train", None)
     assert fsr("air-reproduce --seeds 1 --settings", brief).out == first.out
+    assert not Path("results/earlier").exists()
+
+
+def test_reproduce_keeps_the_results_of_other_settings(fsr, brief, few_synthetic):
+    fsr("air-reproduce --seeds 1 --settings", brief)
+    first = {f.relative_to("results"): f.read_bytes() for f in Path("results").rglob("*.*")}
+    fsr("air-reproduce --seeds 2 --settings", brief)
+    [aside] = Path("results/earlier").iterdir()
+    assert {f.relative_to(aside): f.read_bytes() for f in aside.rglob("*.*")} == first
+    assert record("results/air-table.json")["settings"]["seeds"] == 2
 
 
 def test_the_docs_examples_run(fsr, model, few_synthetic, monkeypatch, capsys):

@@ -1,9 +1,11 @@
 import json
+from fractions import Fraction
 
 import cv2
 import numpy as np
 import pytest
 
+from fsr.air.marker import video_frames
 from fsr.air.pen import Tip, find_strokes
 from fsr.air.settings import PenSettings
 from tests.air.scenes import depth_frames, film, performance, written
@@ -44,7 +46,7 @@ def test_a_resting_tip_writes_nothing():
     assert not strokes_in(np.random.default_rng(0).normal(0.5, 0.004, (600, 2)), 30)
 
 
-@pytest.mark.parametrize(("size", "fps"), [((320, 240), 15), ((640, 360), 30)])
+@pytest.mark.parametrize(("size", "fps"), [((320, 240), 15), ((1280, 720), 12)])
 @pytest.mark.parametrize("real", [False, True], ids=["generated strokes", "real strokes"])
 def test_from_video_to_digits(fsr, model_file, tmp_path, request, size, fps, real):
     if real:
@@ -54,6 +56,37 @@ def test_from_video_to_digits(fsr, model_file, tmp_path, request, size, fps, rea
         strokes = [written("2"), written("6")]
     video = film(tmp_path / "two digits.avi", performance(strokes, fps), size, fps)
     assert texts(fsr("air-recognize --json --model", model_file, video)) == ["2", "6"]
+
+
+def encode(path, image, milliseconds, rotation=0):
+    av = pytest.importorskip("av")
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream("mjpeg", 1000, pix_fmt="yuvj420p")
+        stream.height, stream.width = image.shape[:2]
+        if rotation:
+            if not hasattr(stream, "set_display_rotation"):
+                pytest.skip("this PyAV cannot note a rotation")
+            stream.set_display_rotation(rotation)
+        for time in milliseconds:
+            frame = av.VideoFrame.from_ndarray(image, "bgr24")
+            frame.pts, frame.time_base = time, Fraction(1, 1000)
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+    return path
+
+
+@pytest.mark.parametrize("suffix", ["mkv", "mov"])
+def test_frames_keep_their_own_times_whatever_rate_is_stated(tmp_path, suffix):
+    times = [0, 33, 70, 400, 1400, 1433]
+    video = encode(tmp_path / f"v.{suffix}", np.zeros((32, 48, 3), np.uint8), times)
+    assert [1000 * seconds for seconds, _ in video_frames(video)] == pytest.approx(times)
+
+
+def test_a_phones_rotated_video_is_turned_upright(tmp_path):
+    upright = np.zeros((48, 32, 3), np.uint8)
+    upright[:16, :16] = 255
+    video = encode(tmp_path / "v.mov", np.rot90(upright).copy(), [0, 33], rotation=-90)
+    assert np.array_equal(next(video_frames(video))[1] > 127, upright > 127)
 
 
 def test_a_camera_is_read_like_a_video(fsr, model_file, tmp_path, monkeypatch):
@@ -77,4 +110,5 @@ def test_a_video_without_the_marker_says_so(fsr, model_file, tmp_path):
 def test_from_depth_frames_to_a_digit(fsr, model_file, tmp_path, raised):
     track = performance([written("2")], 30, seconds=0.8, rest=0.1)
     folder = depth_frames(tmp_path / "depth", track, raised=raised)
+    (folder / "times.csv").write_text("0,0\n1,33\n")
     assert texts(fsr("air-recognize --json --model", model_file, folder)) == ["2"]

@@ -2,15 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from natsort import natsorted
-
 from fsr.air.data import scans
+from fsr.air.data.listing import list_files
 from fsr.air.data.points import STROKE_SUFFIXES, TRAIL_ENDING, Axes, read_stroke
-from fsr.air.data.samples import Dataset, Sample, Split, Writing, is_scan
+from fsr.air.data.samples import Dataset, Sample, Writing, is_scan
+from fsr.air.data.splits import NOT_WRITERS, SPLITS, settle_splits, split_in, top_folder
 from fsr.air.data.unipen import UNIPEN_SUFFIXES, read_unipen
 from fsr.air.generated import LATIN
 from fsr.corpus.spreadsheet import read_text
@@ -19,13 +19,9 @@ from fsr.errors import FsrError
 SCRIPTS = {"latin": "0123456789", "bengali": "০১২৩৪৫৬৭৮৯", "devanagari": "०१२३४५६७८९"}
 
 _SCRIPT_NAMES = {"bangla": "bengali", "bengali": "bengali", "devanagari": "devanagari"}
-_SPLITS: dict[str, Split] = {
-    **dict.fromkeys(("train", "training"), "train"),
-    **dict.fromkeys(("test", "testing", "t10k"), "test"),
-}
-_NOT_WRITERS = {*_SPLITS, "dev", "val", "valid", "validation"}
 _NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _DIGIT_OF_WORD = dict(zip(_NUMBER_WORDS, LATIN, strict=True))
+_IDX_FILE = re.compile(r"images.idx3")
 _STRING_FILE = re.compile(r"\d+_(\d{2,})")
 
 
@@ -36,7 +32,9 @@ def open_dataset(
     folder = Path(folder)
     if not folder.is_dir():
         raise FsrError(f"{folder} is not a folder. Give the folder that holds the digits.")
-    files = _files(folder)
+    if script not in (None, *SCRIPTS):
+        raise FsrError(f"The script is {script!r}. Choose from {', '.join(SCRIPTS)}.")
+    files = list_files(folder)
     axes = Axes(y_up, mirrored)
     samples = [
         *_leap_trails(folder, files, axes),
@@ -48,32 +46,13 @@ def open_dataset(
             f"{folder} holds no labelled digits. Lay them out as train/DIGIT/NAME.csv, .npy or "
             ".png, or give a folder of IDX, NPZ or UNIPEN files."
         )
-    _require_one_set(folder, samples)
+    _require_one_kind(folder, samples)
+    samples = settle_splits(folder, samples)
     name = folder.resolve().name
-    script = script or _script_of(folder, [name, *{s.path.partition("/")[0] for s in samples}])
+    script = script or _script_of(folder, [name, *set(map(top_folder, samples))])
     numerals = dict(zip(LATIN, SCRIPTS[script], strict=True))
     relabelled = (replace(s, label=tuple(numerals.get(x, x) for x in s.label)) for s in samples)
     return Dataset(name, tuple(relabelled))
-
-
-def _files(folder: Path) -> list[Path]:
-    """Relative paths, without hidden and system files. Linked folders are followed."""
-    found: list[Path] = []
-    pending = [(folder, {folder.resolve()})]
-    while pending:
-        current, above = pending.pop()
-        for entry in current.iterdir():
-            if entry.name.startswith((".", "__MACOSX", "~$")):
-                continue
-            if not entry.is_dir():
-                found.append(entry.relative_to(folder))
-            elif entry.resolve() not in above:
-                pending.append((entry, above | {entry.resolve()}))
-    return natsorted(found, key=Path.as_posix)
-
-
-def _split_in(words: Sequence[str]) -> Split | None:
-    return next((_SPLITS[w.lower()] for w in reversed(words) if w.lower() in _SPLITS), None)
 
 
 def _leap_trails(folder: Path, files: list[Path], axes: Axes) -> Iterator[Sample]:
@@ -92,29 +71,30 @@ def _leap_trails(folder: Path, files: list[Path], axes: Axes) -> Iterator[Sample
         if word not in _DIGIT_OF_WORD:
             raise FsrError(f"{folder / file} names no digit. Name it as in A_eight_1_trail.json.")
         stroke = read_stroke(folder / file, axes)
-        yield Sample(
-            file.as_posix(), (_DIGIT_OF_WORD[word],), stroke, _split_in(file.parts), writer
-        )
+        yield Sample(file.as_posix(), (_DIGIT_OF_WORD[word],), stroke, split_in(file.parts), writer)
 
 
 def _archives(folder: Path, files: list[Path]) -> Iterator[Sample]:
     """Files that hold many samples."""
     for file in files:
-        name, suffix = file.as_posix(), file.suffix.lower()
-        split = _split_in(re.split(r"[-_./]", name))
+        suffix = file.suffix.lower()
+        if not (suffix in UNIPEN_SUFFIXES or suffix == ".npz" or _IDX_FILE.search(file.name)):
+            continue
+        name = file.as_posix()
+        split = split_in(re.split(r"[-_./]", name))
         if suffix in UNIPEN_SUFFIXES:
             yield from read_unipen(folder / file, name, UNIPEN_SUFFIXES[suffix] or split)
-        elif suffix == ".npz" or re.search(r"images.idx3", file.name):
-            images, labels = (scans.read_npz if suffix == ".npz" else scans.read_idx)(folder / file)
-            names = [f"{name}:{number}" for number in range(len(images))]
-            inks = scans.as_scans(list(images), names) if names else []
-            for where, label, ink in zip(names, labels, inks, strict=True):
-                yield Sample(where, (str(label),), ink, split)
+            continue
+        images, labels = (scans.read_npz if suffix == ".npz" else scans.read_idx)(folder / file)
+        names = [f"{name}:{number}" for number in range(len(images))]
+        inks = scans.as_scans(list(images), names) if names else []
+        for where, label, ink in zip(names, labels, inks, strict=True):
+            yield Sample(where, (str(label),), ink, split)
 
 
 def _class_folders(folder: Path, files: list[Path], axes: Axes) -> Iterator[Sample]:
     """`[SPLIT/][WRITER/]CLASS/NAME`, or ISI-Air's strings, `LENGTH/INDEX_DIGITS`."""
-    inside = [f for f in files if f.parent.name and f.parent.name.lower() not in _SPLITS]
+    inside = [f for f in files if len(f.parts) > 1 and f.parts[-2].lower() not in SPLITS]
     strokes = [file for file in inside if file.suffix.lower() in STROKE_SUFFIXES]
     images = [file for file in inside if file.suffix.lower() in scans.IMAGE_SUFFIXES]
     writings: list[Writing]
@@ -127,35 +107,28 @@ def _class_folders(folder: Path, files: list[Path], axes: Axes) -> Iterator[Samp
 
     strings = [_string_of(file) for file in chosen]
     are_strings = all(strings)
-    writers = ["/".join(p for p in f.parts[:-2] if p.lower() not in _NOT_WRITERS) for f in chosen]
+    writers = ["/".join(p for p in f.parts[:-2] if p.lower() not in NOT_WRITERS) for f in chosen]
     several = len(set(writers)) > 1
     root = folder.resolve().name
     for file, writing, string, writer in zip(chosen, writings, strings, writers, strict=True):
-        name = unicodedata.normalize("NFC", file.parent.name.strip())
+        name = unicodedata.normalize("NFC", file.parts[-2].strip())
         label = tuple(string) if are_strings else (_DIGIT_OF_WORD.get(name.lower(), name),)
-        split = _split_in([root, *file.parts[:-2]])
+        split = split_in([root, *file.parts[:-2]])
         yield Sample(file.as_posix(), label, writing, split, writer if several else "")
 
 
 def _string_of(file: Path) -> str:
     match = _STRING_FILE.fullmatch(file.stem)
-    return match[1] if match and str(len(match[1])) == file.parent.name else ""
+    return match[1] if match and str(len(match[1])) == file.parts[-2] else ""
 
 
-def _require_one_set(folder: Path, samples: list[Sample]) -> None:
+def _require_one_kind(folder: Path, samples: list[Sample]) -> None:
     kinds = {is_scan(sample.writing): sample.path for sample in samples}
     if len(kinds) > 1:
         raise FsrError(
             f"{folder} holds both strokes ({kinds[False]}) and scans ({kinds[True]}). "
             "Give the folder of one data set."
         )
-    splits = {sample.split: sample.path for sample in samples}
-    spare = _NOT_WRITERS - _SPLITS.keys()
-    strays = [
-        s.path for s in samples if not s.split and spare.isdisjoint(s.path.lower().split("/"))
-    ]
-    if "train" in splits and strays:
-        raise FsrError(f"{folder / strays[0]} is in neither train nor test. Move it to one.")
 
 
 def _script_of(folder: Path, names: list[str]) -> str:

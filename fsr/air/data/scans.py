@@ -24,7 +24,7 @@ def read_image(path: Path) -> Floats:
     """Grey levels, shrunk if there are far more pixels than a network looks at."""
     require_size(path, path.stat().st_size, LOADED_BYTES)
     content = np.fromfile(path, np.uint8)
-    image = cv2.imdecode(content, cv2.IMREAD_GRAYSCALE) if len(content) else None
+    image = _decode(content, path.suffix.lower()) if len(content) else None
     if image is None:
         raise FsrError(f"{path} is damaged or not an image. Save it again, or remove it.")
     scale = min(1.0, _LARGEST_SIDE / max(image.shape))
@@ -50,6 +50,8 @@ def read_npz(path: Path) -> tuple[NDArray, NDArray]:
         raise FsrError(
             f"{path} is damaged, or lacks the arrays `images` and `labels`. Save it again."
         ) from error
+    if labels.dtype.kind == "f" and (labels == labels.round()).all():
+        labels = labels.astype(int)  # The class 7, and not 7.0.
     return _paired(images[..., :3].mean(axis=3) if images.ndim == 4 else images, labels, path)
 
 
@@ -59,13 +61,22 @@ def as_scans(images: Sequence[NDArray], names: Sequence[str]) -> list[Floats]:
     for image, name in zip(images, names, strict=True):
         grey = image.astype(np.float32)
         if not np.ptp(grey) > 0:
-            raise FsrError(f"{name} is blank. Remove it; if it is transparent, give it a ground.")
+            raise FsrError(f"{name} is blank. Remove it.")
         levels.append((grey - grey.min()) / np.ptp(grey))
     light_shares = np.array([(level > 0.5).mean() for level in levels])
     # A bold digit, tightly cropped, can cover half of its image. It goes with the majority.
     on_light = np.where(abs(light_shares - 0.5) > 0.2, light_shares, np.median(light_shares)) > 0.5
     inks = (1 - level if light else level for level, light in zip(levels, on_light, strict=True))
     return [np.where(ink > _PAPER_GRAIN, ink, 0).astype(np.float32) for ink in inks]
+
+
+def _decode(content: NDArray, suffix: str) -> NDArray | None:
+    """A drawing in one colour on a transparent ground is all in its opacity."""
+    grey = cv2.imdecode(content, cv2.IMREAD_GRAYSCALE)
+    if grey is not None and suffix == ".png" and not np.ptp(grey):
+        layers = cv2.imdecode(content, cv2.IMREAD_UNCHANGED)
+        return grey if layers is None else np.atleast_3d(layers)[..., -1]
+    return grey
 
 
 def _paired(images: NDArray, labels: NDArray, path: Path) -> tuple[NDArray, NDArray]:
