@@ -28,6 +28,10 @@ def require_frames(path: Path | str, count: int, height: int = 1, width: int = 1
         )
 
 
+def require_loadable(path: Path | str, size: int) -> None:
+    require_size(path, size, LOADED_BYTES)
+
+
 def require_size(path: Path | str, size: int, limit: int) -> None:
     if size > limit:
         raise FsrError(

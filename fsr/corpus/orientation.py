@@ -11,6 +11,7 @@ from fsr.errors import FsrError
 
 LEFT, UP, FORWARD = range(3)
 _GRID_CORRELATION = 0.98
+_SAMPLES = 2000
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +53,7 @@ def valid_points(stored: Floats) -> np.ndarray:
 def tell_orientation(file: str, stored: Floats, description: CorpusDescription) -> Orientation:
     """What `corpus.toml` leaves unsaid is told from a (3, rows, columns) cloud, or refused."""
     is_valid = valid_points(stored)
-    points = stored[:, is_valid]
+    points = stored.reshape(3, -1).compress(is_valid.ravel(), axis=1)
     axes, signs = _stated(description.clouds)
     if FORWARD not in axes:
         axes[FORWARD], signs[FORWARD] = _tell_forward(points, set(axes.values()))
@@ -95,7 +96,7 @@ def _stated(stated: CloudAxes) -> tuple[dict[int, int], dict[int, int]]:
 
 def _tell_forward(points: Floats, taken: set[int]) -> tuple[int, int]:
     """The axis along which even the nearest points lie furthest from the origin, and its sign."""
-    low, high = np.percentile(points[:, :: len(points[0]) // 2000 | 1], [1, 99], axis=1)
+    low, high = np.percentile(points[:, :: len(points[0]) // _SAMPLES | 1], [1, 99], axis=1)
     clearances = {(axis, 1): low[axis] for axis in {0, 1, 2} - taken}
     clearances |= {(axis, -1): -high[axis] for axis in {0, 1, 2} - taken}
     return max(clearances, key=clearances.__getitem__)
@@ -118,9 +119,8 @@ def present(scene: Floats) -> Floats:
 
 def fit_grid(scene: Floats) -> Grid | None:
     """None unless the cloud's rows and columns are those of an image."""
-    rows, columns = np.nonzero(scene[FORWARD] > 0)
-    stride = len(rows) // 2000 | 1
-    rows, columns = rows[::stride], columns[::stride]
+    places = np.flatnonzero(scene[FORWARD] > 0)
+    rows, columns = np.divmod(places[:: len(places) // _SAMPLES | 1], scene.shape[2])
     if not (np.ptp(rows) and np.ptp(columns)):
         return None
     rays = scene[:FORWARD, rows, columns].astype(float) / scene[FORWARD, rows, columns]

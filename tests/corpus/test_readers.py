@@ -68,6 +68,9 @@ ONE_FRAME = {
     "r0.csv": lambda f, x: pd.DataFrame(w.with_nan(x)).add_prefix("V").to_csv(f, na_rep="NA"),
     "0.xml": w.storage,
     "0.yml": lambda f, x: w.storage(f, depth=w.with_nan(x).astype(np.float32), K=np.eye(3)),
+    "int0.xml": lambda f, x: w.storage(f, saturated(x.astype(np.int32), 2**31 - 1)),
+    "channels0.xml": lambda f, x: w.storage(f, rgb=np.dstack([x] * 3).astype(np.uint8), data=x),
+    "base 64 0.yml": lambda f, x: w.storage(f"{f}?base64", x),
     "0.yaml.gz": w.storage,
     "0.raw": lambda f, x: x.tofile(f),
     "0.pcd": lambda f, x: w.pcd(f, w.cloud_of(x)),
@@ -77,6 +80,7 @@ ONE_FRAME = {
 MANY_FRAMES = {
     "pages.tif": w.tiff_stack,
     "lzw.tif": lambda f, x: cv2.imwritemulti(f, list(x)),
+    "float lzw.tif": lambda f, x: cv2.imwritemulti(f, list(w.with_nan(x).astype(np.float32))),
     "imagej.tif": lambda f, x: tifffile.imwrite(f, x, imagej=True),
     "double.tif": lambda f, x: w.tiff_stack(f, w.with_nan(x), bigtiff=True),
     "first.npy": np.save,

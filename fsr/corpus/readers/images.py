@@ -20,7 +20,7 @@ def read(file: str, _: FrameLayout) -> Iterator[np.ndarray]:
     import cv2
 
     path = Path(file)
-    limits.require_size(file, path.stat().st_size, limits.LOADED_BYTES)
+    limits.require_loadable(file, path.stat().st_size)
     content = path.read_bytes()
     limits.require_frames(file, 1, *_size(content))
     image = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_UNCHANGED)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from fsr.corpus import limits
 from fsr.corpus.description import FrameLayout
-from fsr.corpus.readers.stacks import Array, read_arrays
+from fsr.corpus.readers.arrays import Array, read_arrays, spans
 
 _ITEM_BYTES = {"double": 8, "int64": 8, "uint64": 8, "single": 4, "int32": 4, "uint32": 4}
 _HDF5 = b"\x89HDF"
@@ -28,7 +29,7 @@ def read(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
     from scipy.io import loadmat, whosmat
 
     size = sum(math.prod(shape) * _ITEM_BYTES.get(kind, 2) for _, shape, kind in whosmat(file))
-    limits.require_size(file, max(size, Path(file).stat().st_size), limits.LOADED_BYTES)
+    limits.require_loadable(file, max(size, Path(file).stat().st_size))
     arrays = dict(_loaded_arrays(loadmat(file, simplify_cells=True), ""))
     yield from read_arrays(file, arrays, layout, "last")
 
@@ -58,7 +59,18 @@ def _stored_arrays(node: Any, name: str) -> Iterator[tuple[str, Array]]:
         for number, reference in enumerate(node[()].flat, start=1):
             yield from _stored_arrays(node.file[reference], _within(name, number))
     elif node.dtype.kind in "iuf" and node.ndim > 1:
-        yield name, Array(node.shape[::-1], node.dtype, lambda: node[()].T)
+        yield (
+            name,
+            Array(node.shape[::-1], node.dtype, lambda: node[()].T, "last", partial(_blocks, node)),
+        )
+
+
+def _blocks(dataset: Any) -> Iterator[np.ndarray]:
+    frame_bytes = dataset.nbytes // max(1, len(dataset))
+    # A chunk is decompressed whole, so a block takes whole chunks.
+    for span in spans(len(dataset), frame_bytes, dataset.chunks[0] if dataset.chunks else 1):
+        limits.require_loadable(dataset.file.filename, (span.stop - span.start) * frame_bytes)
+        yield dataset[span].T
 
 
 def _within(name: str, part: object) -> str:

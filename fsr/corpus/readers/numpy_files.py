@@ -1,6 +1,7 @@
 """NumPy's .npy and .npz files."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -10,39 +11,63 @@ import numpy as np
 from numpy.lib import format as npy
 
 from fsr.corpus.description import FrameLayout
-from fsr.corpus.readers.stacks import Array, as_frames, read_arrays
+from fsr.corpus.readers.arrays import Array, read_arrays, spans, stream
+from fsr.corpus.readers.stacks import as_frames
 from fsr.errors import FsrError
+
+Opener = Callable[[], IO[bytes]]
+
+_GATHERED = 48
 
 
 def read(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
     if file.lower().endswith(".npy"):
-        with Path(file).open("rb") as content:
-            _, dtype = _header(content)
-        if dtype.hasobject:
+        array = _array(lambda: Path(file).open("rb"))  # noqa: SIM115
+        if array.dtype.hasobject:
             raise FsrError(
                 f"{file} holds pickled objects, which could run code when loaded. Save one array "
                 "of numbers, or frames of differing sizes with np.savez(file, *frames)."
             )
-        yield from as_frames(file, np.asarray(npy.open_memmap(file, "r")), layout, "first")
+        for frames in stream(file, array, layout, "first") or _mapped_blocks(file, layout):
+            yield from frames
         return
     with ZipFile(file) as archive:
-        arrays = {}
-        for member in archive.namelist():
-            with archive.open(member) as content:
-                shape, dtype = _header(content)
-            if dtype.kind in "iuf":
-                name = member.removesuffix(".npy")
-                arrays[name] = Array(shape, dtype, partial(_load, archive, member))
+        every = {
+            m.removesuffix(".npy"): _array(partial(archive.open, m)) for m in archive.namelist()
+        }
+        arrays = {name: array for name, array in every.items() if array.dtype.kind in "iuf"}
         yield from read_arrays(file, arrays, layout, "first")
 
 
-def _load(archive: ZipFile, member: str) -> np.ndarray:
-    with archive.open(member) as content:
-        return npy.read_array(content)
+def _array(opener: Opener) -> Array:
+    def load() -> np.ndarray:
+        with opener() as content:
+            return npy.read_array(content)
+
+    with opener() as content:
+        shape, is_reversed, dtype = _header(content)
+    return Array(shape, dtype, load, "last" if is_reversed else "first", partial(_blocks, opener))
 
 
-def _header(content: IO[bytes]) -> tuple[tuple[int, ...], np.dtype]:
+def _blocks(opener: Opener) -> Iterator[np.ndarray]:
+    with opener() as content:
+        shape, is_reversed, dtype = _header(content)
+        count, *size = (side for side in (shape[::-1] if is_reversed else shape) if side != 1)
+        frame_bytes = math.prod(size) * dtype.itemsize
+        for span in spans(count, frame_bytes):
+            length = span.stop - span.start
+            block = np.frombuffer(content.read(length * frame_bytes), dtype).reshape(length, *size)
+            yield block.T if is_reversed else block
+
+
+def _mapped_blocks(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
+    """Interleaved frames each touch the whole file, so several are gathered in one pass."""
+    frames = as_frames(file, np.asarray(npy.open_memmap(file, "r")), layout, "first")
+    for span in spans(len(frames), frames[:1].nbytes, _GATHERED):
+        yield frames[span].copy("K") if frames.strides[0] < frames.strides[1] else frames[span]
+
+
+def _header(content: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:
+    """The shape, whether the axes are stored in reverse, and the type."""
     is_first_version = npy.read_magic(content) == (1, 0)
-    parse = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
-    shape, _, dtype = parse(content)
-    return shape, dtype
+    return (npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0)(content)

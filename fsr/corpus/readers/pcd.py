@@ -1,6 +1,5 @@
 """The Point Cloud Library's .pcd files: ASCII, binary and compressed."""
 
-import re
 import struct
 from collections.abc import Iterator
 from itertools import islice
@@ -8,10 +7,11 @@ from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
-from fastnumbers import try_array
 
 from fsr.corpus import limits
 from fsr.corpus.description import FrameLayout
+from fsr.corpus.readers.decimals import parse_numbers
+from fsr.corpus.readers.lzf import decompress
 
 _MOST_HEADER_LINES = 100
 _LONGEST_HEADER_LINE = 10_000
@@ -20,7 +20,7 @@ _LONGEST_HEADER_LINE = 10_000
 def read(file: str, _: FrameLayout) -> Iterator[np.ndarray]:
     """Yield the one cloud as (3, rows, columns) coordinates. An unorganised cloud has one row."""
     path = Path(file)
-    limits.require_size(file, path.stat().st_size, limits.LOADED_BYTES)
+    limits.require_loadable(file, path.stat().st_size)
     with path.open("rb") as content:
         header = _read_header(content)
         (width,) = map(int, header.get("WIDTH") or header["POINTS"])
@@ -60,14 +60,14 @@ def _read_points(
         return np.empty((3, 0), np.float32)
     if encoding == "ascii":
         columns = [sum(repeats[:field]) for field in wanted]
-        return _read_text(content.read(), columns, sum(repeats), count)
+        return _read_text(content.read(Path(file).stat().st_size), columns, sum(repeats), count)
     types = [
         np.dtype(f"<{kind}{size}")
         for kind, size in zip(header["TYPE"], header["SIZE"], strict=True)
     ]
     sizes = [dtype.itemsize * repeat for dtype, repeat in zip(types, repeats, strict=True)]
     if encoding == "binary":
-        data = content.read()
+        data = np.fromfile(content, np.uint8)
         starts = [sum(sizes[:field]) for field in wanted]
         strides = [sum(sizes)] * 3
     elif encoding == "binary_compressed":
@@ -89,19 +89,13 @@ def _read_points(
 
 
 def _read_text(text: bytes, columns: list[int], width: int, count: int) -> np.ndarray:
-    # Older Microsoft compilers print NaN and infinity in their own way.
-    if b"#" in text or b"(" in text:
-        text = re.sub(rb"1\.#[A-Z]+\d*|nan\(\w*\)", b"nan", text)
-    values = text.split()
+    values = parse_numbers(text).values
     if len(values) != count * width:
         raise ValueError(f"it has {len(values):,} values, but its header says {count * width:,}")
-    # Three times as fast as np.loadtxt.
-    return np.array([try_array(values[column::width], dtype=np.float32) for column in columns])
+    return np.array([values[column::width] for column in columns])
 
 
-def _decompress(file: str, content: BinaryIO) -> bytes:
-    import lzf
-
+def _decompress(file: str, content: BinaryIO) -> np.ndarray:
     packed, unpacked = struct.unpack("<II", content.read(8))
-    limits.require_size(file, max(packed, unpacked), limits.LOADED_BYTES)
-    return lzf.decompress(content.read(packed), unpacked) or b""
+    limits.require_loadable(file, max(packed, unpacked))
+    return decompress(content.read(packed), unpacked)

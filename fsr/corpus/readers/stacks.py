@@ -1,8 +1,6 @@
-"""Find the frames in files that hold named arrays of any shape."""
+"""Tell which way the frames lie in an array of any shape."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -10,7 +8,6 @@ import numpy as np
 from fsr.corpus import limits
 from fsr.corpus.camera import PRESET_SIZES
 from fsr.corpus.description import FrameLayout
-from fsr.corpus.series import Series, group_series, prefer_depth
 from fsr.errors import FsrError
 
 FrameAxis = Literal["first", "last"]
@@ -21,34 +18,8 @@ _SENSOR_SIZES = _KINECT_SIZES | {
     *((576, 640), (288, 320), (480, 848), (720, 1280), (768, 1024), (360, 640)),
     *((240, 320), (144, 176)),
 }
-_SHORTEST_SIDE = 32
+SHORTEST_SIDE = 32
 _MOST_ELONGATED = 3
-
-
-@dataclass(frozen=True, slots=True)
-class Array:
-    """An array in a file, known by its header until it is loaded."""
-
-    shape: tuple[int, ...]
-    dtype: np.dtype
-    load: Callable[[], np.ndarray]
-
-
-def read_arrays(
-    file: str, arrays: Mapping[str, Array], layout: FrameLayout, usual: FrameAxis
-) -> Iterator[np.ndarray]:
-    """The frames of the one array that holds depth, or of a numbered series of arrays."""
-    names = _choose(file, arrays, layout.variable)
-    limits.require_frames(file, len(names))
-    for name in names:
-        array = arrays[name]
-        limits.require_size(
-            file, math.prod(array.shape) * array.dtype.itemsize, limits.LOADED_BYTES
-        )
-        frames = as_frames(file, array.load(), layout, usual)
-        if len(frames) > 1 and len(names) > 1:
-            raise _several(file, names)
-        yield from frames
 
 
 def as_frames(file: str, array: np.ndarray, layout: FrameLayout, usual: FrameAxis) -> np.ndarray:
@@ -64,7 +35,7 @@ def as_frames(file: str, array: np.ndarray, layout: FrameLayout, usual: FrameAxi
             "stack of them. Save (frames, rows, columns), or for flattened frames set width and "
             "height under [frames] in corpus.toml."
         )
-    elif (layout.frame_axis or _tell_frame_axis(file, array.shape, layout, usual)) == "last":
+    elif tell_frame_axis(file, array.shape, layout, usual) == "last":
         array = np.moveaxis(array, 2, 0)
     limits.require_frames(file, *array.shape)
     if len(array) == 3 and array.dtype.kind != "u" and (array[:2] < -0.01).mean() > 0.1:
@@ -97,9 +68,11 @@ def _joined_size(shape: tuple[int, ...], layout: FrameLayout) -> tuple[int, int]
     return None
 
 
-def _tell_frame_axis(
+def tell_frame_axis(
     file: str, shape: tuple[int, ...], layout: FrameLayout, usual: FrameAxis
 ) -> FrameAxis:
+    if layout.frame_axis:
+        return layout.frame_axis
     sizes: dict[FrameAxis, tuple[int, ...]] = {"first": shape[1:], "last": shape[:2]}
     known = {(layout.height, layout.width)} if layout.width else _SENSOR_SIZES
     for fits in (lambda size: size in known or size[::-1] in known, _is_frame_like):
@@ -119,35 +92,4 @@ def _elongation(size: tuple[int, ...]) -> float:
 
 
 def _is_frame_like(size: tuple[int, ...]) -> bool:
-    return min(size) >= _SHORTEST_SIDE and _elongation(size) <= _MOST_ELONGATED
-
-
-def _choose(file: str, arrays: Mapping[str, Array], variable: str | None) -> Series:
-    held = [name for name in arrays if variable is None or _is_called(name, variable)]
-    if not held:
-        found = ", ".join(list(arrays)[:8]) or "none"
-        wanted = f"no array called {variable} (frames.variable)" if variable else "no depth frames"
-        raise FsrError(f"{file} holds {wanted}. Its arrays of numbers: {found}.")
-    # Times, intrinsics and colour frames are often saved along with the depth.
-    held = [name for name in held if _is_large(arrays[name].shape)] or held
-    held = [name for name in held if arrays[name].dtype.itemsize > 1] or held
-    candidates = prefer_depth(group_series(held))
-    if len(candidates) > 1:
-        raise _several(file, [series[0] for series in candidates])
-    return candidates[0]
-
-
-def _is_called(name: str, variable: str) -> bool:
-    """A variable stands for all its parts, and `frame` for `frame1`, `frame2` and so on."""
-    return variable in (name, name.rstrip("0123456789"), *name.split("/"))
-
-
-def _is_large(shape: tuple[int, ...]) -> bool:
-    return sum(side >= _SHORTEST_SIDE for side in shape) >= 2
-
-
-def _several(file: str, names: list[str]) -> FsrError:
-    return FsrError(
-        f"{file} holds several arrays that may be the depth: {', '.join(names[:8])}. Under "
-        f'[frames] in corpus.toml, name the right one: variable = "{names[0]}".'
-    )
+    return min(size) >= SHORTEST_SIDE and _elongation(size) <= _MOST_ELONGATED

@@ -9,6 +9,7 @@ import numpy as np
 
 from fsr.corpus import limits
 from fsr.corpus.description import FrameLayout
+from fsr.corpus.readers.decimals import parse_numbers
 from fsr.corpus.readers.stacks import as_frames
 
 _WORDS = re.compile(r"[^\W\d_]+")
@@ -18,11 +19,11 @@ _NUMERIC_WORDS = {"e", "na", "nan", "inf", "infinity"}
 
 def read(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
     path = Path(file)
-    limits.require_size(file, path.stat().st_size, limits.LOADED_BYTES)
+    limits.require_loadable(file, path.stat().st_size)
     rows_before = None
     with path.open(encoding="utf-8-sig") as lines:
         for is_gap, block in groupby(lines, key=_is_gap):
-            rows = [] if is_gap else _without_heading([line.rstrip("\n") for line in block])
+            rows = [] if is_gap else _without_heading(list(block))
             if not rows:
                 continue
             matrix = _without_numbering(_parse(rows))
@@ -48,38 +49,28 @@ def _without_heading(lines: list[str]) -> list[str]:
     return lines
 
 
-def _separator(line: str) -> str | None:
-    """None is any run of spaces."""
+def _separator(line: str) -> str:
+    """Empty for any run of spaces."""
     for separator in ";\t":
         if separator in line:
             return separator
     # In "0,812 0,815" the commas are decimal.
-    return "," if "," in line and not re.search(r"\d +[\d-]", line) else None
+    return "," if "," in line and not re.search(r"\d +[\d-]", line) else ""
 
 
 def _parse(lines: list[str]) -> np.ndarray:
     separator = _separator(lines[0])
-    text = "\n".join(["", *lines, ""]).replace('"', "")
-    if separator != ",":
-        text = text.replace(",", ".")
-    if "NA" in text:
-        text = re.sub(r"\bNA\b", "nan", text)
-    if separator:
-        length = len(text)
-        # pandas and spreadsheets leave a missing value empty. Pairs overlap, hence twice.
-        for before, after in (("\n", separator), *[(separator, separator)] * 2):
-            text = text.replace(before + after, f"{before}nan{after}")
-        # A loop that writes each value with its separator ends every row in one, and leaves no
-        # other cell empty.
-        is_trailing = len(text) == length and all(
-            line.rstrip(" ").endswith(separator) for line in lines
-        )
-        ending = "\n" if is_trailing else f"{separator}nan\n"
-        text = text.replace(f"{separator} \n", ending).replace(f"{separator}\n", ending)
-    rows = text.split("\n")[1:-1]
-    # Whole numbers parse in half the time.
-    dtype = np.float64 if any(mark in text for mark in ".eEnN") else np.int64
-    return np.loadtxt(rows, dtype, comments=None, delimiter=separator, ndmin=2).astype(np.float32)
+    text = "".join(lines).replace("\N{NO-BREAK SPACE}", " ").encode()
+    numbers = parse_numbers(text, separator=separator.encode(), points=b".,", ignored=b'"')
+    if np.ptp(np.diff(numbers.row_ends, prepend=0)):
+        raise ValueError("its rows differ in their number of values")
+    matrix = numbers.values.reshape(len(lines), -1)
+    # pandas and spreadsheets leave a missing value empty. A loop that writes each value with its
+    # separator ends every row in one, and leaves no other cell empty.
+    is_trailing = numbers.empty_cells == len(lines) and all(
+        line.rstrip(" \n").endswith(separator) for line in lines
+    )
+    return matrix[:, :-1] if is_trailing else matrix
 
 
 def _without_numbering(matrix: np.ndarray) -> np.ndarray:
