@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -11,7 +13,11 @@ import pytest
 from invoke import Program
 
 import tasks
+from devtasks.programs import CHECKOUT
+from fsr.cli import command
+from fsr.cli.options import open_settings
 from fsr.htk.tools import TOOLS
+from fsr.synthetic import synthetic_corpus
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the image's scripts are for Linux")
 
@@ -24,19 +30,23 @@ def write_program(path, body=""):
     path.chmod(0o755)
 
 
+def write_stand_in(program, log):
+    """A program that notes its name and arguments in `log`, as a line of JSON."""
+    write_program(program)
+    program.write_text(
+        f"#!{sys.executable} -S\nimport json, sys\n"
+        f"print(json.dumps([{program.name!r}, *sys.argv[1:]]), file=open({str(log)!r}, 'a'))\n"
+        "print('box')\nsys.exit(7 if 'failing' in sys.argv else 0)\n"
+    )
+
+
 @pytest.fixture
 def invoke(tmp_path, monkeypatch, capsys):
     """Run a task; return what it said and the calls that the container tools got."""
     log = tmp_path / "calls"
     log.touch()
     for tool in ("docker", "podman", "buildah"):
-        program = tmp_path / "bin" / tool
-        write_program(program)
-        program.write_text(
-            f"#!{sys.executable} -S\nimport json, sys\n"
-            f"print(json.dumps([{tool!r}, *sys.argv[1:]]), file=open({str(log)!r}, 'a'))\n"
-            "print('box')\nsys.exit(7 if 'failing' in sys.argv else 0)\n"
-        )
+        write_stand_in(tmp_path / "bin" / tool, log)
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
     monkeypatch.setenv("FSR_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(os, "getuid", lambda: 1234)
@@ -87,7 +97,7 @@ def test_a_build_names_htks_folder_as_a_context(invoke, tmp_path):
     _, _, (call,) = invoke("image-build", "--htk", AWKWARD, "--base", "mine")
     assert call == [
         *("docker", "build", "--tag", "fsr", "--build-context", f"htk={tmp_path / AWKWARD}"),
-        *("--build-arg", "BASE=mine", str(tasks.CHECKOUT)),
+        *("--build-arg", "BASE=mine", str(CHECKOUT)),
     ]
 
 
@@ -112,7 +122,7 @@ def test_bad_options_start_no_container(invoke, words, message):
 @pytest.fixture
 def scripts(tmp_path):
     """The folder /opt/fsr of an image."""
-    folder = Path(shutil.copytree(tasks.CHECKOUT / "docker", tmp_path / "opt"))
+    folder = Path(shutil.copytree(CHECKOUT / "docker", tmp_path / "opt"))
     (folder / "kernels").mkdir()
     (folder / "kernels" / "build").write_text("1\n")
     (folder / "kernels" / "compiled.nbc").write_text("kernel")
@@ -120,7 +130,7 @@ def scripts(tmp_path):
 
 
 def run_script(*words, **environment):
-    environment["PATH"] = os.defpath
+    environment.setdefault("PATH", os.defpath)
     return subprocess.run(["sh", *words], env=environment, capture_output=True, text=True)
 
 
@@ -171,3 +181,30 @@ def test_the_entrypoint_chooses_the_engine_and_offers_the_kernels(
     )
     assert done.stdout.splitlines() == [engine, "kernel"]
     assert ("built-in engine" in done.stderr) == (not has_htk)
+
+
+def test_the_rehearsal_gives_tasks_only_options_that_they_take(scripts, fsr, tmp_path, monkeypatch):
+    write_stand_in(tmp_path / "bin" / "fsr", tmp_path / "calls")
+    path = f"{tmp_path / 'bin'}:{os.defpath}"
+    done = run_script(scripts / "compile-kernels.sh", scripts / "kernels", PATH=path)
+    assert done.returncode == 0, done.stderr
+    calls = [json.loads(line)[1:] for line in (tmp_path / "calls").read_text().splitlines()]
+    assert {"reproduce-table4", "train", "recognize"} <= {task for task, *_ in calls}
+
+    monkeypatch.setattr(command, "_run", command._arguments)  # Check the options, and stop there.
+    recordings = {f"corpus/{one.path}" for one in synthetic_corpus(quick=True).recordings}
+    for words in calls:
+        outcome = fsr(shlex.join(words))
+        assert outcome.status == 0, outcome.err
+        assert {word for word in words if word.startswith("corpus/")} <= recordings
+        if "--settings" in words:
+            assert open_settings(Path(words[words.index("--settings") + 1])) != open_settings(None)
+
+
+def test_all_that_the_dockerfile_copies_exists_and_is_let_into_the_build():
+    let_in = re.findall(r"^!(.+)", (CHECKOUT / ".dockerignore").read_text(), re.M)
+    copies = re.findall(r"^COPY (?!--from)(.+) \S+", (CHECKOUT / "Dockerfile").read_text(), re.M)
+    sources = [Path(word) for copy in copies for word in copy.split() if not word.startswith("--")]
+    assert Path("docker/entrypoint.sh") in sources
+    for source in sources:
+        assert (CHECKOUT / source).exists() and any(map(source.is_relative_to, let_in)), source

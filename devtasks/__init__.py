@@ -1,0 +1,1 @@
+"""The tasks that only a checkout has."""
