@@ -22,6 +22,7 @@ def inspect(
 ) -> None:
     """Picture a recording: depth, mask, palm circle, cells and feature tracks."""
     from fsr.recognizer import Recognizer
+    from fsr.report.folder import prepare_folder
     from fsr.report.inspection import draw_inspection, inspect_recording, open_subject
 
     if model and settings:
@@ -31,6 +32,9 @@ def inspect(
     numbers = {int(number) for number in re.findall(r"\d+", frames or "")}
     recognizer = Recognizer.load(model) if model else None
     subject = open_subject(path, corpus, recognizer)
+    if out.is_dir() and out.samefile(subject.source.path):
+        raise FsrError(f"In {out}, the picture would pass for a frame. Give --out another folder.")
+    prepare_folder(out)
     inspection = inspect_recording(subject, open_settings(settings), recognizer, numbers)
     draw_inspection(inspection, out / subject.file_stem)
     print(*inspection.findings(), sep="\n")

@@ -21,14 +21,15 @@ WHISKERS = "Whiskers are 95% intervals."
 def details_of(sheet: Scoresheet, metric: Metric) -> dict[str, Cell]:
     """A cell's rate, then both metrics, with their intervals and the counts behind them."""
     shown, letters, words = map(sheet.rate, (metric, Metric.LETTERS, Metric.WORDS))
-    edits = sheet.confusions(Metric.LETTERS)
+    wrong = tuple(answer for answer in sheet.answers if answer.hypothesis != answer.reference)
+    edits = Scoresheet(wrong).confusions(Metric.LETTERS)
     return {
         "metric": metric.value,
         **{"rate": shown.value, "low": shown.low, "high": shown.high},
         **{"letter_rate": letters.value, "letter_low": letters.low, "letter_high": letters.high},
         **{"word_accuracy": words.value, "word_low": words.low, "word_high": words.high},
         "recordings": len(sheet.answers),
-        "words_right": int(sum(sheet.scores(Metric.WORDS))),
+        "words_right": len(sheet.answers) - len(wrong),
         "letters": sum(len(answer.reference) for answer in sheet.answers),
         "substitutions": edits.substitutions,
         "insertions": edits.insertions,

@@ -1,18 +1,22 @@
 """A confusion matrix, for letters, words or digits."""
 
-import unicodedata
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 
+from fsr.arrays import Ints
 from fsr.evaluation.metrics import GAP, Confusions
-from fsr.report.style import FAINT, INK, ONE_COLUMN, SERIES, TWO_COLUMNS, figure, shorten
+from fsr.report.names import alphabetically
+from fsr.report.style import FAINT, INK, ONE_COLUMN, SERIES, TWO_COLUMNS, figure, shorten_apart
 
 _SHADES = LinearSegmentedColormap.from_list("shades", ["white", SERIES[0].colour])
 _MOST_SYMBOLS = 40
 _MOST_IN_ONE_COLUMN = 26
+_OTHER = " "
+"""Stands for all symbols that are not shown. No symbol is a space."""
 
 
 def draw_confusions(
@@ -28,19 +32,19 @@ def draw_confusions(
     symbols = _most_confused(confusions)
     if len(symbols) < len(confusions.symbols):
         note += f" The {len(symbols)} most confused of {len(confusions.symbols)} are shown."
-    meant = [*symbols, GAP] if confusions.insertions else symbols
-    read = [*symbols, GAP] if confusions.deletions else symbols
-    counts = np.array([[confusions.counts[row, column] for column in read] for row in meant])
-    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    if confusions.insertions:  # They have no row total of their own, so use a typical one.
-        shares[-1] = np.minimum(counts[-1] / max(counts[:-1].sum() / len(symbols), 1), 1)
+    meant, read, counts = count_grid(confusions, symbols)
+    totals = counts.sum(axis=1, keepdims=True).astype(float)
+    # The rows below the symbols have no total of their own, so they take a typical one.
+    totals[len(symbols) :] = totals[: len(symbols)].mean()
+    shares = np.minimum(counts / np.maximum(totals, 1), 1)
 
     width = width or (ONE_COLUMN if len(read) <= _MOST_IN_ONE_COLUMN else TWO_COLUMNS)
-    row_labels = [shorten(symbol) or "ins." for symbol in meant]
-    column_labels = [shorten(symbol) or missing for symbol in read]
+    labels = {**dict(zip(symbols, shorten_apart(symbols), strict=True)), _OTHER: "other"}
+    row_labels = [labels.get(symbol, "ins.") for symbol in meant]
+    column_labels = [labels.get(symbol, missing) for symbol in read]
     words = any(len(symbol) > 2 for symbol in symbols)
     turned = [words or len(label) > 2 for label in column_labels]
-    left, below = (0.28 + 0.06 * max(map(len, labels)) for labels in (row_labels, column_labels))
+    left, below = (0.28 + 0.06 * max(map(len, some)) for some in (row_labels, column_labels))
     step = min((width - left) / len(read), 0.32)
     digits = max(len(str(counts.max())), 2)
     size = min(8.0, 72 * step / (0.5 * digits + 0.3))
@@ -53,9 +57,9 @@ def draw_confusions(
             colour = "white" if shares[row, column] > 0.3 else INK
             place: dict[str, Any] = {"ha": "center", "va": "center_baseline", "in_layout": False}
             axes.text(column + 0.5, row + 0.5, counts[row, column], size=size, c=colour, **place)
-        if GAP in meant:
+        if len(meant) > len(symbols):
             axes.axhline(len(symbols), color=INK, linewidth=0.6)
-        if GAP in read:
+        if len(read) > len(symbols):
             axes.axvline(len(symbols), color=INK, linewidth=0.6)
         axes.set_xticks(np.arange(len(read)) + 0.5, column_labels)
         axes.set_yticks(np.arange(len(meant)) + 0.5, row_labels)
@@ -67,6 +71,20 @@ def draw_confusions(
         axes.set(xlabel="Recognised", ylabel=rows, ylim=(len(meant), 0), aspect="equal")
 
 
+def count_grid(confusions: Confusions, symbols: list[str]) -> tuple[list[str], list[str], Ints]:
+    """The rows' symbols, the columns', and the counts. A row of `symbols` loses no count."""
+    shown = {*symbols, GAP}
+    folded: Counter[tuple[str, str]] = Counter()
+    for (meant, read), count in confusions.counts.items():
+        folded[meant if meant in shown else _OTHER, read if read in shown else _OTHER] += count
+    del folded[_OTHER, _OTHER]  # It would mix right answers with wrong ones.
+    rows, columns = (
+        [*symbols, *(extra for extra in (_OTHER, GAP) if any(p[side] == extra for p in folded))]
+        for side in (0, 1)
+    )
+    return rows, columns, np.array([[folded[row, column] for column in columns] for row in rows])
+
+
 def _most_confused(confusions: Confusions) -> list[str]:
     errors = dict.fromkeys([*confusions.symbols, GAP], 0)
     for (meant, read), count in confusions.counts.items():
@@ -75,8 +93,3 @@ def _most_confused(confusions: Confusions) -> list[str]:
             errors[read] += count
     worst = sorted(confusions.symbols, key=lambda symbol: -errors[symbol])[:_MOST_SYMBOLS]
     return sorted(worst, key=alphabetically)
-
-
-def alphabetically(symbol: str) -> str:
-    """A letter with a mark follows its plain form. Unicode does not decompose Ł."""
-    return unicodedata.normalize("NFD", symbol).replace("Ł", "L\N{COMBINING SHORT SOLIDUS OVERLAY}")

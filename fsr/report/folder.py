@@ -20,6 +20,15 @@ _KINDS = ("json", "csv", "md", "tex", "pdf", "png", "html")
 _CHOICES = ("settings", "lexicon", "engine")
 
 
+def prepare_folder(path: Path) -> None:
+    """Make the folder that --out names, or say why nothing can be written there."""
+    if path.exists() and not path.is_dir():
+        raise FsrError(f"{path} is a file. Give --out a folder.")
+    path.mkdir(parents=True, exist_ok=True)
+    if not os.access(path, os.W_OK):
+        raise FsrError(f"{path} cannot be written to. Give --out another folder.")
+
+
 @dataclass(frozen=True)
 class ResultsFolder:
     """Each result has a name. `name`.json says what its files were made from."""
@@ -42,11 +51,7 @@ class ResultsFolder:
 
     def claim(self, names: Iterable[str]) -> None:
         """Fail now, before the slow work, if these results could not or must not be written."""
-        if self.path.exists() and not self.path.is_dir():
-            raise FsrError(f"{self.path} is a file. Give --out a folder.")
-        self.path.mkdir(parents=True, exist_ok=True)
-        if not os.access(self.path, os.W_OK):
-            raise FsrError(f"{self.path} cannot be written to. Give --out another folder.")
+        prepare_folder(self.path)
         if not self.overwrite:
             for name in names:
                 self._protect(name)

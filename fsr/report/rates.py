@@ -11,11 +11,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from fsr.evaluation.intervals import Rate
-from fsr.report.style import GREY, INK, SERIES, figure, shorten
+from fsr.report.style import GREY, INK, SERIES, figure, shorten_apart
 
 _BAND = "#f3f3f3"
 _TALLEST = 7.0
 """Inches of rows. Beyond it they move closer together, so that the figure fits a page."""
+_LEAST_ROW = 0.115
+"""Inches. Rows any closer could not be read, so the figure then outgrows the page."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +34,8 @@ def draw_rates(panels: Sequence[Panel], stem: Path, width: float, note: str) -> 
     """A dot and a whisker for each rate. The panels share their systems."""
     heights = [len(panel.rows) * (0.1 + 0.105 * len(panel.systems)) for panel in panels]
     margins = 0.25 + sum(0.6 if panel.title else 0.42 for panel in panels)
-    with figure(stem, width, min(sum(heights), _TALLEST) + margins, note) as canvas:
+    least = _LEAST_ROW * sum(len(panel.rows) for panel in panels)
+    with figure(stem, width, max(min(sum(heights), _TALLEST), least) + margins, note) as canvas:
         grid = canvas.subplots(len(panels), squeeze=False, height_ratios=heights)
         for axes, panel in zip(grid[:, 0], panels, strict=True):
             count = len(panel.systems)
@@ -62,11 +65,11 @@ def draw_ablation(
             values = np.concatenate(list(signers.values()))
             axes.plot(values, np.tile(rows, len(signers)), "|", color=GREY, label="Signers")
         elif len(signers) > 1:
-            for (signer, own), look in zip(signers.items(), SERIES, strict=False):
-                hollow: dict[str, Any] = {"mfc": "none", "mew": 0.8, "ms": 3.3, "clip_on": False}
-                axes.plot(
-                    own, rows, look.marker, c=look.colour, label=f" {shorten(signer, 10)}", **hollow
-                )
+            hollow: dict[str, Any] = {"mfc": "none", "mew": 0.8, "ms": 3.3, "clip_on": False}
+            names = shorten_apart(list(signers), 10)
+            for name, own, look in zip(names, signers.values(), SERIES, strict=False):
+                # The space keeps a name that starts with an underscore in the legend.
+                axes.plot(own, rows, look.marker, c=look.colour, label=f" {name}", **hollow)
         _whiskers(axes, list(means.values()), -0.15 if len(signers) > 1 else 0, INK, "o", "Mean")
         _frame(axes, list(means), axis)
         _legend(canvas, axes)
@@ -96,7 +99,7 @@ def _frame(axes: Axes, rows: Sequence[str], label: str) -> None:
     axes.set(xlim=(low, min(high, 100 + (100 - low) * 0.015)), ylim=(len(rows) - 0.5, -0.5))
     for row in range(0, len(rows), 2):
         axes.axhspan(row - 0.5, row + 0.5, color=_BAND, linewidth=0, zorder=0)
-    axes.set_yticks(range(len(rows)), [shorten(row, 28) for row in rows])
+    axes.set_yticks(range(len(rows)), shorten_apart(rows, 28))
     axes.tick_params(axis="y", length=0)
     axes.locator_params(axis="x", nbins=7, steps=[1, 2, 5, 10])
     axes.spines["left"].set_visible(False)

@@ -2,19 +2,23 @@
 
 import io
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 import matplotlib.style
 from cycler import cycler
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, get_font
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.textpath import text_to_path
 
+from fsr.report.names import one_line
 from fsr.storage import write_atomically
 
 ONE_COLUMN = 3.4
@@ -54,7 +58,6 @@ _LOOK: dict[str, Any] = {
     "text.parse_math": False,  # A dollar sign in a user's name is a dollar sign.
     "text.color": INK,
     "pdf.fonttype": 42,  # Publishers reject the default, Type 3.
-    "savefig.dpi": DOTS_AN_INCH,
     "axes.titlesize": 9,
     "axes.labelsize": 9,
     "axes.edgecolor": INK,
@@ -95,19 +98,23 @@ def figure(stem: Path, width: float, height: float, note: str = "") -> Iterator[
     lines = _wrap(_legible(note), width - 0.08)
     footer = len(lines) * _NOTE_LINE + (0.08 if lines else 0)
     with matplotlib.style.context(["default", _LOOK]):
-        canvas = Figure(figsize=(width, height + footer))
         share = footer / (height + footer)
-        canvas.set_layout_engine("constrained", rect=(0, share, 1, 1 - share))
+        layout = ConstrainedLayoutEngine(rect=(0, share, 1, 1 - share))
+        canvas = Figure(figsize=(width, height + footer), dpi=DOTS_AN_INCH, layout=layout)
+        FigureCanvasAgg(canvas)  # One renderer, so that the PNG reuses the layout's text sizes.
         yield canvas
         for number, line in enumerate(reversed(lines)):
             baseline = 0.05 + number * _NOTE_LINE
             canvas.text(
                 0.04 / width, baseline / (height + footer), line, size=_NOTE_POINTS, color=GREY
             )
+        # Laid out once, here: with an engine set, each save would draw the figure twice.
+        if canvas.axes:
+            layout.execute(canvas)
+        canvas.set_layout_engine(None)
         # Without a date, the same results give the same bytes.
-        _save(canvas, stem, "pdf", {"Title": note, "CreationDate": None})
-        canvas.set_layout_engine("none")
-        _save(canvas, stem, "png", {"Title": note})
+        _save(canvas, stem, "pdf", {"Title": one_line(note), "CreationDate": None})
+        _save(canvas, stem, "png", {"Title": one_line(note)})
 
 
 def _wrap(note: str, inches: float) -> list[str]:
@@ -132,10 +139,33 @@ def shorten(label: str, most: int = 16) -> str:
     return line if len(line) <= most else f"{line[: most // 2]}…{line[1 - most // 2 :]}"
 
 
+def shorten_apart(labels: Sequence[str], most: int = 16) -> list[str]:
+    """Like `shorten`, but names that differ only in their middles stay different.
+
+    >>> shorten_apart(["participant_01_right_hand", "participant_02_right_hand", "Ola"])
+    ['par…pant_01_rig…', 'par…pant_02_rig…', 'Ola']
+    """
+    lines = [_legible(label) for label in labels]
+    plain = [shorten(line, most) for line in lines]
+    shown = []
+    for line, short in zip(lines, plain, strict=True):
+        alike = {other for other, its in zip(lines, plain, strict=True) if its == short}
+        if len(alike) == 1:
+            shown.append(short)
+            continue
+        head, room = most // 5, most - most // 5 - 2
+        shared = next(n for n in count() if len({other[: n + 1] for other in alike}) > 1)
+        start = max(shared - room // 2 - 1, head)
+        shown.append(f"{line[:head]}…{line[start : start + room]}…")
+    return [
+        f"{short} ({number})" if shown.count(short) > 1 else short
+        for number, short in enumerate(shown, start=1)
+    ]
+
+
 def _legible(text: str) -> str:
     """Signs that the fonts lack become code points, which unlike empty boxes can be told apart."""
-    line = "".join(sign if sign.isprintable() else " " for sign in text)
-    return "".join(sign if ord(sign) in _glyphs() else f"U+{ord(sign):04X}" for sign in line)
+    return "".join(s if ord(s) in _glyphs() else f"U+{ord(s):04X}" for s in one_line(text))
 
 
 @cache

@@ -4,9 +4,9 @@ import pytest
 
 from fsr.evaluation.intervals import Rate
 from fsr.evaluation.metrics import Confusions
-from fsr.report.confusions import draw_confusions
+from fsr.report.confusions import count_grid, draw_confusions
 from fsr.report.rates import Panel, draw_ablation, draw_rates
-from fsr.report.style import DOTS_AN_INCH, ONE_COLUMN, SERIES, TWO_COLUMNS, figure
+from fsr.report.style import DOTS_AN_INCH, ONE_COLUMN, SERIES, TWO_COLUMNS, figure, shorten_apart
 
 # matplotlib warns when a layout collapses or a glyph is missing.
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
@@ -63,3 +63,22 @@ def test_a_note_in_wide_letters_stays_inside_the_figure(tmp_path):
         pass
     image = cv2.imread(tmp_path / "note.png")
     assert image.min() < 128 and image[:, -4:].min() == 255
+
+
+def test_errors_towards_words_that_are_not_shown_stay_in_their_rows():
+    pairs = [("A", "A"), ("A", "X"), ("A", "Y"), ("B", ""), ("X", "B"), ("X", "X"), ("X", "Y")]
+    rows, columns, counts = count_grid(Confusions.of_labels(pairs), ["A", "B"])
+    assert (rows, columns) == (["A", "B", " "], ["A", "B", " ", ""])
+    assert counts.tolist() == [[1, 0, 2, 0], [0, 0, 0, 1], [0, 1, 0, 0]]
+
+
+def test_long_names_stay_different_when_shortened():
+    names = [f"participant_{a}_of_the_spring_study_{b}_right_hand" for a in "12" for b in "34"]
+    shown = shorten_apart([*names, "Ola"])
+    assert len(set(shown)) == 5 and max(map(len, shown)) <= 20 and shown[-1] == "Ola"
+
+
+def test_a_hundred_signers_keep_a_line_of_text_each(tmp_path):
+    panel = Panel("Rate", list(map(str, range(100))), {"B1": [RATE] * 100})
+    draw_rates([panel], tmp_path / "rates", ONE_COLUMN, "Note")
+    assert cv2.imread(tmp_path / "rates.png").shape[0] > 100 * 8 / 72 * DOTS_AN_INCH

@@ -1,5 +1,7 @@
 import re
+import sys
 from itertools import islice, pairwise
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -8,6 +10,8 @@ import pytest
 from fsr.formats.parameters import encode_parameters
 from fsr.recognizer.settings import Settings
 from fsr.report.inspection import inspect_recording, open_subject
+from fsr.report.inspection.choice import FrameChoice
+from fsr.report.method.views import View
 from fsr.synthetic import spell
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
@@ -84,6 +88,7 @@ def test_ready_features_get_their_tracks_and_a_models_letters(fsr, tmp_path):
         ("--frames 4", "has frames 0 to 3"),
         ("--frames 1-3", "such as 0,12,30"),
         ("--frames 1,2,3,4,5,6,7", "room for 6"),
+        ("--out 'corpus/$take 1.npy'", "is a file. Give --out a folder"),
         ("--model a --settings b", "its own settings"),
     ],
 )
@@ -97,3 +102,36 @@ def test_a_path_that_is_no_recording_gets_a_message(fsr, take):
     assert "is a whole corpus" in fsr("inspect corpus").err
     assert "does not list absent" in fsr("inspect absent --corpus corpus").err
     assert re.match(r"error: .*absent", fsr("inspect absent").err)
+
+
+def chosen_from(has_hand, asked=(), letters=()):
+    choice = FrameChoice(asked, [SimpleNamespace(first_frame=a, end_frame=b) for a, b in letters])
+    for number, shown in enumerate(has_hand):
+        choice.consider(View(number, "cloud" if shown else None, 0.003))
+    return [view.number for view in choice.views(np.where(has_hand, 0, np.nan)[:, None])]
+
+
+def test_the_frames_of_a_long_recording_are_spread_from_its_start_to_its_end():
+    numbers = chosen_from([True] * 5001)
+    assert (numbers[0], numbers[-1]) == (0, 5000)
+    assert numbers == pytest.approx(range(0, 5001, 1000), abs=150)
+    assert chosen_from([True] * 5001, asked={4321, 7}) == [7, 4321]
+
+
+def test_a_letter_is_shown_by_its_middle_frame_or_the_last_with_a_hand_before_it():
+    has_hand = [not 13 <= number < 40 for number in range(51)]
+    first, second, gap, third = chosen_from(has_hand, letters=[(0, 11), (11, 40), (40, 51)])
+    assert (first, second, third) == (5, 12, 45) and not has_hand[gap]
+
+
+def test_no_picture_is_put_among_a_recordings_frames(fsr, tmp_path, millimetres):
+    cv2.imwrite(tmp_path / "0.png", millimetres[0])
+    assert "would pass for a frame" in fsr("inspect . --out", tmp_path).err
+    assert [path.name for path in tmp_path.iterdir()] == ["0.png"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, a file's name is always Unicode")
+def test_a_name_that_is_not_unicode_is_pictured(fsr, tmp_path, millimetres):
+    path = tmp_path / b"Za\xbf\xf3\xb3\xe6.npy".decode(errors="surrogateescape")
+    np.save(path, millimetres[:1])
+    assert fsr("inspect", path).status == 0

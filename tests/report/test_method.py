@@ -11,6 +11,7 @@ from fsr.corpus.records import Corpus, Recording
 from fsr.corpus.sources import CloudSource, FeatureSource
 from fsr.experiments.provenance import describe_run
 from fsr.experiments.study import Study
+from fsr.hand.cloud import CELL_COUNT
 from fsr.hand.settings import HandSettings
 from fsr.recognizer.settings import Settings
 from fsr.report.folder import ResultsFolder
@@ -146,7 +147,7 @@ def test_the_hand_and_its_cells_are_drawn_the_same_way_up_and_at_one_scale():
         canvas = Figure(figsize=(1, 1), dpi=200)
         axes = canvas.add_axes((0, 0, 1, 1))
         draw(axes, view, view.size)
-        for lines in axes.collections[1:]:
+        for lines in axes.collections[CELL_COUNT:]:
             lines.remove()
         pixels, _ = FigureCanvasAgg(canvas).print_to_buffer()
         ink = np.frombuffer(pixels, np.uint8).reshape(200, 200, 4)[..., 2] < 200

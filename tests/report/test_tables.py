@@ -6,7 +6,9 @@ import unicodedata
 import pytest
 
 from fsr.evaluation.intervals import Rate
-from fsr.report.tables import Table, as_latex, as_markdown, as_text, write_table
+from fsr.report.tables import Table, as_text, write_table
+from fsr.report.tables.latex import as_latex
+from fsr.report.tables.text import as_markdown
 
 RATE = Rate(88.6666, 85.2, 91.0)
 HOSTILE = [r"\input{/no/such/file}", "[1cm]", "*star", "50% & #1_$x^2~", "a|b <i>c</i>", "=1+1"]
@@ -82,3 +84,29 @@ def test_latex_stays_within_the_margins_of_a_two_column_page(tmp_path, signers, 
     text, log = typeset(table_of(["I"] * signers, systems), tmp_path, "twocolumn")
     assert "Overfull" not in log and "too large" not in log
     assert text.count("88.7") == signers * systems
+
+
+def test_columns_beyond_a_terminal_continue_below_with_the_rows_names():
+    lines = as_text(table_of(["Ola"], 30)).splitlines()
+    assert max(map(len, lines)) <= 120
+    assert sum(line.count("88.7") for line in lines if line.startswith("Ola")) == 30
+
+
+def test_wide_letters_keep_the_terminals_columns_in_line():
+    lines = as_text(table_of(["手話", "Olek"], 1)).splitlines()
+    wide, plain = (line.index("88.7") for line in lines if "88.7" in line)
+    assert wide == plain - 2
+
+
+def test_each_part_of_a_wide_table_has_all_columns_that_name_a_row():
+    table = Table("", ["Person", "Training", "B1", "B2", "B3"], [["I", "all", RATE, RATE, RATE]])
+    assert table.column_blocks([10] * 5, 40) == [[0, 1, 2, 3], [0, 1, 4]]
+
+
+@needs_latex
+def test_latex_takes_very_many_rows_with_long_names(tmp_path):
+    names = [f"participant_2024_session_{number}_right-handed_手話手話" for number in range(600)]
+    table = Table("Tests", ["System", "Against", "Rate"], [[name, name, RATE] for name in names])
+    text, log = typeset(table, tmp_path, "twocolumn")
+    assert "Overfull" not in log and "too large" not in log
+    assert text.count("88.7") == len(names)

@@ -4,22 +4,19 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import median
 
-import numpy as np
-
 from fsr.arrays import Floats
 from fsr.corpus.sources import FeatureSource
 from fsr.errors import FsrError
 from fsr.features.paper import PaperExtractor
-from fsr.features.tracks import extract_track, hand_frames
+from fsr.features.tracks import describe_clouds, hand_frames
 from fsr.preparation.probes import glance
 from fsr.preparation.problems import counted
 from fsr.recognizer import Recognizer
 from fsr.recognizer.settings import Settings
 from fsr.recognizer.words import Word
+from fsr.report.inspection.choice import MOST_VIEWS, FrameChoice
 from fsr.report.inspection.subject import Subject
-from fsr.report.method.views import View, spread, views_at
-
-_MOST_VIEWS = 6
+from fsr.report.method.views import View, views_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,8 +47,8 @@ class Inspection:
             nearest = glance(self.subject.source).distance
             seen = f"The nearest surface is {nearest:.3g} m away" if nearest else "All are empty"
             yield (
-                f"{frames}, none with a hand. {seen}: check depth_unit, focal_length and "
-                "segmented in corpus.toml."
+                f"{frames}, none with a hand. {seen}. If a hand is in view, check depth_unit, "
+                "focal_length and segmented in corpus.toml."
             )
         if self.word:
             yield f"Recognised: {self.word.text or 'nothing'}."
@@ -61,8 +58,8 @@ def inspect_recording(
     subject: Subject, settings: Settings, recognizer: Recognizer | None, frames: Collection[int]
 ) -> Inspection:
     """A `recognizer` brings its own settings. Without `frames`, a few are chosen."""
-    if len(frames) > _MOST_VIEWS:
-        raise FsrError(f"--frames lists {len(frames)} frames. The page has room for {_MOST_VIEWS}.")
+    if len(frames) > MOST_VIEWS:
+        raise FsrError(f"--frames lists {len(frames)} frames. The page has room for {MOST_VIEWS}.")
     source = subject.source
     word = recognizer.recognize(source) if recognizer else None
     if isinstance(source, FeatureSource):
@@ -70,20 +67,9 @@ def inspect_recording(
     hand = recognizer.extractor.hand if recognizer else settings.hand
     descriptors = (recognizer.card.settings if recognizer else settings).descriptors
     extractor = PaperExtractor(hand, descriptors)
-    track = extract_track(source, extractor)
+    choice = FrameChoice(frames, word.letters if word else ())
+    clouds = (choice.consider(view).cloud for view in views_of(source, hand))
+    track = describe_clouds(clouds, extractor, source.fps)
     if max(frames, default=0) >= len(track):
         raise FsrError(f"{source.path} has frames 0 to {len(track) - 1}. Give --frames from those.")
-    views = views_at(source, hand, frames or _telling_frames(track, word))
-    return Inspection(subject, track, extractor.names, views, word)
-
-
-def _telling_frames(track: Floats, word: Word | None) -> list[int]:
-    """Frames with a hand, one for each letter if those are known, and one frame without."""
-    is_empty = np.isnan(track[:, 0])
-    shown, empty = np.flatnonzero(~is_empty).tolist(), np.flatnonzero(is_empty).tolist()
-    if not shown:
-        return spread(empty, _MOST_VIEWS)
-    gap = empty[len(empty) // 2 :][:1]
-    if word and len(word.letters) >= _MOST_VIEWS // 2:
-        shown = [(letter.first_frame + letter.end_frame - 1) // 2 for letter in word.letters]
-    return [*spread(shown, _MOST_VIEWS - len(gap)), *gap]
+    return Inspection(subject, track, extractor.names, choice.views(track), word)

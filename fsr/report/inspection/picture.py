@@ -20,6 +20,7 @@ from fsr.report.method.views import View
 from fsr.report.style import FAINT, INK, TWO_COLUMNS, figure, shorten
 
 _TILE = 1.0
+_LARGEST_TILE = 3.0
 _FEATURE_ROW = 0.085
 _MOST_NAMED_FEATURES = 64
 _MOST_NAMED_LETTERS = 40
@@ -34,7 +35,8 @@ def draw_inspection(inspection: Inspection, stem: Path) -> None:
     # One frame has no course to show, unless its features are all that there is.
     has_track = len(hand_frames(inspection.track)) > 1 or not stages
     rows = min(inspection.track.shape[1], _MOST_NAMED_FEATURES)
-    above = len(stages) * _TILE + 0.25 * bool(stages)
+    tile = min(_LARGEST_TILE, 0.7 * TWO_COLUMNS / max(len(inspection.views), 1))
+    above = len(stages) * (tile if len(stages) == 1 else _TILE) + 0.25 * bool(stages)
     below = has_track * (max(rows * _FEATURE_ROW, 1.2) + 0.6 + 0.3 * bool(inspection.word))
     heights = [height for height in (above, below) if height]
     with figure(stem, TWO_COLUMNS, sum(heights), note) as canvas:
@@ -55,8 +57,9 @@ def _stages(views: Sequence[View]) -> dict[str, Callable[[Axes, View], None]]:
         stages["Depth"] = partial(panels.draw_scene, metres=panels.scene_range(views))
     if any(view.found and view.found.palm_radius for view in views):
         stages["Mask and palm"] = panels.draw_mask
-    stages["Hand"] = partial(panels.draw_hand, side=side)
-    stages["Cells"] = partial(panels.draw_cells, side=side)
+    if side or not stages:
+        stages["Hand"] = partial(panels.draw_hand, side=side)
+        stages["Cells"] = partial(panels.draw_cells, side=side)
     return stages
 
 

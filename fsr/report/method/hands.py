@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 
 from fsr.report.method import panels
 from fsr.report.method.views import View
-from fsr.report.style import figure, shorten
+from fsr.report.style import figure, shorten_apart
 
 _TILE = 0.8
 """About how many inches a hand takes."""
@@ -22,7 +22,7 @@ def tiles_across(width: float) -> int:
 
 
 def draw_alphabet(letters: Mapping[str, View], stem: Path, width: float, note: str) -> None:
-    _draw_tiles([shorten(letter, 8) for letter in letters], [*letters.values()], stem, width, note)
+    _draw_tiles(shorten_apart(list(letters), 8), [*letters.values()], stem, width, note)
 
 
 def draw_transition(views: Sequence[View], fps: float, stem: Path, width: float, note: str) -> None:

@@ -23,7 +23,6 @@ from fsr.report.style import GREY, INK, SERIES
 _DEPTH_COLOURS = ListedColormap(colormaps["viridis"](np.linspace(0.93, 0, 256)))
 _RELIEF = Normalize(0, 10)  # Centimetres behind the hand's nearest point.
 _MASK_COLOURS = ListedColormap(["white", "#dcdcdc", "#8c8c8c"])
-_CELL_COLOURS = np.array([series.colour for series in SERIES[:CELL_COUNT]])
 _MARGIN = 1.14
 
 
@@ -73,9 +72,10 @@ def draw_hand(axes: Axes, view: View, side: float) -> None:
     if not view.cloud:
         return _blank(axes, "no hand")
     if not (found := view.found):
-        dots, order = _dots(axes, view, side)
-        dots.set(array=_behind(view.cloud.points[order, 2]), cmap=_DEPTH_COLOURS, norm=_RELIEF)
-        return None
+        points = view.cloud.points[np.argsort(-view.cloud.points[:, 2])]  # Near ones on top.
+        dots = _dots(axes, points, 1.5 * view.leaf)
+        dots.set(array=_behind(points[:, 2]), cmap=_DEPTH_COLOURS, norm=_RELIEF)
+        return _window_about(axes, points, side)
     shown = found.hand & (found.depth > 0)
     relief = np.full(shown.shape, np.nan)
     relief[shown] = _behind(found.depth[shown])
@@ -90,13 +90,16 @@ def draw_cells(axes: Axes, view: View, side: float) -> None:
     """The voxels' points in their bounding box, coloured by cell."""
     if not view.cloud:
         return _blank(axes, "no hand")
-    dots, order = _dots(axes, view, side, share=0.75)
-    dots.set_facecolor(_CELL_COLOURS[view.cloud.cells()[order]].tolist())
+    cells = view.cloud.cells()
+    # Dots of one colour are stamped, which is far faster than drawing each.
+    for cell, look in enumerate(SERIES[:CELL_COUNT]):
+        dots = _dots(axes, view.cloud.points[cells == cell], 0.75 * view.leaf)
+        dots.set(facecolor=look.colour, snap=False)
     across, up = -view.cloud.points[:, 0], view.cloud.points[:, 1]
     levels = np.linspace(up.min(), up.max(), CELL_COUNT + 1)
     axes.hlines(levels, across.min(), across.max(), color=INK, linewidth=0.5)
     axes.vlines([across.min(), across.max()], up.min(), up.max(), color=INK, linewidth=0.5)
-    return None
+    return _window_about(axes, view.cloud.points, side)
 
 
 def draw_ruler(axes: Axes, side: float) -> None:
@@ -123,21 +126,19 @@ def add_scale(
     return scale
 
 
-def _dots(
-    axes: Axes, view: View, side: float, share: float = 1.5
-) -> tuple[EllipseCollection, np.ndarray]:
-    """A disc of `share` voxels for each point, far ones first; and that order."""
-    assert view.cloud
-    order = np.argsort(-view.cloud.points[:, 2])
-    places = view.cloud.points[order, :2] * (-1, 1)
-    width = share * view.leaf
+def _dots(axes: Axes, points: Floats, width: float) -> EllipseCollection:
+    """A disc `width` metres across for each point."""
+    places = points[:, :2] * (-1, 1)
     dots = EllipseCollection(
         width, width, 0, units="xy", offsets=places, offset_transform=axes.transData, linewidths=0
     )
     axes.add_collection(dots)
-    across, up = (places.min(axis=0) + places.max(axis=0)) / 2
-    _window(axes, across, up, side)
-    return dots, order
+    return dots
+
+
+def _window_about(axes: Axes, points: Floats, side: float) -> None:
+    x, y, _ = (points.min(axis=0) + points.max(axis=0)) / 2
+    _window(axes, -x, y, side)
 
 
 def _behind(depths: Floats) -> Floats:

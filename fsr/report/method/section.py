@@ -10,7 +10,6 @@ from fsr.experiments.study import Network, Study
 from fsr.experiments.tables import listed
 from fsr.hmm.grammar import can_spell
 from fsr.letters import Letters, format_label, transitions_of
-from fsr.report.confusions import alphabetically
 from fsr.report.folder import ResultsFolder
 from fsr.report.method import diagrams, hands
 from fsr.report.method.excerpts import connected_transitions, varied_words
@@ -20,8 +19,9 @@ from fsr.report.method.specimens import (
     segmentation_specimen,
     transition_specimen,
 )
+from fsr.report.names import alphabetically
 from fsr.report.page import Section
-from fsr.report.style import ONE_COLUMN, TWO_COLUMNS, Picture, shorten
+from fsr.report.style import ONE_COLUMN, TWO_COLUMNS, Picture, shorten, shorten_apart
 
 _SUBJECTS = (
     "alphabet",
@@ -76,7 +76,7 @@ def _of_hands(study: Study, width: float) -> Iterator[_Drawing | str]:
         yield f"{none}: no hand was found."
         return
 
-    signers = list(dict.fromkeys(shorten(one.recording.signer) for one in letters.values()))
+    signers = shorten_apart(list(dict.fromkeys(one.recording.signer for one in letters.values())))
     absent = [shorten(letter) for letter in alphabet if letter not in letters]
     yield _Drawing(
         "alphabet",

@@ -1,8 +1,9 @@
 """A recording's frames, with each stage of their way to a hand cloud kept for drawing."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from fsr.corpus.sources import DepthSource, Source
 from fsr.hand.cloud import HandCloud
 from fsr.hand.settings import HandSettings
 from fsr.hand.tracker import HandTracker, Segmentation, hand_clouds
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,18 +38,26 @@ class View:
         return float(np.ptp(self.cloud.points[:, 1])) if self.cloud else 0.0
 
 
+class _OpenTracker(HandTracker):
+    """Keeps the masks from which its last cloud came."""
+
+    found: Segmentation | None = None
+
+    def segment(self, depth: Floats) -> Segmentation | None:
+        self.found = super().segment(depth)
+        return self.found
+
+
 def views_of(source: Source, settings: HandSettings) -> Iterator[View]:
     """Every frame in order, since the tracker carries the palm from one to the next."""
     if not isinstance(source, DepthSource):
         for number, cloud in enumerate(hand_clouds(source, settings)):
             yield View(number, cloud, settings.leaf)
         return
-    camera = source.camera
-    # Each call advances a tracker by a frame, so masks and clouds need one each.
-    masks, clouds = (HandTracker(camera, settings, source.segmented) for _ in range(2))
+    tracker = _OpenTracker(source.camera, settings, source.segmented)
     for number, depth in enumerate(source.frames()):
-        found = masks.segment(depth)
-        yield View(number, clouds.cloud(depth), settings.leaf, depth, found, camera.focal_length)
+        cloud = tracker.cloud(depth)
+        yield View(number, cloud, settings.leaf, depth, tracker.found, source.camera.focal_length)
 
 
 def views_at(source: Source, settings: HandSettings, numbers: Collection[int]) -> list[View]:
@@ -54,11 +65,11 @@ def views_at(source: Source, settings: HandSettings, numbers: Collection[int]) -
     return [view for view in needed if view.number in numbers]
 
 
-def spread(numbers: list[int], most: int) -> list[int]:
-    """At most `most` of `numbers`, evenly spaced from the first to the last.
+def spread(items: Sequence[Item], most: int) -> list[Item]:
+    """At most `most` of `items`, evenly spaced from the first to the last.
 
     >>> spread(list(range(9)), 3), spread([4, 7], 3)
     ([0, 4, 8], [4, 7])
     """
-    places = np.linspace(0, len(numbers) - 1, min(most, len(numbers)))
-    return [numbers[round(place)] for place in places]
+    places = np.linspace(0, len(items) - 1, min(most, len(items)))
+    return [items[round(place)] for place in places]

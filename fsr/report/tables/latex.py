@@ -1,0 +1,103 @@
+"""A table as LaTeX floats that need booktabs only."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import product, zip_longest
+
+from fsr.evaluation.intervals import Rate
+from fsr.report.tables.escaping import escape_latex, printed_length
+from fsr.report.tables.table import Cell, Row, Table
+
+_COLUMN_POINTS = 250
+_PAGE_POINTS = 350
+_LINES_A_FLOAT = 36
+_LONGEST_LINE = 26
+# LaTeX stops once some fifty floats wait for a page.
+_MOST_WAITING = 8
+
+
+def as_latex(table: Table, label: str) -> str:
+    """One float or, for a table too large for a page, several."""
+    widths = [_width(table, column) for column in range(len(table.header))]
+    kind = "table" if sum(widths) <= _COLUMN_POINTS else "table*"
+    notes = " ".join(map(escape_latex, table.notes))
+    lines = [r"% Needs \usepackage{booktabs}."]
+    floats = product(table.column_blocks(widths, _PAGE_POINTS), _pages(table))
+    for number, (columns, part) in enumerate(floats):
+        if number and not number % _MOST_WAITING:
+            lines.append(r"\clearpage")
+        lines += [
+            rf"\begin{{{kind}}}",
+            r"\centering\small\setlength{\tabcolsep}{4pt}",
+            rf"\caption{{{escape_latex(table.caption)}{' Continued.' if number else ''}}}",
+            *([] if number else [rf"\label{{tab:{label}}}"]),
+            *_tabular(part, columns),
+            *([rf"\smallskip\parbox{{\linewidth}}{{\footnotesize {notes}}}"] if notes else []),
+            rf"\end{{{kind}}}",
+        ]
+    return "\n".join(lines) + "\n"
+
+
+def _lines(text: str) -> list[str]:
+    """A long name takes several lines."""
+    stretch = max(printed_length(text) / max(len(text), 1), 1)
+    return textwrap.wrap(text, int(_LONGEST_LINE / stretch)) or [""]
+
+
+def _width(table: Table, column: int) -> float:
+    """Roughly, in points."""
+    cells = [table.parts(row[column]) for row in [table.header, *table.all_rows]]
+    longest = max(printed_length(line) for value, _ in cells for line in _lines(value))
+    return 8 + max(4.6 * longest, *(3.4 * len(bounds) for _, bounds in cells))
+
+
+def _pages(table: Table) -> list[Table]:
+    """The last one has the summary."""
+    pages: list[list[Row]] = [[]]
+    used = 0
+    for row in table.rows:
+        height = max(len(_lines(table.parts(cell)[0])) + isinstance(cell, Rate) for cell in row)
+        if used and used + height > _LINES_A_FLOAT:
+            pages.append([])
+            used = 0
+        pages[-1].append(row)
+        used += height
+    *others, last = pages
+    return [*(replace(table, rows=rows, summary=()) for rows in others), replace(table, rows=last)]
+
+
+def _tabular(table: Table, columns: Sequence[int]) -> list[str]:
+    """Intervals stand below their rates, which keeps three systems within one column."""
+    numeric = table.numeric
+    longest = {c: max(len(table.parts(row[c])[0]) for row in table.all_rows) for c in columns}
+
+    def entry(cell: Cell, column: int) -> list[str]:
+        value, bounds = table.parts(cell)
+        padding = "0" * (longest[column] - len(value)) if numeric[column] else ""
+        first, *others = map(escape_latex, _lines(value))
+        if bounds:
+            others.append(r"\scriptsize" + bounds.replace(" ", r"\,").replace("−", "$-$"))
+        return [(padding and rf"\hphantom{{{padding}}}") + first, *others]
+
+    def body(rows: Sequence[Row]) -> Iterator[str]:
+        for row in rows:
+            yield from _row([entry(row[column], column) for column in columns])
+
+    alignment = "".join("c" if numeric[column] else "l" for column in columns)
+    return [
+        rf"\smallskip\begin{{tabular}}{{@{{}}{alignment}@{{}}}}",
+        r"\toprule",
+        *_row([[*map(escape_latex, _lines(table.header[column]))] for column in columns]),
+        r"\midrule",
+        *body(table.rows),
+        *([r"\midrule", *body(table.summary)] if table.summary else []),
+        r"\bottomrule",
+        r"\end{tabular}\par",
+    ]
+
+
+def _row(cells: Sequence[Sequence[str]]) -> list[str]:
+    """From each cell's lines. The lines of a row stand closer together than rows do."""
+    *upper, last = (" & ".join(line) for line in zip_longest(*cells, fillvalue=""))
+    return [*(line + r" \\[-2.5pt]" for line in upper), last + (r" \\[1.5pt]" if upper else r" \\")]
