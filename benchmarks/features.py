@@ -4,15 +4,19 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
+from typing import cast
 
 import cv2
 import numpy as np
 
 from benchmarks.pcl.build import build
+from benchmarks.timing import Timing
 from fsr.arrays import Doubles, Floats
 from fsr.corpus.camera import Camera
+from fsr.corpus.records import Corpus
+from fsr.corpus.sources import DepthSource
 from fsr.features.names import ALL_FEATURES, PAPER_FEATURES, select
 from fsr.features.paper import PaperExtractor
 from fsr.features.settings import DescriptorSettings
@@ -22,18 +26,20 @@ from fsr.hand.tracker import HandTracker
 _METRES_A_UNIT = 0.000125
 
 
-@dataclass(frozen=True, slots=True)
-class FeatureSpeed:
-    """CPU seconds for the median frame. The peer's figures are None where PCL is not installed."""
-
-    seconds: float
-    peer_seconds: float | None
-    noise_ratio: float | None
-    """How much an A3 feature varies with the choice of triangles, over how much PCL's does."""
+def sample_frames(corpus: Corpus) -> list[Floats]:
+    """A frame from each of about 20 test recordings."""
+    sources = [cast(DepthSource, recording.source) for recording in corpus.split("test")]
+    return [next(islice(source.frames(), 8, None)) for source in sources[:: len(sources) // 20]]
 
 
-def compare_features(frames: Sequence[Floats], camera: Camera, rounds: int = 10) -> FeatureSpeed:
-    """Run both sides `rounds` times on frames in metres that have one size and show a hand."""
+def compare_features(
+    title: str, frames: Sequence[Floats], camera: Camera, rounds: int = 10
+) -> Timing:
+    """CPU time of the median frame, of frames in metres that have one size and show a hand.
+
+    The noise is how much an A3 feature varies with the choice of triangles.
+    """
+    work = f"Frame to features, {title}"
     # Both sides get the depths that a 16-bit PNG can hold.
     stored = [
         np.rint(frame / _METRES_A_UNIT).clip(0, 2**16 - 1).astype(np.uint16) for frame in frames
@@ -42,14 +48,14 @@ def compare_features(frames: Sequence[Floats], camera: Camera, rounds: int = 10)
     seconds = _typical(_time_fsr(frames, camera, rounds))
     peer = build("peer")
     if peer is None:
-        return FeatureSpeed(seconds, None, None)
+        return Timing(work, seconds, "PCL")
     printed = run_peer(peer, stored, camera, rounds)
     peer_a3 = printed[:, :, [1 + PAPER_FEATURES.index(name) for name in select("ESF2")]]
     noise, peer_noise = _a3_by_seed(frames, camera, rounds).std(axis=0), peer_a3.std(axis=0)
     # A class that is nearly empty is far noisier than the rest, and would rule a mean.
     varies = peer_noise > 0
     ratio = float(np.median(noise[varies] / peer_noise[varies]))
-    return FeatureSpeed(seconds, _typical(printed[:, :, 0]), ratio)
+    return Timing(work, seconds, "PCL", _typical(printed[:, :, 0]), f"A3 noise {ratio:.2f}× PCL's")
 
 
 def run_peer(peer: Path, images: Sequence[np.ndarray], camera: Camera, rounds: int) -> Doubles:

@@ -1,7 +1,7 @@
 """The tasks that measure fsr."""
 
 from collections.abc import Iterable, Sequence
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fsr.cli.command import command
 
@@ -9,17 +9,37 @@ Quick = Annotated[bool, "Use a small part of the synthetic corpus."]
 
 
 @command()
-def bench(*, quick: Quick = False) -> None:
+def bench(
+    *,
+    part: Annotated[
+        Literal["peers", "inputs", "formats", "usage", "scale"],
+        "peers (default), other inputs, file formats, usage of each task, or scale.",
+    ] = "peers",
+    quick: Quick = False,
+) -> None:
     """Time fsr beside PCL and HTK. Run it on an otherwise idle machine."""
+    from benchmarks.formats import measure_formats
+    from benchmarks.inputs import measure_inputs
+    from benchmarks.scale import measure_scale
     from benchmarks.speed import measure_speed
+    from benchmarks.usage import measure_usage
     from fsr.synthetic import synthetic_corpus
     from fsr.workers import Workers
 
     corpus = synthetic_corpus(quick=quick)
-    print(f"Corpus: {corpus.name}. One core, unless stated.\n")
     with Workers(progress=True) as workers:
-        rows = (timing.cells() for timing in measure_speed(corpus, workers))
-        _print_table(("Work", "fsr", "Peer", "Faster by", "Remark"), rows)
+        timings = {
+            "peers": measure_speed(corpus, workers),
+            "inputs": measure_inputs(corpus, workers),
+            "formats": measure_formats(),
+            "usage": measure_usage(corpus, quick, workers),
+            "scale": measure_scale(quick),
+        }[part]
+        cores = (
+            f"{workers.count} cores" if part in ("usage", "scale") else "One core, unless stated"
+        )
+        print(f"Corpus: {corpus.name}. {cores}.\n")
+        _print_table(("Work", "fsr", "Peer", "Faster by", "Remark"), (t.cells() for t in timings))
 
 
 @command()

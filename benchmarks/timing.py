@@ -20,7 +20,7 @@ class Timing:
             against = (f"{self.peer}: absent" if self.peer else "", "")
         else:
             ratio = self.peer_seconds / self.seconds
-            against = (f"{self.peer}: {_duration(self.peer_seconds)}", f"{ratio:.1f}×")
+            against = (f"{self.peer}: {_duration(self.peer_seconds)}", f"{ratio:.3g}×")
         return (self.work, _duration(self.seconds), *against, self.remark)
 
 
@@ -37,4 +37,10 @@ def seconds_of(work: Callable[[], object]) -> float:
 
 
 def _duration(seconds: float) -> str:
-    return f"{1000 * seconds:.3g} ms" if seconds < 0.1 else f"{seconds:.3g} s"
+    return (
+        f"{1000 * seconds:.3g} ms"
+        if seconds < 0.1
+        else f"{seconds:.3g} s"
+        if seconds < 100
+        else f"{seconds:.0f} s"
+    )

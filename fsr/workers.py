@@ -112,10 +112,13 @@ class Workers:
         if local.count == 1:
             yield from _until_stopped(remaining)
             return
-        make_next = partial(local._executor.submit, lambda: list(islice(remaining, 1)))
-        coming = make_next()
+
+        def make_next() -> list[Item]:
+            return list(islice(remaining, 1))
+
+        coming = local._executor.submit(make_next)
         while ready := coming.result():
-            coming = make_next()
+            coming = local._executor.submit(make_next)
             yield from ready
 
     def announce(self, items: Sequence[Item], doing: str) -> Iterator[Item]:

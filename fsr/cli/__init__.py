@@ -4,6 +4,7 @@ from invoke import Collection, Program, Task
 
 from fsr import __version__
 from fsr.cli import air, data, inspection, recognition, tables
+from fsr.cli.command import quiet_when_unread
 
 namespace = Collection(
     *(
@@ -16,4 +17,5 @@ namespace = Collection(
 
 
 def main() -> None:
-    Program(name="fsr", binary="fsr", version=__version__, namespace=namespace).run()
+    with quiet_when_unread():
+        Program(name="fsr", binary="fsr", version=__version__, namespace=namespace).run()

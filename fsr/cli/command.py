@@ -7,6 +7,7 @@ import inspect
 import os
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from inspect import Parameter
 from io import TextIOWrapper
 from pathlib import Path
@@ -16,7 +17,7 @@ from invoke import Collection, Context, Exit, Program, Task
 
 from fsr.errors import FsrError
 
-_INTERRUPTED = 130
+_INTERRUPTED, _UNREAD = 130, 141
 
 
 def command(*aliases: str) -> Callable[[Callable[..., None]], Task]:
@@ -50,6 +51,19 @@ def command(*aliases: str) -> Callable[[Callable[..., None]], Task]:
         )
 
     return decorate
+
+
+@contextmanager
+def quiet_when_unread() -> Iterator[None]:
+    """End as other programs do when their output goes to one that stops reading, like `head`."""
+    try:
+        try:
+            yield
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(_UNREAD)
 
 
 def _is_positional(option: Parameter) -> bool:
@@ -88,7 +102,8 @@ def _prepare_process() -> None:
 def _run(function: Callable[..., None], typed: dict[str, Any]) -> None:
     _prepare_process()
     try:
-        function(**_arguments(function, typed))
+        with quiet_when_unread():
+            function(**_arguments(function, typed))
     except FsrError as error:
         raise Exit(f"error: {error}") from error
     except OSError as error:

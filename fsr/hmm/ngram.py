@@ -35,7 +35,8 @@ def count_histories(words: Iterable[Letters], alphabet: Sequence[str], order: in
         np.array([BOUNDARY], np.int32),
     )
     places = np.flatnonzero(text >= 0)
-    rows, levels = np.zeros(len(places), np.int64), []
+    rows = np.zeros(len(places), np.int64)
+    levels: list[Histories] = []
     while len(level.chances):
         cells = rows * width + text[places]
         # The first boundary opens a word, but ends none.

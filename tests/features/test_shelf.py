@@ -4,12 +4,12 @@ import tracemalloc
 import numpy as np
 import pytest
 
+from benchmarks.glides import Glides
 from fsr.features.shelf import Shelf
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import FreeSpelling
 from fsr.recognizer.examples import Example
 from fsr.workers import Workers
-from tests.glides import Glides
 from tests.recognizer.conftest import BRIEF
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
+from benchmarks.glides import Glides
 from fsr.errors import FsrError
 from fsr.hmm.alignment import best_path
 from fsr.hmm.beam import BeamDecoder, Search
@@ -19,7 +20,6 @@ from fsr.hmm.ngram import count_histories
 from fsr.letters import merge_transitions, transitions_of
 from fsr.recognizer.paper import PaperRecipe
 from fsr.workers import Workers
-from tests.glides import Glides
 
 WORDS = [tuple(word) for word in ("A", "AB", "ABC", "ABA", "CAB", "BCAB")]
 

@@ -9,13 +9,13 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from benchmarks.glides import Glides
 from fsr.hmm.grammar import Dictionary, FreeSpelling
 from fsr.htk.engine import HtkEngine
 from fsr.htk.names import htk_name
 from fsr.recognizer.examples import Example
 from fsr.recognizer.paper import PaperRecipe
 from fsr.workers import Workers
-from tests.glides import Glides
 
 FIXTURES = Path(__file__).parent / "fixtures"
 RECIPES = {

@@ -3,6 +3,7 @@ from dataclasses import fields
 import numpy as np
 import pytest
 
+from benchmarks.glides import Glides
 from fsr.formats.labels import read_labels
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import Dictionary, FreeSpelling, LetterNgram
@@ -12,7 +13,6 @@ from fsr.recognizer.paper import PaperRecipe
 from fsr.recognizer.recipe import Speller
 from fsr.workers import Workers
 from tests.engines import needs_htk
-from tests.glides import Glides
 from tests.htk.parity_case import FIXTURES, GRAMMARS, RECIPES, load_tracks
 
 

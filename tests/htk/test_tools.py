@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from benchmarks.glides import Glides
 from fsr.errors import FsrError
 from fsr.hmm.grammar import FreeSpelling
 from fsr.htk.engine import HtkEngine
@@ -14,7 +15,6 @@ from fsr.recognizer.engines import open_engine
 from fsr.recognizer.paper import PaperRecipe
 from fsr.workers import Workers
 from tests.engines import needs_htk
-from tests.glides import Glides
 
 
 def arcs(topology, **options):

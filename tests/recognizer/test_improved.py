@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import log_softmax
 
+from benchmarks.glides import Glides
 from fsr.features.grid import GridExtractor
 from fsr.hand.cloud import HandCloud
 from fsr.hand.settings import HandSettings
@@ -15,7 +16,6 @@ from fsr.recognizer.improved.discriminants import discriminant_axes
 from fsr.recognizer.improved.perceptron import Perceptron, cross_entropy
 from fsr.recognizer.improved.states import TiedStates
 from fsr.workers import Workers
-from tests.glides import Glides
 from tests.recognizer.conftest import BRIEF
 
 ENGINE, ONE = BuiltinEngine(), Workers(1)

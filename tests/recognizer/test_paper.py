@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from benchmarks.glides import Glides
 from fsr.errors import FsrError
 from fsr.features.names import ALL_FEATURES, PAPER_FEATURES
 from fsr.hmm.builtin import BuiltinEngine
@@ -15,7 +16,6 @@ from fsr.recognizer.recipe import IncidentKind
 from fsr.recognizer.scaling import MinMaxScaling
 from fsr.workers import Workers
 from tests.engines import on_both_engines
-from tests.glides import Glides
 
 ONE = Workers(1)
 

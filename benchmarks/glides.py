@@ -1,19 +1,25 @@
 """Made-up feature tracks: each letter is a point, and a transition glides between two."""
 
+from collections.abc import Iterable, Sequence
 from itertools import pairwise, permutations
 
 import numpy as np
 
+from fsr.arrays import Floats
 from fsr.recognizer.examples import Example
+
+LARGE_ALPHABET = "ABCDEFGHIJKLMNOPQRSTUVWXYZĄĆĘŁŃÓŚŹŻ7"
 
 
 class Glides:
-    def __init__(self, alphabet="ABC", width=4, noise=0.08, seed=0):
+    def __init__(
+        self, alphabet: Iterable[str] = "ABC", width: int = 4, noise: float = 0.08, seed: int = 0
+    ) -> None:
         self.alphabet, self.noise = tuple(alphabet), noise
         self.random = np.random.default_rng(seed)
         self.points = {letter: self.random.random(width) for letter in self.alphabet}
 
-    def track(self, word, frames=(10, 16)):
+    def track(self, word: Sequence[str], frames: tuple[int, int] = (10, 16)) -> Floats:
         parts = []
         for first, second in pairwise(word if len(word) > 1 else [*word, *word]):
             progress = np.linspace(-0.4, 1.4, self.random.integers(*frames)).clip(0, 1)[:, None]
@@ -21,6 +27,16 @@ class Glides:
         clean = np.concatenate(parts)
         return (clean + self.random.normal(0, self.noise, clean.shape)).astype(np.float32)
 
-    def examples(self, words=None, takes=5, signer="I"):
+    def examples(
+        self, words: Iterable[Sequence[str]] | None = None, takes: int = 5, signer: str = "I"
+    ) -> list[Example]:
         words = permutations(self.alphabet, 2) if words is None else words
         return [Example(signer, tuple(w), self.track(w)) for w in words for _ in range(takes)]
+
+
+def random_words(alphabet: Sequence[str], count: int, lengths: range) -> list[tuple[str, ...]]:
+    """None doubles a letter, for which the paper's protocol records no transition."""
+    random, letters = np.random.default_rng(0), np.array([*alphabet])
+    places = random.integers(1, len(letters), (count, lengths.stop)).cumsum(axis=1) % len(letters)
+    rows = zip(letters[places].tolist(), random.choice(lengths, count), strict=True)
+    return [tuple(row[:length]) for row, length in rows]

@@ -1,0 +1,33 @@
+"""The comparisons with PCL and HTK, on inputs unlike those that the code was tuned on."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from benchmarks.engines import compare_engines
+from benchmarks.features import compare_features, sample_frames
+from benchmarks.glides import LARGE_ALPHABET, Glides, random_words
+from benchmarks.timing import Timing
+from benchmarks.views import VIEWS
+from fsr.corpus.records import Corpus
+from fsr.recognizer.paper import PaperRecipe
+from fsr.workers import Workers
+
+# Title, letters, takes of each transition, test words, and letters in each of those.
+_CORPORA = (
+    ("4 letters", 4, 3, 20, range(2, 6)),
+    ("36 letters", 36, 15, 200, range(2, 6)),
+    ("100 takes, words of 100 letters", 10, 100, 20, range(100, 101)),
+)
+
+
+def measure_inputs(corpus: Corpus, workers: Workers) -> Iterator[Timing]:
+    frames = sample_frames(corpus)
+    for view in VIEWS:
+        yield compare_features(view.title, list(map(view.show, frames)), view.camera)
+    recipe = PaperRecipe()
+    for title, letters, takes, words, lengths in _CORPORA:
+        glides = Glides(LARGE_ALPHABET[:letters], len(recipe.extractor.names), noise=0.3)
+        train = glides.examples(takes=takes)
+        test = glides.examples(random_words(glides.alphabet, words, lengths), takes=1)
+        for timing in compare_engines(recipe, train, test, workers):
+            yield replace(timing, work=f"Made-up features, {title}. {timing.work}")
