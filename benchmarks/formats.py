@@ -19,7 +19,7 @@ from scipy.io import loadmat, savemat
 from benchmarks import writers as w
 from benchmarks.timing import Timing
 from fsr.corpus import CorpusDescription, open_source
-from fsr.corpus.camera import KINECT2
+from fsr.corpus.description import FrameLayout
 from fsr.corpus.sources import DepthSource
 from fsr.synthetic import spell
 
@@ -93,7 +93,10 @@ FORMATS = (
     ),
     Format("OpenCV XML", "{}.xml", w.storage, *_STORAGE),
     Format(
-        "OpenCV YAML, metres", "{}.yml", lambda f, x: w.storage(f, np.float32(x / 1000)), *_STORAGE
+        "OpenCV YAML, metres",
+        "{}.yml",
+        lambda f, x: w.storage(f, (x / 1000).astype("f4")),
+        *_STORAGE,
     ),
     Format("OpenCV YAML, gzip", "{}.yml.gz", w.storage, *_STORAGE),
     Format(
@@ -114,10 +117,9 @@ def measure_formats(count: int = 16) -> Iterator[Timing]:
     """CPU time a frame, from opening a recording of `count` frames to its last frame in metres."""
     for height, width in SIZES:
         frames = synthetic_frames(count, height, width)
-        description = CorpusDescription.model_validate(
-            {"camera": {"focal_length": KINECT2.focal_length}}
-            | {"frames": {"width": width, "height": height}}
-        )
+        # A corpus settles `segmented` once, not for each recording.
+        layout = FrameLayout(width=width, height=height)
+        description = CorpusDescription(segmented=False, frames=layout)
         for form in FORMATS:
             with TemporaryDirectory() as folder:
                 yield _measure(form, frames, description, Path(folder))

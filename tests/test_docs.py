@@ -3,7 +3,6 @@
 import re
 import tomllib
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
@@ -12,14 +11,9 @@ from fsr.recognizer.improved.recipe import ImprovedRecipe
 from fsr.recognizer.settings import Settings
 from fsr.synthetic import protocol
 from tests.engines import needs_htk
+from tests.pages import CHECKOUT, examples
 
-CHECKOUT = Path(__file__).parents[1]
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
-
-
-def examples(page, language):
-    text = (CHECKOUT / page).read_text(encoding="utf-8")
-    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
 
 
 @pytest.fixture

@@ -1,7 +1,8 @@
 """Files to recordings. Depth leaves here in metres."""
 
-from fsr.corpus.description import CorpusDescription, describe
+from fsr.corpus.description import CorpusDescription
 from fsr.corpus.files import open_source
+from fsr.corpus.governing import describe
 from fsr.corpus.lexicon import read_lexicon
 from fsr.corpus.manifest import open_corpus
 

@@ -7,14 +7,12 @@ import numpy as np
 
 from fsr.arrays import Floats
 from fsr.corpus.description import CorpusDescription
-from fsr.corpus.orientation import Orientation, present, tell_orientation, valid_points
+from fsr.corpus.orientation import Orientation, tell_orientation, valid_points
 from fsr.corpus.projection import Projection, fit_projection
-from fsr.corpus.readers import read_file
+from fsr.corpus.readers import read_file, suffix_of
 from fsr.errors import FsrError
 
-_FEWEST_POINTS = 100
-_LONGEST_HAND = 0.23
-"""In metres, without the outermost hundredth of the points at either end."""
+FEWEST_POINTS = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,11 +35,15 @@ class CloudView:
                 yield np.zeros((2, 2), np.float32)
 
 
+def is_cloud(file: str) -> bool:
+    return suffix_of(file) == ".pcd"
+
+
 def fit_view(files: list[str], description: CorpusDescription) -> CloudView:
     """Tell axes, unit and camera from the first cloud that shows them."""
     doubt = None
     for file, stored in _read(files, description):
-        if np.count_nonzero(valid_points(stored)) < _FEWEST_POINTS:
+        if np.count_nonzero(valid_points(stored)) < FEWEST_POINTS:
             continue
         try:
             orientation = tell_orientation(file, stored, description)
@@ -55,15 +57,6 @@ def fit_view(files: list[str], description: CorpusDescription) -> CloudView:
     if doubt:
         raise doubt
     return CloudView()
-
-
-def fit_a_hand(files: list[str], description: CorpusDescription) -> Iterator[bool]:
-    """Whether a few evenly spread clouds, of those with points, are each no larger than a hand."""
-    view = fit_view(files, description.model_copy(update={"segmented": True}))
-    for points in map(present, view.scenes(files[:: len(files) // 3 + 1], description)):
-        if points.shape[1] >= _FEWEST_POINTS:
-            low, high = np.percentile(points, [1, 99], axis=1)
-            yield bool((high - low).max() <= _LONGEST_HAND)
 
 
 def _read(files: list[str], description: CorpusDescription) -> Iterator[tuple[str, Floats]]:

@@ -1,19 +1,15 @@
 """What `corpus.toml` says about the recordings beside it."""
 
 import dataclasses
-import os
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import NonNegativeInt, PositiveFloat, PositiveInt, model_serializer, model_validator
 
 from fsr.corpus.camera import PRESETS, Camera
-from fsr.settings import Section, read_settings
+from fsr.settings import Section
 
 DESCRIPTION = "corpus.toml"
-# Notepad adds .txt, and Windows then hides it.
-_SPELLINGS = (DESCRIPTION, "Corpus.toml", "corpus.TOML", "CORPUS.TOML", "corpus.toml.txt")
 
 Direction = Literal["left", "right", "up", "down", "forward", "backward"]
 DIRECTIONS: dict[Direction, tuple[int, int]] = {
@@ -95,7 +91,7 @@ class CorpusDescription(Section):
     synthetic: bool = False
     features: tuple[str, ...] | None = None
     segmented: bool = False
-    """If it is not stated, `tell_segmented` settles it for point clouds."""
+    """If it is not stated, `tell_segmented` settles it."""
     camera: CameraDescription = CameraDescription()
     frames: FrameLayout = FrameLayout()
     clouds: CloudAxes = CloudAxes()
@@ -116,16 +112,3 @@ class CorpusDescription(Section):
         """The same description, for recordings that are mirrored or not."""
         camera = self.camera.model_copy(update={"mirrored": mirrored})
         return self.model_copy(update={"camera": camera})
-
-
-def find_description(path: Path) -> Path | None:
-    """The `corpus.toml` in the folder `path`, or else in the nearest folder above it."""
-    path = Path(os.path.normpath(path.absolute()))
-    nearby = (folder / name for folder in (path, *path.parents) for name in _SPELLINGS)
-    return next(filter(Path.is_file, nearby), None)
-
-
-def describe(path: Path) -> CorpusDescription | None:
-    """What the `corpus.toml` that governs a recording or a corpus says."""
-    file = find_description(path)
-    return read_settings(file, CorpusDescription) if file else None

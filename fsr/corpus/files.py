@@ -1,8 +1,7 @@
 """Sources that read their recording from files."""
 
 import dataclasses
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -10,20 +9,20 @@ import numpy as np
 from fsr.arrays import Floats
 from fsr.corpus import limits
 from fsr.corpus.camera import Camera
-from fsr.corpus.clouds import CloudView, fit_a_hand, fit_view
+from fsr.corpus.clouds import CloudView, fit_view, is_cloud
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.digests import digest, digest_files
 from fsr.corpus.frames import read_frames
+from fsr.corpus.hand_only import holds_clouds, tell_segmented
 from fsr.corpus.listing import frame_files
 from fsr.corpus.orientation import LEFT, present
 from fsr.corpus.readers import FEATURE_SUFFIXES, READERS, suffix_of, unreadable
 from fsr.corpus.sources import CloudSource, DepthSource, FeatureSource, Source
 from fsr.errors import FsrError
-from fsr.formats.parameters import is_parameter_file, read_parameters
+from fsr.formats.parameters import is_parameter_file, read_frame_rate, read_parameters
 
 # Raise it with any change that makes the same files read differently, so that caches expire.
 _VERSION = 1
-_RECORDINGS_SAMPLED = 12
 _NO_EFFECT_ON_READING = {"name": True, "synthetic": True, "camera": {"hand_distance"}}
 
 
@@ -81,7 +80,7 @@ class DepthFiles(FileSource, DepthSource):
             )
 
     def _view(self, files: list[str]) -> CloudView | None:
-        if _is_cloud(files[0]) and not self._fitted:
+        if is_cloud(files[0]) and not self._fitted:
             self._fitted = fit_view(files, self.description)
         return self._fitted
 
@@ -104,6 +103,7 @@ class FeatureFile(FileSource, FeatureSource):
     def __init__(self, path: Path, description: CorpusDescription) -> None:
         super().__init__(path, description)
         self.names = description.features
+        self.fps = description.camera.fps or read_frame_rate(path) or self.fps
 
     def features(self) -> Floats:
         (file,) = frame_files(self.path)
@@ -132,22 +132,6 @@ def open_source(path: Path, description: CorpusDescription | None = None) -> Fil
     return _kind(path, description)(path.absolute(), description)
 
 
-def tell_segmented(paths: Sequence[Path], description: CorpusDescription) -> CorpusDescription:
-    """Settle an unstated `segmented` for these recordings together, so that all are read alike.
-
-    Segmenting a cloud that holds only the hand would cut off the heel of its palm.
-    """
-    if "segmented" in description.model_fields_set:
-        return description
-    is_segmented = False
-    for path in filter(_holds_clouds, paths[:: len(paths) // _RECORDINGS_SAMPLED + 1]):
-        with suppress(FsrError):  # Reading it will say what is wrong.
-            for is_segmented in fit_a_hand(frame_files(path), description):
-                if not is_segmented:
-                    return description.model_copy(update={"segmented": False})
-    return description.model_copy(update={"segmented": is_segmented})
-
-
 def _kind(path: Path, description: CorpusDescription) -> type[FileSource]:
     suffix = suffix_of(path.name)
     reader = READERS.get(suffix)
@@ -155,15 +139,4 @@ def _kind(path: Path, description: CorpusDescription) -> type[FileSource]:
         return FeatureFile
     if reader == "raw" and not description.frames.width and is_parameter_file(path):
         return FeatureFile
-    return CloudFiles if description.segmented and _holds_clouds(path) else DepthFiles
-
-
-def _holds_clouds(path: Path) -> bool:
-    try:
-        return _is_cloud(frame_files(path)[0])
-    except FsrError:  # Reading it will say what is wrong.
-        return False
-
-
-def _is_cloud(file: str) -> bool:
-    return suffix_of(file) == ".pcd"
+    return CloudFiles if description.segmented and holds_clouds(path) else DepthFiles

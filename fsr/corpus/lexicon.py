@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from fsr.corpus import limits
+from fsr.corpus.labels import parse_word
 from fsr.corpus.spreadsheet import SEPARATORS, read_rows, read_text
 from fsr.errors import FsrError
-from fsr.letters import Letters, parse_label
+from fsr.letters import Letters
 
 _HEADINGS = {"word", "words", "label", "labels", "acronym", "acronyms", "lexicon", "dictionary"}
 # SCH and DZS are letters in some alphabets; anything longer is a word among words.
@@ -26,7 +27,7 @@ def read_lexicon(path: Path) -> list[Letters]:
         )
     words: dict[Letters, None] = {}
     for line, cell in _word_column(path, text):
-        word = parse_label(cell)
+        word = parse_word(cell)
         if len(word) > limits.WORD_LETTERS:
             raise FsrError(
                 f"{path}, line {line}: the word has {len(word):,} letters; the limit is "
@@ -82,7 +83,7 @@ def _is_title(cells: list[str]) -> bool:
     text = next(filter(None, cells))
     if _headed(cells):
         return False
-    return text.startswith("sep=") or text.endswith(":") or not _is_word(parse_label(text))
+    return text.startswith("sep=") or text.endswith(":") or not _is_word(parse_word(text))
 
 
 def _is_word(word: Letters) -> bool:

@@ -1,18 +1,18 @@
 """From a recording's path back to its row in a manifest, which alone may say it is mirrored."""
 
-import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from fsr.corpus.files import FileSource
+from fsr.corpus.governing import normal_path
 from fsr.corpus.manifest import MANIFEST, survey_corpus
 from fsr.corpus.records import Corpus, Recording
 from fsr.errors import FsrError
 
 
 def manifests_above(path: Path) -> Iterator[Path]:
-    parents = Path(os.path.normpath(path.absolute())).parents
+    parents = normal_path(path).parents
     return filter(Path.is_file, (parent / MANIFEST for parent in parents))
 
 

@@ -1,25 +1,21 @@
 """The list of a corpus's recordings."""
 
-import os
 import unicodedata
-from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from fsr.corpus import limits
-from fsr.corpus.description import CorpusDescription, describe
-from fsr.corpus.files import open_source, tell_segmented
+from fsr.corpus.description import CorpusDescription
+from fsr.corpus.files import open_source
+from fsr.corpus.governing import describe
+from fsr.corpus.hand_only import holds_clouds, tell_segmented
+from fsr.corpus.labels import LabelReader
 from fsr.corpus.listing import WILDCARD, locate
 from fsr.corpus.records import Corpus, Recording, Split
-from fsr.corpus.spreadsheet import SEPARATORS, read_rows, read_text
+from fsr.corpus.rows import COLUMNS, MANIFEST, MIRRORED, Row, manifest_rows, path_of
 from fsr.errors import FsrError
-from fsr.letters import Letters, compose, parse_label
+from fsr.letters import Letters, compose
 
-MANIFEST = "manifest.csv"
-COLUMNS = ("path", "signer", "label", "split")
-_MIRRORED = "mirrored"
-_LINES_ABOVE_HEADER = 30
 _SPLITS: dict[str, Split] = {
     **dict.fromkeys(("train", "training"), "train"),
     **dict.fromkeys(("dev", "development", "val", "valid", "validation"), "dev"),
@@ -31,8 +27,6 @@ _ANSWERS: dict[str, bool | None] = {
     **dict.fromkeys(("true", "yes", "y", "x", "1", "1.0", "tak", "prawda"), True),
     **dict.fromkeys(("false", "no", "n", "0", "0.0", "nie", "fałsz"), False),
 }
-
-Row = dict[str, str]
 
 
 class _Listed(NamedTuple):
@@ -59,22 +53,26 @@ def open_corpus(folder: Path) -> Corpus:
 def survey_corpus(folder: Path) -> tuple[Corpus, list[str]]:
     """The corpus of the manifest's sound rows, and what is wrong with each of the others."""
     manifest = _find_manifest(folder)
-    description = describe(manifest.parent) or CorpusDescription()
-    reader = _RowReader(manifest)
+    rows = list(manifest_rows(manifest))
+    reader = _RowReader(manifest, LabelReader(row.get("label", "") for _, row in rows))
     listed, faults = [], []
-    for line, row in _rows(manifest):
+    for line, row in rows:
         try:
             listed.append(reader.read(line, row))
         except FsrError as error:
             faults.append(f"{manifest}, line {line}: {error}")
     if not listed and not faults:
         raise FsrError(f"{manifest} lists no recordings. Add a row for each, or run `fsr index`.")
+    places = [one.place for one in listed]
+    description = describe(manifest.parent, *places[:1]) or CorpusDescription()
     if description.camera.mirrored and {one.mirrored for one in listed} == {True, None}:
         faults.append(
             f"{manifest} marks some recordings as mirrored, but corpus.toml already mirrors all. "
             "The column overrides corpus.toml: write no where the frames should stay as they are."
         )
-    settled = tell_segmented([one.place for one in listed], description)
+    settled = tell_segmented(places, description)
+    if settled.segmented and places and not holds_clouds(places[0]):
+        description = settled  # A model's streams take depth frames, and must read them alike.
     ways = {None: settled, True: settled.mirror(True), False: settled.mirror(False)}
     recordings = tuple(
         Recording(path, signer, letters, split, open_source(place, ways[mirrored]))
@@ -95,40 +93,11 @@ def _find_manifest(folder: Path) -> Path:
     return manifest
 
 
-def _rows(manifest: Path) -> Iterator[tuple[int, Row]]:
-    """The rows below the header, which also shows the separator."""
-    text = compose(read_text(manifest))
-    nearest: list[str] = []
-    for separator in SEPARATORS:
-        rows = read_rows(manifest, text, separator)
-        for _, cells in islice(rows, _LINES_ABOVE_HEADER):
-            header = [cell.casefold().lstrip("# ") for cell in cells]
-            if set(COLUMNS) <= set(header):
-                return _named(manifest, header, rows)
-            nearest = max(nearest, [name for name in COLUMNS if name in header], key=len)
-    missing = ", ".join(name for name in COLUMNS if name not in nearest)
-    raise FsrError(
-        f"{manifest} has no column called {missing}. Start it with the line {','.join(COLUMNS)}"
-    )
-
-
-def _named(
-    manifest: Path, header: list[str], rows: Iterator[tuple[int, list[str]]]
-) -> Iterator[tuple[int, Row]]:
-    for name in (*COLUMNS, _MIRRORED):
-        if header.count(name) > 1:
-            raise FsrError(f"{manifest} has two columns called {name}. Rename or remove one.")
-    for line, cells in rows:
-        row = dict(zip(header, cells, strict=False))
-        # Manifests that were joined end to end repeat their header.
-        if any(row.get(name, "").casefold() != name for name in COLUMNS):
-            yield line, row
-
-
 class _RowReader:
     """Checks rows, and remembers what it needs to compare them."""
 
-    def __init__(self, manifest: Path) -> None:
+    def __init__(self, manifest: Path, labels: LabelReader) -> None:
+        self._labels = labels
         self._folder = manifest.parent.absolute()
         self._signers: dict[str, str] = {}
         self._seen: dict[str, tuple[int, Split]] = {}
@@ -144,15 +113,15 @@ class _RowReader:
         split = _SPLITS.get(row["split"].casefold())
         if split is None:
             raise FsrError(f"its split is {row['split']!r}. Write train, test or dev.")
-        letters = parse_label(row["label"])
+        letters = self._labels.read(row["label"])
         if not 0 < len(letters) <= limits.WORD_LETTERS:
             raise FsrError(
                 f"its label has {len(letters):,} letters. Write 1 to {limits.WORD_LETTERS}."
             )
-        mirrored = row.get(_MIRRORED, "")
+        mirrored = row.get(MIRRORED, "")
         if mirrored.casefold() not in _ANSWERS:
-            raise FsrError(f"{_MIRRORED} is {mirrored!r}. Write yes or no, or leave it empty.")
-        path = os.path.normpath(row["path"].replace("\\", "/")).replace(os.sep, "/")
+            raise FsrError(f"{MIRRORED} is {mirrored!r}. Write yes or no, or leave it empty.")
+        path = path_of(row)
         self._require_new(path, line, split)
         # One signer under two spellings would train the model that leaves them out.
         signer = " ".join(row["signer"].split())

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
+from fsr.corpus.labels import format_words
 from fsr.corpus.records import Corpus
 from fsr.letters import Letters, format_label, transitions_of
 from fsr.preparation.problems import Problem, counted, some_of
@@ -57,4 +58,4 @@ def check_coverage(corpus: Corpus, lexicon: Sequence[Letters] | None) -> Iterato
 
 
 def _labels(words: Iterable[Letters]) -> str:
-    return some_of([format_label(word) for word in sorted(words)], _LISTED)
+    return some_of(format_words(sorted(words)), _LISTED)

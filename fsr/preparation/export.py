@@ -11,8 +11,9 @@ from pathlib import Path
 import numpy as np
 
 from fsr.corpus.description import DESCRIPTION
-from fsr.corpus.manifest import COLUMNS, MANIFEST
+from fsr.corpus.labels import format_words
 from fsr.corpus.records import Corpus, Recording
+from fsr.corpus.rows import COLUMNS, MANIFEST
 from fsr.corpus.sources import DepthSource, FeatureSource
 from fsr.corpus.spreadsheet import write_csv
 from fsr.corpus.units import MILLIMETRE
@@ -115,12 +116,15 @@ def _publish(corpus: Corpus, out: Path, paths: Sequence[str], more: Iterable[str
         f"name = {_quote(corpus.name)}",
         *(["synthetic = true"] if corpus.synthetic else []),
         *more,
-        f"\n[camera]\nfps = {corpus.recordings[0].source.fps}\n",
     ]
+    rate, *other_rates = {recording.source.fps for recording in corpus.recordings}
+    # One stated rate would override the headers of ready features.
+    lines.append("" if other_rates else f"\n[camera]\nfps = {rate}\n")
     write_atomically(out / DESCRIPTION, "\n".join(lines).encode())
+    labels = format_words([recording.letters for recording in corpus.recordings])
     rows = [
-        (path, r.signer, format_label(r.letters), r.split, r.path)
-        for path, r in zip(paths, corpus.recordings, strict=True)
+        (path, r.signer, label, r.split, r.path)
+        for path, label, r in zip(paths, labels, corpus.recordings, strict=True)
     ]
     write_csv(out / MANIFEST, (*COLUMNS, "source"), rows)
 

@@ -8,17 +8,19 @@ from pathlib import Path
 from natsort import natsort_keygen
 
 from fsr.corpus import CorpusDescription, describe, open_source
-from fsr.corpus.description import DESCRIPTION, find_description
+from fsr.corpus.description import DESCRIPTION
+from fsr.corpus.governing import find_description
+from fsr.corpus.labels import LabelReader, format_words, parse_word
 from fsr.corpus.listing import WILDCARD, frame_files, is_aside, is_system_file
-from fsr.corpus.manifest import COLUMNS, MANIFEST
 from fsr.corpus.readers import FEATURE_SUFFIXES, READERS, STILL_SUFFIXES, suffix_of
 from fsr.corpus.records import Split
+from fsr.corpus.rows import COLUMNS, MANIFEST
 from fsr.corpus.series import prefer_depth
 from fsr.corpus.spreadsheet import write_csv
 from fsr.errors import FsrError
 from fsr.formats.parameters import is_parameter_file
-from fsr.letters import Letters, format_label
-from fsr.preparation.patterns import Fields, Pattern, letters_of
+from fsr.letters import Letters
+from fsr.preparation.patterns import Fields, Pattern, label_of
 from fsr.preparation.probes import attempt, glance
 from fsr.preparation.problems import some_of
 from fsr.storage import write_atomically
@@ -132,7 +134,7 @@ def _one_per_take(index: Index, description: CorpusDescription | None) -> list[E
     """Drop the colour or infrared twin of a recording, by its name or else by its content."""
     siblings: dict[tuple[Split, str | None, Letters], dict[str, Entry]] = {}
     for entry in index.entries:
-        word = (entry.split, entry.fields.get("signer"), letters_of(entry.fields))
+        word = (entry.split, entry.fields.get("signer"), parse_word(label_of(entry.fields)))
         siblings.setdefault(word, {})[str(entry.path)] = entry
     takes: dict[tuple[object, ...], list[Entry]] = {}
     for word, by_path in siblings.items():
@@ -157,6 +159,19 @@ def _can_be_read(path: Path, description: CorpusDescription | None) -> bool:
     return not isinstance(attempt(glance, open_source(path, description)), FsrError)
 
 
+def _labels(entries: list[Entry]) -> list[str]:
+    typed = [label_of(entry.fields) for entry in entries]
+    reader, words = LabelReader(typed), []
+    for entry, label in zip(entries, typed, strict=True):
+        try:
+            words.append(reader.read(label))
+        except FsrError as error:
+            raise FsrError(
+                f"{entry.path}: {error} In a name, - may stand for the space."
+            ) from error
+    return format_words(words)
+
+
 def write_manifest(index: Index, root: Path, out: Path, *, overwrite: bool) -> Path:
     """Write `out/manifest.csv`, beside a copy of the `corpus.toml` that governs `root`."""
     manifest = out / MANIFEST
@@ -167,10 +182,10 @@ def write_manifest(index: Index, root: Path, out: Path, *, overwrite: bool) -> P
         (
             (way / entry.path.relative_to(root)).as_posix(),
             entry.fields.get("signer") or root.resolve().name,
-            format_label(letters_of(entry.fields)),
+            label,
             entry.split,
         )
-        for entry in index.entries
+        for entry, label in zip(index.entries, _labels(index.entries), strict=True)
     ]
     natural = natsort_keygen()
     rows.sort(key=lambda row: (row[3] != "train", row[3], natural(row[1]), natural(row[0])))

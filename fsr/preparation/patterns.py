@@ -7,13 +7,14 @@ from fsr.corpus.listing import WILDCARD
 from fsr.corpus.readers import FEATURE_SUFFIXES, READERS, STILL_SUFFIXES, suffix_of
 from fsr.corpus.records import Split
 from fsr.errors import FsrError
-from fsr.letters import Letters, compose, parse_label
+from fsr.letters import compose
 
 Fields = dict[str, str]
 
 _FIELDS = ("signer", "label", "first", "second", "take", "frame")
 _TOKEN = re.compile(r"\{[^{}]*\}|.")
 _SEPARATORS = "_-. "
+_LETTER_SEPARATOR = re.compile(r"[_+-]")
 _LAST_NUMBER = re.compile(r"(\d+(?:\.\d+)?)\D*$")
 # What may follow a name to number its frames, as in _0007 or -depth7.
 _NUMBERING = r"[_\-. ]\D*\d+(?:\.\d+)?\D*"
@@ -82,10 +83,10 @@ class Pattern:
         return Match(merged, stored)
 
 
-def letters_of(fields: Fields) -> Letters:
+def label_of(fields: Fields) -> str:
     """In a name, `_`, `-` or `+` separate letters as spaces do in a label: SZ_O."""
     label = fields.get("label") or f"{fields['first']} {fields['second']}"
-    return parse_label(re.sub(r"[_+-]", " ", label))
+    return _LETTER_SEPARATOR.sub(" ", label).strip()
 
 
 def _translate(part: str) -> re.Pattern[str]:

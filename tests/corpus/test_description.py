@@ -1,6 +1,6 @@
 import pytest
 
-from fsr.corpus import describe
+from fsr.corpus import describe, open_corpus
 from fsr.errors import FsrError
 
 
@@ -28,3 +28,26 @@ def test_faults_are_named(tmp_path, toml, message):
     (tmp_path / "corpus.toml").write_bytes(toml.encode())
     with pytest.raises(FsrError, match=rf"corpus\.toml.*{message}"):
         describe(tmp_path)
+
+
+def corpus_at(folder, path):
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "manifest.csv").write_text(f"path,signer,label,split\n{path},I,AB,train")
+    return folder
+
+
+def test_a_far_description_governs_only_where_its_manifest_lists_recordings(tmp_path, caplog):
+    (corpus_at(tmp_path, "Train/I/AB_1") / "corpus.toml").write_text('name = "far"')
+    assert describe(tmp_path / "train/II/new/take").name == "far"
+    assert describe(tmp_path / "beside.npy").name == "far"
+    assert open_corpus(corpus_at(tmp_path / "splits/a", "../../train/I/AB_1")).name == "far"
+    assert not caplog.text
+    assert describe(tmp_path / "other/lab/take") is None
+    assert open_corpus(corpus_at(tmp_path / "other/lab", "take")).name == "lab"
+    assert caplog.text.count("corpus.toml is not used") == 1
+
+
+def test_a_far_description_without_a_manifest_is_named(tmp_path, caplog):
+    (tmp_path / "corpus.toml").write_text('name = "far"')
+    assert describe(tmp_path / "not/yet/indexed").name == "far"
+    assert str(tmp_path / "corpus.toml") in caplog.text

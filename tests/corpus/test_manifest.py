@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from benchmarks import writers as w
 from fsr.corpus import describe, open_corpus
-from fsr.corpus.manifest import COLUMNS
+from fsr.corpus.rows import COLUMNS
 from fsr.corpus.sources import FeatureSource
 from fsr.corpus.spreadsheet import write_csv
 from fsr.errors import FsrError
@@ -90,6 +90,30 @@ def test_one_signer_in_two_spellings(tmp_path):
     assert corpus.signers("test") == ["Anna"]
 
 
+def labelled(folder, *labels):
+    rows = "".join(f"{number},I,{label},train\n" for number, label in enumerate(labels))
+    return [recording.letters for recording in corpus_of(folder, HEADER + rows).recordings]
+
+
+@pytest.mark.parametrize(
+    ("labels", "first"),
+    [
+        (["sz", "SZ O", "SO"], ("SZ",)),
+        (["SZ", "SZ O", "S Z"], ("SZ",)),
+        (["[sz]", "SZ O", "ZS"], ("SZ",)),
+        (["S Z", "SZ O", "ZS"], ("S", "Z")),
+        (["SZ", "ZS", "CZ O"], ("S", "Z")),
+    ],
+)
+def test_a_lone_digraph(tmp_path, labels, first):
+    assert labelled(tmp_path, *labels)[0] == first
+
+
+def test_a_lone_digraph_that_may_be_a_transition_is_asked_about(tmp_path):
+    with pytest.raises(FsrError, match=r"line 2: .*\[SZ\] for the one letter, or S Z for"):
+        labelled(tmp_path, "SZ", "SZ O", "ZS")
+
+
 def test_paths_from_windows_and_macos_are_found(tmp_path):
     frames = s.scene()
     long = "/".join(["x" * 200] * 4)
@@ -120,6 +144,26 @@ def test_ready_features_under_any_name(tmp_path, name):
     assert (source.names, source.features().tolist()) == (("p", "q"), [[1, 0], [0, 1], [0, 0]])
     with pytest.raises(FsrError, match=r"2 values a frame.*names 1"):
         corpus_of(tmp_path, manifest, 'features = ["p"]').recordings[0].source.features()
+
+
+@pytest.mark.parametrize(
+    ("period", "description", "fps"),
+    [
+        (333333, "", 30),
+        (166666, "", 60),
+        (333667, "", 29.97),
+        (666667, '[camera]\npreset = "kinect1"', 15),
+        (100000, "[camera]\nfps = 25", 25),
+        (0, "", 30),
+        (33, "", 30),
+    ],
+)
+def test_ready_features_have_their_headers_frame_rate(tmp_path, period, description, fps):
+    content = bytearray(encode_parameters(np.eye(3, dtype=np.float32)))
+    content[4:8] = period.to_bytes(4)
+    (tmp_path / "a.htk").write_bytes(content)
+    (recording,) = corpus_of(tmp_path, HEADER + "a.htk,I,AB,train", description).recordings
+    assert recording.source.fps == fps
 
 
 def test_the_nearest_description_governs(tmp_path):

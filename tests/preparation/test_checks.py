@@ -185,6 +185,6 @@ def test_headerless_frames_read_in_the_wrong_way_point_to_their_layout(tmp_path,
 
 
 def test_hand_distance_must_be_a_range(tmp_path, fsr):
-    (tmp_path / "manifest.csv").write_text("path,signer,label,split\n")
+    (tmp_path / "manifest.csv").write_text("path,signer,label,split\na,I,AB,train\n")
     (tmp_path / "corpus.toml").write_text("[camera]\nhand_distance = [2, 1]\n")
     assert "[nearest, furthest]" in fsr("check --corpus", tmp_path).err

@@ -8,6 +8,7 @@ from benchmarks.writers import pngs
 from fsr.corpus import open_corpus
 from fsr.features.paper import PaperExtractor
 from fsr.features.tracks import extract_track, hand_frames
+from fsr.formats.parameters import encode_parameters
 from tests.preparation.corpora import add_row, ball, small_corpus
 
 
@@ -63,3 +64,14 @@ def test_synthetic_files_are_the_synthetic_corpus(tmp_path, fsr, one_synthetic_r
     np.testing.assert_array_equal(list(stored.source.frames()), list(rendered.frames()))
     fsr("features --corpus out --out features")
     assert open_corpus(tmp_path / "features").synthetic
+
+
+def test_digraphs_and_frame_rates_survive_indexing_and_export(tmp_path, fsr):
+    (tmp_path / "in").mkdir()
+    for name, fps in {"S-Z": 15, "SZ": 30, "SZ-O": 60}.items():
+        content = encode_parameters(np.full((4, 2), fps, np.float32), fps)
+        (tmp_path / f"in/{name}.htk").write_bytes(content)
+    fsr("index in --train {label}")
+    fsr("features --corpus in --out out")
+    found = {r.letters: r.source.fps for r in open_corpus(tmp_path / "out").recordings}
+    assert found == {("S", "Z"): 15, ("SZ",): 30, ("SZ", "O"): 60}

@@ -1,11 +1,9 @@
 """From a folder to Table 4 in two commands."""
 
 import csv
-import re
 import tomllib
 import unicodedata
 from itertools import permutations
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,13 +11,9 @@ import pytest
 from fsr.corpus import CorpusDescription
 from fsr.formats.parameters import encode_parameters
 from tests.engines import needs_htk
+from tests.pages import examples
 
-DOCS = Path(__file__).parents[2] / "docs"
 LETTERS = ["Ż", "SZ", "7"]
-
-
-def examples(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
 
 
 def record(path, word, rng):
@@ -41,7 +35,7 @@ def test_the_documented_commands_with_awkward_names(tmp_path, fsr, monkeypatch, 
     record(home / "recordings/acronyms/NA/SZ-Ż-7_1.htk", ["SZ", "Ż", "7"], rng)
     monkeypatch.chdir(home)
     monkeypatch.setenv("FSR_ENGINE", engine)
-    for line in examples("your-data.md", "sh"):
+    for line in examples("docs/your-data.md", "sh"):
         outcome = fsr(line.removeprefix("fsr "))
         assert outcome.status == 0, outcome.err
     rows = csv.DictReader((home / "results/table4-hypotheses.csv").read_text("utf-8").splitlines())
@@ -52,6 +46,6 @@ def test_the_documented_commands_with_awkward_names(tmp_path, fsr, monkeypatch, 
 def test_the_documented_descriptions_are_valid():
     first, second = (
         CorpusDescription.model_validate(tomllib.loads(example)).camera.build()
-        for example in examples("your-data.md", "toml")
+        for example in examples("docs/your-data.md", "toml")
     )
     assert (first.focal_length, second.focal_length) == (575, 476)
