@@ -11,6 +11,7 @@ from typing import Any
 
 from fsr.corpus.records import shown_name
 from fsr.errors import FsrError
+from fsr.report.names import one_line
 from fsr.storage import write_atomically
 
 FORMAT_VERSION = 1
@@ -43,7 +44,7 @@ class ResultsFolder:
     def corpus(self) -> str:
         """The corpus's name, as every table and figure shows it."""
         name: str = self.provenance["corpus"]["name"]
-        return shown_name(name, self.provenance["corpus"]["synthetic"])
+        return shown_name(one_line(name), self.provenance["corpus"]["synthetic"])
 
     @property
     def source_note(self) -> str:
@@ -80,7 +81,8 @@ class ResultsFolder:
         """Call this first, so that an interrupted run still recognises its own files."""
         record = {"format": FORMAT_VERSION, "result": name, **self.provenance, **findings}
         text = json.dumps(record, indent=2, ensure_ascii=False) + "\n"
-        write_atomically(self.path / f"{name}.json", text.encode())
+        # A corpus may be called after a folder whose name is not Unicode. This escapes it for JSON.
+        write_atomically(self.path / f"{name}.json", text.encode(errors="backslashreplace"))
 
     def record_of_same_run(self, name: str) -> dict[str, Any]:
         """The earlier record, if corpus, settings, engine and versions are all the same."""

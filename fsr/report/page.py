@@ -55,7 +55,7 @@ def write_page(sections: Sequence[Section], name: str, folder: ResultsFolder) ->
         embed=_embed,
     )
     path = folder.path / f"{name}.html"
-    write_atomically(path, page.encode())
+    write_atomically(path, page.encode(errors="backslashreplace"))
     return path
 
 

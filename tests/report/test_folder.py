@@ -2,6 +2,7 @@ import pytest
 
 from fsr.errors import FsrError
 from fsr.report.folder import ResultsFolder
+from fsr.report.page import write_page
 
 
 def folder_for(path, fingerprint, *, synthetic=False, recordings=10, overwrite=False):
@@ -61,3 +62,10 @@ def test_results_of_other_choices_are_copied_aside_unless_overwritten(tmp_path, 
     assert ResultsFolder(tmp_path, other, overwrite=True).keep_earlier(["table4"]) == []
     (aside,) = ResultsFolder(tmp_path, other).keep_earlier(["table4", "table5"])
     assert (aside / "table4.csv").read_text() == "first"
+
+
+def test_a_corpus_called_after_a_folder_that_is_not_unicode_is_written(tmp_path):
+    corpus = folder_for(tmp_path, b"\xbfuk".decode(errors="surrogateescape")).provenance
+    folder = ResultsFolder(tmp_path, {**corpus, "versions": {"fsr": "1"}, "engine": {"name": "e"}})
+    assert "lab  uk" in write_page([], "report", folder).read_text(encoding="utf-8")
+    assert folder.record_of_same_run("report")["corpus"] == corpus["corpus"]

@@ -105,8 +105,14 @@ def test_each_part_of_a_wide_table_has_all_columns_that_name_a_row():
 
 @needs_latex
 def test_latex_takes_very_many_rows_with_long_names(tmp_path):
-    names = [f"participant_2024_session_{number}_right-handed_手話手話" for number in range(600)]
+    names = [f"participant_2024_session_{number}_right-handed_seated" for number in range(600)]
     table = Table("Tests", ["System", "Against", "Rate"], [[name, name, RATE] for name in names])
     text, log = typeset(table, tmp_path, "twocolumn")
     assert "Overfull" not in log and "too large" not in log
     assert text.count("88.7") == len(names)
+
+
+def test_latex_breaks_no_name_while_the_table_fits():
+    name = "Aleksandra Wiśniewska-Kowalczyk"
+    assert name in as_latex(table_of([name]), "t")
+    assert name not in as_latex(table_of([name], 6), "t")

@@ -48,11 +48,6 @@ def escape_latex(text: str) -> str:
     return re.sub(r"([-',])(?=\1)", r"\1{}", "".join(map(_escape_character, one_line)))
 
 
-def printed_length(text: str) -> int:
-    """In characters, where pdfLaTeX shows code points, which are wider than small letters."""
-    return sum(1 if sign in _COMMANDS or _KNOWN.match(sign) else 10 for sign in text)
-
-
 def _escape_character(character: str) -> str:
     if character in _COMMANDS:
         return _COMMANDS[character]

@@ -5,25 +5,29 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product, zip_longest
 
-from fsr.evaluation.intervals import Rate
-from fsr.report.tables.escaping import escape_latex, printed_length
+from fsr.report.tables.escaping import escape_latex
 from fsr.report.tables.table import Cell, Row, Table
 
 _COLUMN_POINTS = 250
 _PAGE_POINTS = 350
 _LINES_A_FLOAT = 36
-_LONGEST_LINE = 26
+_LINE_LENGTHS = (100, 26, 14)
+"""Long names are broken at the first of these with which the table fits a page."""
+_LONGEST_UNBROKEN = 26
 # LaTeX stops once some fifty floats wait for a page.
 _MOST_WAITING = 8
 
 
 def as_latex(table: Table, label: str) -> str:
     """One float or, for a table too large for a page, several."""
-    widths = [_width(table, column) for column in range(len(table.header))]
+    for length in _LINE_LENGTHS:
+        widths = [_width(table, column, length) for column in range(len(table.header))]
+        if sum(widths) <= _PAGE_POINTS:
+            break
     kind = "table" if sum(widths) <= _COLUMN_POINTS else "table*"
     notes = " ".join(map(escape_latex, table.notes))
     lines = [r"% Needs \usepackage{booktabs}."]
-    floats = product(table.column_blocks(widths, _PAGE_POINTS), _pages(table))
+    floats = product(table.column_blocks(widths, _PAGE_POINTS), _pages(table, length))
     for number, (columns, part) in enumerate(floats):
         if number and not number % _MOST_WAITING:
             lines.append(r"\clearpage")
@@ -32,32 +36,32 @@ def as_latex(table: Table, label: str) -> str:
             r"\centering\small\setlength{\tabcolsep}{4pt}",
             rf"\caption{{{escape_latex(table.caption)}{' Continued.' if number else ''}}}",
             *([] if number else [rf"\label{{tab:{label}}}"]),
-            *_tabular(part, columns),
+            *_tabular(part, columns, length),
             *([rf"\smallskip\parbox{{\linewidth}}{{\footnotesize {notes}}}"] if notes else []),
             rf"\end{{{kind}}}",
         ]
     return "\n".join(lines) + "\n"
 
 
-def _lines(text: str) -> list[str]:
-    """A long name takes several lines."""
-    stretch = max(printed_length(text) / max(len(text), 1), 1)
-    return textwrap.wrap(text, int(_LONGEST_LINE / stretch)) or [""]
+def _lines(text: str, length: int) -> list[str]:
+    return textwrap.wrap(text, length) if len(text.strip()) > _LONGEST_UNBROKEN else [text]
 
 
-def _width(table: Table, column: int) -> float:
+def _width(table: Table, column: int, length: int) -> float:
     """Roughly, in points."""
     cells = [table.parts(row[column]) for row in [table.header, *table.all_rows]]
-    longest = max(printed_length(line) for value, _ in cells for line in _lines(value))
+    longest = max(len(line) for value, _ in cells for line in _lines(value, length))
     return 8 + max(4.6 * longest, *(3.4 * len(bounds) for _, bounds in cells))
 
 
-def _pages(table: Table) -> list[Table]:
+def _pages(table: Table, length: int) -> list[Table]:
     """The last one has the summary."""
     pages: list[list[Row]] = [[]]
     used = 0
     for row in table.rows:
-        height = max(len(_lines(table.parts(cell)[0])) + isinstance(cell, Rate) for cell in row)
+        height = max(
+            len(_lines(text, length)) + bool(bounds) for text, bounds in map(table.parts, row)
+        )
         if used and used + height > _LINES_A_FLOAT:
             pages.append([])
             used = 0
@@ -67,7 +71,7 @@ def _pages(table: Table) -> list[Table]:
     return [*(replace(table, rows=rows, summary=()) for rows in others), replace(table, rows=last)]
 
 
-def _tabular(table: Table, columns: Sequence[int]) -> list[str]:
+def _tabular(table: Table, columns: Sequence[int], length: int) -> list[str]:
     """Intervals stand below their rates, which keeps three systems within one column."""
     numeric = table.numeric
     longest = {c: max(len(table.parts(row[c])[0]) for row in table.all_rows) for c in columns}
@@ -75,7 +79,7 @@ def _tabular(table: Table, columns: Sequence[int]) -> list[str]:
     def entry(cell: Cell, column: int) -> list[str]:
         value, bounds = table.parts(cell)
         padding = "0" * (longest[column] - len(value)) if numeric[column] else ""
-        first, *others = map(escape_latex, _lines(value))
+        first, *others = map(escape_latex, _lines(value, length))
         if bounds:
             others.append(r"\scriptsize" + bounds.replace(" ", r"\,").replace("−", "$-$"))
         return [(padding and rf"\hphantom{{{padding}}}") + first, *others]
@@ -88,7 +92,7 @@ def _tabular(table: Table, columns: Sequence[int]) -> list[str]:
     return [
         rf"\smallskip\begin{{tabular}}{{@{{}}{alignment}@{{}}}}",
         r"\toprule",
-        *_row([[*map(escape_latex, _lines(table.header[column]))] for column in columns]),
+        *_row([[*map(escape_latex, _lines(table.header[column], length))] for column in columns]),
         r"\midrule",
         *body(table.rows),
         *([r"\midrule", *body(table.summary)] if table.summary else []),
