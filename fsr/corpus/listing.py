@@ -4,21 +4,16 @@
 # ruff: noqa: PTH208
 
 import os
-import re
-from bisect import bisect_left
 from functools import lru_cache
-from itertools import takewhile
 from pathlib import Path
 
 from fsr.corpus import limits
-from fsr.corpus.digests import has_settled
+from fsr.corpus.folders import WILDCARD, matching
 from fsr.corpus.readers import READERS, STILL_SUFFIXES, suffix_of
 from fsr.corpus.readers.images import is_viewing_image
 from fsr.corpus.series import Series, group_series, prefer_depth
 from fsr.errors import FsrError
-from fsr.letters import compose
 
-WILDCARD = "*"
 _SYSTEM_NAMES = {"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin"}
 
 
@@ -31,7 +26,7 @@ def frame_files(path: Path) -> list[str]:
     if path.is_dir():
         folder, names = path, tuple(os.listdir(path))
     elif WILDCARD in path.name and path.parent.is_dir():
-        folder, names = path.parent, _matching(path.parent, path.name)
+        folder, names = path.parent, matching(path.parent, path.name)
     elif path.exists():
         return [str(path)]
     else:
@@ -98,46 +93,3 @@ def _is_note(file: str) -> bool:
     """Whether a text file is too small for even a 100×100 frame."""
     is_text = READERS.get(suffix_of(file)) in ("text", "opencv")
     return is_text and not file.endswith(".gz") and Path(file).stat().st_size < 20_000
-
-
-def _matching(folder: Path, pattern: str) -> tuple[str, ...]:
-    names = _sorted_index(folder, _version(folder))
-    parts = compose(pattern).split(WILDCARD)
-    expression = re.compile(".*".join(map(re.escape, parts)))
-    onward = (names[n] for n in range(bisect_left(names, (parts[0],)), len(names)))
-    nearby = takewhile(lambda entry: entry[0].startswith(parts[0]), onward)
-    return tuple(name for composed, name in nearby if expression.fullmatch(composed))
-
-
-def locate(folder: Path, parts: list[str]) -> Path:
-    """The path that `parts` name on a system that ignores letter case and how accents are kept."""
-    for part in parts:
-        if not (folder / part).exists() and folder.is_dir():
-            alike = _folded_index(folder, _version(folder)).get(
-                compose(part).strip().casefold(), []
-            )
-            exact = [name for name in alike if compose(name) == compose(part)]
-            if len(exact or alike) == 1:
-                (part,) = exact or alike
-        folder /= part
-    return folder
-
-
-def _version(folder: Path) -> object:
-    """A key that changes with a folder's entries."""
-    changed = folder.stat().st_ctime_ns
-    return changed if has_settled(changed) else object()
-
-
-@lru_cache(maxsize=8)
-def _sorted_index(folder: Path, _: object) -> list[tuple[str, str]]:
-    """(composed name, name) of each entry. One folder may hold all frames of a corpus."""
-    return sorted((compose(name), name) for name in os.listdir(folder))
-
-
-@lru_cache(maxsize=64)
-def _folded_index(folder: Path, version: object) -> dict[str, list[str]]:
-    index: dict[str, list[str]] = {}
-    for composed, name in _sorted_index(folder, version):
-        index.setdefault(composed.strip().casefold(), []).append(name)
-    return index

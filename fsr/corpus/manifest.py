@@ -7,10 +7,10 @@ from typing import NamedTuple
 from fsr.corpus import limits
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.files import open_source
+from fsr.corpus.folders import WILDCARD, locate
 from fsr.corpus.governing import describe
 from fsr.corpus.hand_only import holds_clouds, tell_segmented
 from fsr.corpus.labels import LabelReader
-from fsr.corpus.listing import WILDCARD, locate
 from fsr.corpus.records import Corpus, Recording, Split
 from fsr.corpus.rows import COLUMNS, MANIFEST, MIRRORED, Row, manifest_rows, path_of
 from fsr.errors import FsrError

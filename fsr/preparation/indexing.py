@@ -9,9 +9,10 @@ from natsort import natsort_keygen
 
 from fsr.corpus import CorpusDescription, describe, open_source
 from fsr.corpus.description import DESCRIPTION
+from fsr.corpus.folders import WILDCARD
 from fsr.corpus.governing import find_description
 from fsr.corpus.labels import LabelReader, format_words, parse_word
-from fsr.corpus.listing import WILDCARD, frame_files, is_aside, is_system_file
+from fsr.corpus.listing import frame_files, is_aside, is_system_file
 from fsr.corpus.readers import FEATURE_SUFFIXES, READERS, STILL_SUFFIXES, suffix_of
 from fsr.corpus.records import Split
 from fsr.corpus.rows import COLUMNS, MANIFEST

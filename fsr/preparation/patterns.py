@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from fsr.corpus.listing import WILDCARD
+from fsr.corpus.folders import WILDCARD
 from fsr.corpus.readers import FEATURE_SUFFIXES, READERS, STILL_SUFFIXES, suffix_of
 from fsr.corpus.records import Split
 from fsr.errors import FsrError

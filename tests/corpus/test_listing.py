@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from benchmarks import writers as w
-from fsr.corpus import digests, open_source
+from fsr.corpus import digests, folders, open_source
 from fsr.corpus.listing import frame_files
 from fsr.errors import FsrError
 from tests.corpus import scenes as s
@@ -120,3 +120,15 @@ def test_digests_are_remembered_until_a_file_changes(tmp_path, monkeypatch):
     np.save(file, FRAMES + 1)
     os.utime(file, (1, 1))
     assert open_source(file).fingerprint() != first
+
+
+@pytest.mark.parametrize("pattern", ["*_ż7.png", "ż7_*.png", "*_ż7*"])
+def test_a_pattern_in_a_crowded_folder(tmp_path, monkeypatch, pattern):
+    monkeypatch.setattr(folders, "_FEW_NAMES", 3)
+    form = pattern.replace("7*", "7.png").replace("ż7", "z\u0307{1}").replace("*", "{0}")
+    for frame in (1, 2, 10):
+        for take in (6, 7, 17):
+            (tmp_path / form.format(frame, take)).touch()
+    assert frame_files(tmp_path / pattern) == [
+        str(tmp_path / form.format(n, 7)) for n in (1, 2, 10)
+    ]
