@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from fsr.air import marker
 from fsr.air.data.listing import list_files
 from fsr.air.data.points import STROKE_SUFFIXES, Axes, as_stroke, read_stroke
@@ -39,8 +41,8 @@ class Finder:
             raise FsrError(f"{path} does not exist. Check the name.")
         if not depth and path.is_dir() and (files := _stroke_files(path)):
             yield from (Written(read_stroke(file, self.axes), file=file) for file in files)
-        elif depth or path.is_dir():
-            yield from self._strokes(_fingertips(path), path, "hand")
+        elif depth or path.is_dir() or _is_stack_of_frames(path):
+            yield from self._strokes(_fingertips(path), path, "hand (corpus.toml gives the sensor)")
         elif suffix in marker.VIDEO_SUFFIXES:
             tips = marker.follow_marker(marker.video_frames(path), self.colour)
             yield from self._strokes(tips, path, f"{self.colour} marker (see --marker)")
@@ -78,6 +80,14 @@ def _stroke_files(folder: Path) -> list[Path]:
             read_stroke(file, Axes())
             return files
     return []
+
+
+def _is_stack_of_frames(path: Path) -> bool:
+    if path.suffix.lower() == ".npy":
+        with suppress(ValueError):  # Reading it as a stroke says what is wrong.
+            shape = np.lib.format.open_memmap(path, "r").shape
+            return len(shape) == 3 and min(shape[1:]) > 3
+    return False
 
 
 def _fingertips(path: Path) -> Iterator[Tip]:

@@ -3,6 +3,7 @@
 import json as json_text
 import sys
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -14,10 +15,14 @@ from fsr.cli.options import ModelOutput, SettingsFile
 from fsr.errors import FsrError
 
 if TYPE_CHECKING:
+    from fsr.air.card import Reading
     from fsr.air.data import Dataset
+    from fsr.air.inputs import Written
     from fsr.air.model import AirModel
     from fsr.air.settings import AirSettings
     from fsr.report.folder import ResultsFolder
+
+_FOLDER_BATCH = 64
 
 ModelFile = Annotated[Path, "Model file from air-train."]
 Jobs = Annotated[int | None, "Cores to use (default: all; a training uses at most two).", Ge(1)]
@@ -143,6 +148,7 @@ def air_recognize(
     from fsr.air.inputs import Finder
 
     finder = Finder(Axes(y_up, mirrored), marker, _open_settings(settings).pen)
+    file = Path(path).expanduser()
     device, _, number = path.partition(":")
     if device == "camera" and (not number or (number.isdecimal() and len(number) < 4)):
         print(
@@ -151,23 +157,13 @@ def air_recognize(
         )
         found = finder.before_camera(int(number or 0))
     else:
-        found = finder.in_file(Path(path).expanduser(), depth=depth)
-    for written in found:
-        [reading] = loaded.read([written.writing])
-        record = {
-            "text": reading.text,
-            "digits": reading.digits,
-            "confidence": round(reading.confidence, 4),
-        }
-        line = f"{reading.text}\tconfidence {reading.confidence:.2f}"
-        if written.seconds:
-            start, end = written.seconds
-            record |= {"start": round(start, 3), "end": round(end, 3)}
-            line += f"\t{start:.1f}-{end:.1f} s"
-        if written.file:
-            record["path"] = str(written.file)
-            line += f"\t{written.file}"
-        print(json_text.dumps(record, ensure_ascii=False) if json else line, flush=True)
+        found = finder.in_file(file, depth=depth)
+    # A stroke that has just been written is answered at once; a folder's are read faster together.
+    at_once = _FOLDER_BATCH if file.is_dir() else 1
+    while batch := list(islice(found, at_once)):
+        readings = loaded.read([written.writing for written in batch])
+        for written, reading in zip(batch, readings, strict=True):
+            print(_line(written, reading, json), flush=True)
 
 
 @command()
@@ -197,6 +193,23 @@ def air_reproduce(
     outcomes = list(Reproduction(datasets, chosen, seeds, jobs).run())
     print(as_text(write_benchmarks(outcomes, datasets.keys(), folder)))
     print(f"Wrote {folder.path / NAME}.md, with the other formats and the figures beside it.")
+
+
+def _line(written: "Written", reading: "Reading", json: bool) -> str:
+    record = {
+        "text": reading.text,
+        "digits": reading.digits,
+        "confidence": round(reading.confidence, 4),
+    }
+    line = f"{reading.text}\tconfidence {reading.confidence:.2f}"
+    if written.seconds:
+        start, end = written.seconds
+        record |= {"start": round(start, 3), "end": round(end, 3)}
+        line += f"\t{start:.1f}-{end:.1f} s"
+    if written.file:
+        record["path"] = str(written.file)
+        line += f"\t{written.file}"
+    return json_text.dumps(record, ensure_ascii=False) if json else line
 
 
 def _open_model(path: Path) -> "AirModel":

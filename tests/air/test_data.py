@@ -112,7 +112,7 @@ def test_placeholders_for_a_lost_tip_are_dropped(placeholder, unit):
 
 
 def test_a_stroke_may_start_at_the_origin():
-    stroke = written("7") - written("7")[0]
+    stroke = np.vstack([(0, 0), np.linspace((70, 0), (55, 100), 20)])
     assert np.array_equal(as_stroke(stroke, "s", Axes()), stroke)
 
 
@@ -170,6 +170,22 @@ def test_a_drawing_on_a_transparent_ground(tmp_path):
     assert np.array_equal(
         as_scans([read_image(tmp_path / "a.png")], ["a"]), [drawing[..., 3] / 255]
     )
+
+
+@pytest.mark.parametrize("shading", [0, 60, 130])
+def test_the_shading_of_a_photograph_is_not_ink(tmp_path, shading):
+    ink = cv2.polylines(np.zeros((90, 120)), [np.int32(written("2") * 6 + 15)], False, 1, 3)
+    y, x = np.indices(ink.shape) / 120
+    light = 220 - shading * (0.7 * x**2 + 0.4 * y)
+    cv2.imwrite(str(tmp_path / "a.png"), np.uint8(light * (1 - 0.8 * ink)))
+    [scan] = as_scans([read_image(tmp_path / "a.png")], ["a"])
+    assert np.array_equal(scan > 0, ink > 0)
+
+
+def test_a_bold_digit_that_touches_the_edges_is_not_taken_for_shading(tmp_path):
+    grey = cv2.circle(np.full((32, 32), 255, np.uint8), (16, 16), 13, 0, 9, cv2.LINE_AA)
+    cv2.imwrite(str(tmp_path / "a.png"), grey)
+    assert np.array_equal(read_image(tmp_path / "a.png"), grey)
 
 
 def test_folders_give_split_writer_and_label(digits_in):

@@ -112,3 +112,6 @@ def test_from_depth_frames_to_a_digit(fsr, model_file, tmp_path, raised):
     folder = depth_frames(tmp_path / "depth", track, raised=raised)
     (folder / "times.csv").write_text("0,0\n1,33\n")
     assert texts(fsr("air-recognize --json --model", model_file, folder)) == ["2"]
+    frames = [cv2.imread(str(folder / f"{n}.png"), cv2.IMREAD_UNCHANGED) for n in range(len(track))]
+    np.save("stack.npy", frames)
+    assert texts(fsr("air-recognize stack.npy --json --model", model_file)) == ["2"]

@@ -115,6 +115,8 @@ def _without_placeholders(array: Doubles) -> Doubles:
     if not suspect.any() or len(others := plane[~suspect]) < _ENOUGH_TO_JUDGE:
         return array
     far = max(np.ptp(others, axis=0).max() / 2, 3 * np.hypot(*np.diff(others, axis=0).T).mean())
+    if not plane[0].any() and suspect.sum() == 1:
+        far *= 2  # Strokes are often stored relative to their start.
     for point in np.unique(plane[suspect], axis=0):
         if np.hypot(*(others - point).T).min() <= far:
             suspect &= (plane != point).any(axis=1)

@@ -18,6 +18,8 @@ IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".pgm")
 
 _LARGEST_SIDE = 128
 _PAPER_GRAIN = 0.2
+_LEAST_PAPER = 0.5
+"""Of an image that is taken for a photograph."""
 
 
 def read_image(path: Path) -> Floats:
@@ -29,7 +31,7 @@ def read_image(path: Path) -> Floats:
         raise FsrError(f"{path} is damaged or not an image. Save it again, or remove it.")
     scale = min(1.0, _LARGEST_SIDE / max(image.shape))
     size = [max(1, round(side * scale)) for side in image.shape[::-1]]
-    return cv2.resize(image, size, interpolation=cv2.INTER_AREA).astype(np.float32)
+    return _evenly_lit(cv2.resize(image, size, interpolation=cv2.INTER_AREA).astype(np.float32))
 
 
 def read_idx(path: Path) -> tuple[NDArray, NDArray]:
@@ -77,6 +79,26 @@ def _decode(content: NDArray, suffix: str) -> NDArray | None:
         layers = cv2.imdecode(content, cv2.IMREAD_UNCHANGED)
         return grey if layers is None else np.atleast_3d(layers)[..., -1]
     return grey
+
+
+def _evenly_lit(grey: Floats) -> Floats:
+    """Take away the shading of photographed paper, which would pass for ink."""
+    slight = np.ptp(grey) * _PAPER_GRAIN / 2
+    edge = np.ones(grey.shape, bool)
+    edge[1:-1, 1:-1] = False
+    rim = np.sort(grey[edge])
+    if rim[-1 - len(rim) // 6] - rim[len(rim) // 6] <= slight / 2:
+        return grey
+    y, x = np.indices(grey.shape).reshape(2, -1) / max(grey.shape)
+    terms = np.column_stack([x**0, x, y, x * x, x * y, y * y])
+    levels, paper = grey.ravel(), edge.ravel()
+    for _ in range(4):  # From the rim, which is mostly paper, to all that is lit like it.
+        light = terms @ np.linalg.lstsq(terms[paper], levels[paper])[0]
+        away = np.abs(levels - light)
+        paper = away <= np.quantile(away, _LEAST_PAPER)
+    if np.ptp(light) <= slight or away[paper].max() > slight / 4:
+        return grey
+    return (levels - light).reshape(grey.shape).astype(np.float32)
 
 
 def _paired(images: NDArray, labels: NDArray, path: Path) -> tuple[NDArray, NDArray]:
