@@ -76,7 +76,7 @@ def write_contrasts(contrasts: Sequence[Contrast], name: str, folder: ResultsFol
     return Table(
         f"Paired tests. {folder.source_note}",
         ["System", "Against", "Difference", "p"],
-        [[c.first, c.second, c.difference.points, _show_p(c.adjusted_p)] for c in contrasts],
+        [[c.first, c.second, c.difference.points, show_p(c.adjusted_p)] for c in contrasts],
         notes=[
             "Differences of the means, in points. Two-sided permutation tests over these signers' "
             "recordings, with Holm's adjustment."
@@ -88,7 +88,7 @@ def _numbers(contrast: Contrast) -> tuple[float, float, float]:
     return contrast.difference.points, contrast.difference.p_value, contrast.adjusted_p
 
 
-def _show_p(p_value: float) -> str:
+def show_p(p_value: float) -> str:
     return "< 0.001" if p_value < 0.001 else f"{p_value:.3f}"
 
 
