@@ -43,8 +43,10 @@ class Section(BaseModel):
 AnySection = TypeVar("AnySection", bound=Section)
 
 
-def read_settings(path: Path, section: type[AnySection]) -> AnySection:
-    """Read a TOML file into `section`."""
+def read_settings(path: Path | None, section: type[AnySection]) -> AnySection:
+    """Read a TOML file into `section`. Without a file, it has its defaults."""
+    if path is None:
+        return section()
     try:
         text = path.read_text(encoding="utf-8-sig")
         return section.model_validate(tomllib.loads(text))

@@ -223,4 +223,4 @@ def _open_settings(path: Path | None) -> "AirSettings":
     from fsr.air.settings import AirSettings
     from fsr.settings import read_settings
 
-    return read_settings(path, AirSettings) if path else AirSettings()
+    return read_settings(path, AirSettings)

@@ -80,4 +80,4 @@ def open_settings(path: Path | None) -> "Settings":
     from fsr.recognizer.settings import Settings
     from fsr.settings import read_settings
 
-    return read_settings(path, Settings) if path else Settings()
+    return read_settings(path, Settings)

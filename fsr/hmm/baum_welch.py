@@ -91,20 +91,32 @@ def _count_arcs(
     arcs: Floats,
     counts: Counts,
 ) -> None:
-    states = len(densities)
+    states, crossings = len(densities), np.empty(end - first - 1)
     for state in range(states):
-        entering = np.float64(arcs[0, state + 1]) + densities[state, first] + beta[state, first]
-        entries = math.exp(entering - likelihood)
-        counts.arcs[0, state + 1] += entries
-        counts.departures[0] += entries
+        if arcs[0, state + 1] > IMPOSSIBLE:
+            entering = np.float64(arcs[0, state + 1]) + densities[state, first] + beta[state, first]
+            entries = math.exp(entering - likelihood)
+            counts.arcs[0, state + 1] += entries
+            counts.departures[0] += entries
         for target in range(state, states):
             arc = arcs[state + 1, target + 1]
             if arc < IMPOSSIBLE:
                 continue
-            crossings = LOG_ZERO
-            for frame in range(first + 1, end):
-                arriving = alpha[state, frame - 1] + arc + densities[target, frame]
-                crossings = log_add(crossings, arriving + beta[target, frame])
-            counts.arcs[state + 1, target + 1] += math.exp(crossings - likelihood)
-        leaving = arcs[state + 1, states + 1] + alpha[state, end - 1]
-        counts.arcs[state + 1, states + 1] += math.exp(leaving - likelihood)
+            peak = LOG_ZERO
+            for step in range(len(crossings)):
+                frame = np.uint64(first + step + 1)
+                arriving = alpha[state, np.uint64(first + step)] + arc + densities[target, frame]
+                crossings[step] = arriving + beta[target, frame]
+                peak = max(peak, crossings[step])
+            # A sum that is below half of a count's last bit leaves the count as it is.
+            most = len(crossings) * math.exp(peak - likelihood)
+            if most <= counts.arcs[state + 1, target + 1] * 2.0**-26:
+                continue
+            total = LOG_ZERO
+            for crossing in crossings:
+                if crossing >= peak - _UNFELT:
+                    total = log_add(total, crossing)
+            counts.arcs[state + 1, target + 1] += math.exp(total - likelihood)
+        if arcs[state + 1, states + 1] > IMPOSSIBLE:
+            leaving = arcs[state + 1, states + 1] + alpha[state, end - 1]
+            counts.arcs[state + 1, states + 1] += math.exp(leaving - likelihood)

@@ -13,8 +13,8 @@ from fsr.htk.names import htk_name, letters_of
 from fsr.htk.templates import render
 from fsr.letters import Letters, transitions_of
 
-# HTK's strings hold 255 bytes.
-_LONGEST_WORD_NAME = 100
+# HParse cuts names at 80 bytes.
+_LONGEST_WORD_NAME = 79
 
 
 def decoding_files(models: ModelSet, grammar: Grammar) -> dict[str, str]:

@@ -9,10 +9,11 @@ from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import Dictionary, FreeSpelling, LetterNgram
 from fsr.htk.engine import HtkEngine, hypothesis_of
 from fsr.htk.export import read_model_set
+from fsr.recognizer.engines import open_engine
 from fsr.recognizer.paper import PaperRecipe
 from fsr.recognizer.recipe import Speller
 from fsr.workers import Workers
-from tests.engines import needs_htk
+from tests.engines import needs_htk, on_both_engines
 from tests.htk.parity_case import FIXTURES, GRAMMARS, RECIPES, load_tracks
 
 
@@ -60,7 +61,19 @@ def test_engines_agree_on_any_alphabet(topology, edge_skips):
         ours, theirs = (recipe.fit(train, None, engine, workers) for engine in (builtin, htk))
         # A 32-bit HTK computes with more digits; a 64-bit one agrees exactly.
         assert_same_models(ours.models, theirs.models, tolerance=2e-2)
-        for grammar in FreeSpelling(), Dictionary(words), LetterNgram(words, weight=5):
+        ngrams = (LetterNgram(words, order, weight=5) for order in (2, 3, 5))
+        for grammar in FreeSpelling(), Dictionary(words), *ngrams:
             found = [ours.spell(test, grammar, engine, workers) for engine in (builtin, htk)]
             assert [h.segments for h in found[0]] == [h.segments for h in found[1]]
             assert sum(bool(h.letters) for h in found[0]) == 12
+
+
+@on_both_engines
+@pytest.mark.parametrize("letters", ["AB", "ŁŻ"])
+def test_words_of_any_length_can_be_in_the_dictionary(engine_name, letters):
+    glides = Glides(letters, width=6)
+    speller = PaperRecipe().fit(glides.examples(), None, BuiltinEngine(), Workers(1))
+    words = [tuple(letters * 50)[:length] for length in (13, 14, 16, 79, 80, 81, 100)]
+    tracks = list(map(glides.track, words))
+    found = speller.spell(tracks, Dictionary(words), open_engine(engine_name), Workers(1))
+    assert [hypothesis.letters for hypothesis in found] == words
