@@ -2,6 +2,7 @@
 
 import subprocess
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -47,7 +48,8 @@ def compare_engines(
         theirs = recipe.fit(train, names, htk, workers)
         (trained,) = Path(folder).iterdir()
         gap = np.abs(ours.models.means - theirs.models.means).max()
-        fitting += median_seconds(lambda: _read_all(trained / "floor"))
+        takes = [path for path in trained.rglob("*.htk") if path.parts[-3] != "floor"]
+        fitting += median_seconds(partial(_read_all, takes))
         yield Timing(training, fitting, "HTK", _rerun(trained), f"means differ by at most {gap:g}")
 
         agreement = []
@@ -56,13 +58,13 @@ def compare_engines(
             its = theirs.spell(tracks, grammar, htk, _ONE_CORE)
             agreement.append(sum(a.segments == b.segments for a, b in zip(mine, its, strict=True)))
         decoded = Path(folder, "decode-1")
-        spelling += median_seconds(lambda: _read_all(decoded))
+        spelling += median_seconds(partial(_read_all, [*decoded.rglob("*.htk")]))
         remark = "same labels and boundaries: {} free, {} with the dictionary".format(*agreement)
         yield Timing(decoding, spelling, "HTK", _rerun(decoded), remark)
 
 
-def _read_all(folder: Path) -> list[Floats]:
-    return [read_parameters(path) for path in folder.rglob("*.htk")]
+def _read_all(files: list[Path]) -> list[Floats]:
+    return [read_parameters(path) for path in files]
 
 
 def _rerun(folder: Path) -> float:

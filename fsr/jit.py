@@ -14,7 +14,8 @@ _OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"
 
 def kernel(function: Function) -> Function:
     """Compile `function` with strict IEEE arithmetic, in the order written."""
-    return cast(Function, numba.njit(**_OPTIONS)(function))
+    # Unless it is set, fastmath is inherited from the first kernel that calls this one.
+    return cast(Function, numba.njit(fastmath=False, **_OPTIONS)(function))
 
 
 def inline_kernel(function: Function) -> Function:
@@ -23,6 +24,10 @@ def inline_kernel(function: Function) -> Function:
 
 
 def reordering_kernel(function: Function) -> Function:
-    """Compile `function`, letting the compiler reorder and fuse arithmetic to vectorise it."""
+    """Compile `function`, letting the compiler reorder and fuse arithmetic to vectorise it.
+
+    Call it from Python only. Linked into another kernel it is optimised twice, and may then round
+    differently once it comes from numba's cache.
+    """
     relaxed = {"reassoc", "contract", "arcp", "nsz"}
     return cast(Function, numba.njit(fastmath=relaxed, **_OPTIONS)(function))

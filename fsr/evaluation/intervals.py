@@ -8,8 +8,10 @@ and two optional labels a sample:
   so they are resampled together. Without it, each sample is a unit.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,6 +20,9 @@ from fsr.arrays import Doubles
 
 _DRAWS = 20_000
 _SEED = 0
+
+_Kinds = tuple[tuple[tuple[float, float], int], ...]
+"""Each (total score, samples) that a group's units have, with the number of such units."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,11 +54,9 @@ def estimate_rate(
     >>> rate.value, round(rate.low), rate.high
     (100.0, 99, 100.0)
     """
-    random = np.random.default_rng(_SEED)
     tallies = list(_tally_units(scores, groups, units))
     value = np.mean([totals.sum() / sizes.sum() for totals, sizes in tallies])
-    draws = np.mean([_resample(*tally, 0.5 / len(tallies), random) for tally in tallies], axis=0)
-    low, high = np.quantile(draws, [0.025, 0.975])
+    low, high = _interval(tuple(_kinds_of_unit(*tally) for tally in tallies))
     return Rate(100 * float(value), 100 * float(min(low, value)), 100 * float(max(high, value)))
 
 
@@ -104,12 +107,21 @@ def _tally_units(
         yield np.bincount(unit, values[members]).astype(float), sizes.astype(float)
 
 
-def _resample(
-    totals: Doubles, sizes: Doubles, prior: float, random: np.random.Generator
-) -> Doubles:
+def _kinds_of_unit(totals: Doubles, sizes: Doubles) -> _Kinds:
+    return tuple(sorted(Counter(zip(totals.tolist(), sizes.tolist(), strict=True)).items()))
+
+
+@lru_cache(maxsize=4096)  # A state search meets the same tallies again and again.
+def _interval(groups: tuple[_Kinds, ...]) -> list[float]:
+    random = np.random.default_rng(_SEED)
+    draws = np.mean([_resample(kinds, 0.5 / len(groups), random) for kinds in groups], axis=0)
+    return np.quantile(draws, [0.025, 0.975]).tolist()
+
+
+def _resample(kinds: _Kinds, prior: float, random: np.random.Generator) -> Doubles:
     # Equal units share one gamma weight, so the cost does not grow with the number of samples.
-    kinds, counts = np.unique(np.column_stack([totals, sizes]), axis=0, return_counts=True)
-    kinds = np.vstack([kinds, [0, sizes.mean()], [sizes.mean(), sizes.mean()]])
-    weights = random.standard_gamma([*counts, prior, prior], (_DRAWS, len(kinds)))
-    total, size = (weights @ kinds).T
+    units, counts = zip(*kinds, strict=True)
+    usual = np.average([size for _, size in units], weights=counts)
+    weights = random.standard_gamma([*counts, prior, prior], (_DRAWS, len(kinds) + 2))
+    total, size = (weights @ np.array([*units, (0, usual), (usual, usual)])).T
     return total / size

@@ -6,6 +6,7 @@ triangles, and all points are used equally often, which takes out much of the no
 """
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
@@ -37,21 +38,23 @@ def describe(cloud: HandCloud, cells: Ints, settings: DescriptorSettings) -> Dou
     # The margin keeps a share that equals a threshold from falling either way by rounding.
     esf2_rule = (settings.mostly_out, 1e-3, settings.mostly_in, 1e-3)
     rule = PCL_RULE if settings.triangle_classes == "pcl" else esf2_rule
-    return _describe_cells(cloud.points, cells, rule, settings.traced_lines, settings.sampling_seed)
+    sums = np.zeros((len(cells) - 1, 3, 3))
+    for cell, (first, end) in enumerate(pairwise(cells.tolist())):
+        if (count := end - first) >= FEWEST_POINTS:
+            wanted = max(settings.traced_lines // count, _SHORTEST_REACH)
+            reach = min(wanted, _LONGEST_REACH, count - 1)
+            ring = _shuffled_ring(count, reach, settings.sampling_seed)
+            sums[cell] = angle_sums(cloud.points[first:end], ring, reach, rule)
+    return _moments(sums)
 
 
 @kernel
-def _describe_cells(points: Floats, cells: Ints, rule: Rule, lines: int, seed: int) -> Doubles:
-    features = np.zeros((len(cells) - 1, 6))
-    for cell in range(len(features)):
-        members = points[cells[cell] : cells[cell + 1]]
-        count = len(members)
-        if count < FEWEST_POINTS:
-            continue
-        reach = min(max(lines // count, _SHORTEST_REACH), _LONGEST_REACH, count - 1)
-        sums = angle_sums(members, _shuffled_ring(count, reach, seed), reach, rule)
+def _moments(sums: Doubles) -> Doubles:
+    features = np.empty((len(sums), 6))
+    for cell in range(len(sums)):
         for kind in range(3):
-            mean, deviation = mean_and_deviation(sums[kind, 0], sums[kind, 1], sums[kind, 2])
+            own = sums[cell, kind]
+            mean, deviation = mean_and_deviation(own[0], own[1], own[2])
             features[cell, 2 * kind], features[cell, 2 * kind + 1] = mean, deviation
     return features
 
@@ -71,13 +74,17 @@ def _shuffled_ring(count: int, overlap: int, seed: int) -> Ints:
     return ring
 
 
-@kernel
 def angle_sums(points: Floats, order: Ints, reach: int, rule: Rule) -> Doubles:
     """(3, 3): Σh, Σh·i and Σh·i² of the IN, OUT and MIXED histograms h over bins i.
 
     The triangles are order[i], order[j], order[k] for i < j < k ≤ i + reach, where i stops
     `reach` short of the end.
     """
+    return _sum_triangles(_trace_sides(points, order, reach), rule)
+
+
+@kernel
+def _trace_sides(points: Floats, order: Ints, reach: int) -> Floats:
     scaled, voxels = fit_to_grid(points)
     grid = mark_surface(voxels)
     corners = np.empty((3, len(order)), np.float32)
@@ -91,7 +98,7 @@ def angle_sums(points: Floats, order: Ints, reach: int, rule: Rule) -> Doubles:
     for gap in range(1, reach + 1):
         trace_lines(grid, corner_voxels, gap, sides[gap, _VISITED], sides[gap, _MARKED])
         _measure_lines(corners, gap, sides[gap, _SQUARED], sides[gap, _INVERSE])
-    return _sum_triangles(sides, rule)
+    return sides
 
 
 @kernel

@@ -21,7 +21,7 @@ from fsr.htk.templates import prototype
 from fsr.letters import Letters
 from fsr.recognizer.examples import Example
 from fsr.recognizer.recipe import Incident, IncidentKind, Speller
-from fsr.recognizer.scaling import MinMaxScaling
+from fsr.recognizer.scaling import TRACKS_AT_ONCE, MinMaxScaling
 from fsr.recognizer.settings import PaperSettings
 from fsr.workers import Workers
 
@@ -53,13 +53,13 @@ class PaperRecipe:
     ) -> Speller:
         usable, incidents = _sort_out(examples)
         tracks = [example.track for example in usable]
-        scaling = MinMaxScaling.fit(tracks, self._columns(names, tracks[0].shape[1]))
+        scaling = MinMaxScaling.fit(tracks, self._columns(names, tracks[0].shape[1]), workers)
         takes: dict[Letters, list[Track]] = defaultdict(list)
         for example in usable:
             takes[example.letters].append(example.track)
 
         # Tracks are scaled as they are needed, so that no job holds a copy of the corpus.
-        scaled = (scaling(np.asarray(track)) for track in tracks)
+        scaled = workers.local.stream(scaling.joined, workers.batches(tracks, TRACKS_AT_ONCE))
         trainer = engine.trainer(f"{self.settings.topology}-{self.states}-states")
         floor = trainer.variance_floor(scaled, self.settings.variance_floor)
         floor = np.maximum(floor, np.float32(self.settings.minimum_variance))
@@ -104,7 +104,7 @@ class PaperRecipe:
         work: tuple[Letters, list[Track]],
     ) -> _Trained:
         unit, tracks = work
-        frames, bounds = scaling(np.concatenate(tracks)), accumulate(map(len, tracks), initial=0)
+        frames, bounds = scaling.joined(tracks), accumulate(map(len, tracks), initial=0)
         sequences = [_stretched(frames[first:end], self.states) for first, end in pairwise(bounds)]
 
         def initialise(topology: str) -> Hmm | None:

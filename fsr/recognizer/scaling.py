@@ -8,8 +8,9 @@ import numpy as np
 
 from fsr.arrays import Floats, Ints
 from fsr.features.shelf import Track
+from fsr.workers import Workers
 
-_TRACKS_AT_ONCE = 100
+TRACKS_AT_ONCE = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,12 +25,10 @@ class MinMaxScaling:
     context = 0
 
     @classmethod
-    def fit(cls, tracks: Sequence[Track], columns: Sequence[int]) -> Self:
-        starts = range(0, len(tracks), _TRACKS_AT_ONCE)
-        parts = (np.concatenate(tracks[start : start + _TRACKS_AT_ONCE]) for start in starts)
+    def fit(cls, tracks: Sequence[Track], columns: Sequence[int], workers: Workers) -> Self:
         chosen = np.array(columns, np.int32)
-        ends = np.vstack([(part.min(axis=0), part.max(axis=0)) for part in parts])[:, chosen]
-        minimum, maximum = ends.min(axis=0), ends.max(axis=0)
+        ends = workers.local.map(_extremes, workers.batches(tracks, TRACKS_AT_ONCE))
+        minimum, maximum = _extremes(ends)[:, chosen]
         return cls(chosen, minimum, np.where(maximum > minimum, maximum - minimum, np.inf))
 
     @property
@@ -38,3 +37,12 @@ class MinMaxScaling:
 
     def __call__(self, track: Floats) -> Floats:
         return (track.take(self.columns, axis=1) - self.minimum) / self.span
+
+    def joined(self, tracks: Sequence[Track]) -> Floats:
+        """The scaled frames of all these tracks, end to end."""
+        return self(np.concatenate(tracks))
+
+
+def _extremes(tracks: Sequence[Track]) -> Floats:
+    frames = np.concatenate(tracks)
+    return np.array([frames.min(axis=0), frames.max(axis=0)])

@@ -15,6 +15,7 @@ from fsr.report.air import (
     draw_mistakes,
     unprompted_accuracy_of,
 )
+from fsr.report.appendices import show_p
 from fsr.report.folder import ResultsFolder
 from fsr.report.rates import Panel, draw_rates
 from fsr.report.style import ONE_COLUMN
@@ -81,8 +82,7 @@ def _pooled(outcome: Outcome) -> list[Trial]:
 
 def _p_value(first: Sequence[Trial], second: Sequence[Trial]) -> str:
     scores = ([trial.right for trial in trials] for trials in (first, second))
-    p_value = paired_test(*scores, units=[trial.sample.path for trial in first]).p_value
-    return "< 0.001" if p_value < 0.001 else f"{p_value:.3f}"
+    return show_p(paired_test(*scores, units=[trial.sample.path for trial in first]).p_value)
 
 
 def _details(outcome: Outcome) -> dict[str, Any]:

@@ -30,7 +30,7 @@ def spelled(speller, tracks, engine, grammar=None):
 
 
 def test_scaling_comes_from_training_alone_and_does_not_clip():
-    scaling = MinMaxScaling.fit([np.float32([[2, 9, 5], [4, 9, 5]])], [0, 2])
+    scaling = MinMaxScaling.fit([np.float32([[2, 9, 5], [4, 9, 5]])], [0, 2], ONE)
     assert scaling(np.float32([[6, 0, 7], [3, 0, 5]])).tolist() == [[2, 0], [0.5, 0]]
 
 

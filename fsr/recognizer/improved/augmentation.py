@@ -6,7 +6,7 @@ import numpy as np
 
 from fsr.arrays import Floats, Ints
 from fsr.features.grid import CHANNELS, DEPTH_UNIT, NORMAL_UNIT, GridExtractor
-from fsr.jit import reordering_kernel
+from fsr.jit import inline_kernel, reordering_kernel
 
 # Standard deviations at strength 1.
 _TURN = np.radians(8)
@@ -103,7 +103,7 @@ def _warp(
                     cell[channel] *= gains[sample, channel]
 
 
-@reordering_kernel
+@inline_kernel
 def _interpolate(grid: Floats, x: float, y: float, channel: int) -> float:
     column, row = int(x), int(y)
     across, up = x - column, y - row
