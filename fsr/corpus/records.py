@@ -1,5 +1,6 @@
 """Recordings and the corpus that holds them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -26,6 +27,13 @@ class Recording:
     letters: Letters
     split: Split
     source: Source
+
+
+def by_signer(recordings: Iterable[Recording]) -> dict[str, list[Recording]]:
+    groups: dict[str, list[Recording]] = {}
+    for recording in recordings:
+        groups.setdefault(recording.signer, []).append(recording)
+    return groups
 
 
 @dataclass(frozen=True, slots=True)

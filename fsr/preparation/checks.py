@@ -1,37 +1,28 @@
 """Check a corpus: quickly before each task, or in full for `fsr check`."""
 
-import logging
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TypeVar, cast
+from typing import cast
 
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.files import FileSource
-from fsr.corpus.records import Corpus, Recording
+from fsr.corpus.records import Corpus, Recording, by_signer
 from fsr.errors import FsrError
 from fsr.hand.settings import HandSettings
 from fsr.letters import Letters
 from fsr.preparation import plausibility
 from fsr.preparation.coverage import check_coverage
 from fsr.preparation.leaks import find_leaks, suspects
-from fsr.preparation.probes import attempt, glance, survey
-from fsr.preparation.problems import Problem, by_remedy
+from fsr.preparation.probes import Seen, attempt, glance, survey
+from fsr.preparation.problems import Problem, by_remedy, stop_on_error
 from fsr.workers import Workers
 
 _SAMPLES_PER_SIGNER = 5
 
-Seen = TypeVar("Seen")
-
 
 def require_usable(corpus: Corpus, hand_settings: HandSettings, workers: Workers) -> None:
     """Refuse a corpus whose results would be wrong, from little more than each first frame."""
-    problems = _check_recordings(corpus, hand_settings, workers, in_full=False)
-    errors = [problem.message for problem in problems if problem.is_error]
-    if errors:
-        more = " There are more problems; `fsr check` lists them." if len(errors) > 1 else ""
-        raise FsrError(errors[0] + more)
-    for problem in problems:
-        logging.getLogger(__name__).warning("warning: %s", problem.message)
+    stop_on_error(_check_recordings(corpus, hand_settings, workers, in_full=False))
 
 
 def find_problems(
@@ -87,7 +78,5 @@ def _check_recordings(
 
 def _samples(recordings: list[Recording]) -> list[Recording]:
     """A few of each signer's, evenly spread."""
-    by_signer: dict[str, list[Recording]] = {}
-    for recording in recordings:
-        by_signer.setdefault(recording.signer, []).append(recording)
-    return [r for own in by_signer.values() for r in own[:: len(own) // _SAMPLES_PER_SIGNER + 1]]
+    groups = by_signer(recordings).values()
+    return [r for own in groups for r in own[:: len(own) // _SAMPLES_PER_SIGNER + 1]]

@@ -1,16 +1,14 @@
 """Find recordings that are in two splits, under whatever name and in whatever format."""
 
-import logging
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
 from fsr.corpus.records import Recording
-from fsr.errors import FsrError
 from fsr.features.shelf import Track
 from fsr.preparation.probes import Glance, Survey
-from fsr.preparation.problems import Problem, by_remedy, counted, some_of
+from fsr.preparation.problems import Problem, by_remedy, counted, some_of, stop_on_error
 
 _FEWEST_SHARED = 5
 _COPIED_SHARE = 0.9
@@ -50,10 +48,7 @@ def require_no_copied_tracks(tracks: Mapping[Recording, Track]) -> None:
     trained = {m for r, its in marks.items() if r.split == "train" for m in its.tolist()}
     if all(trained.isdisjoint(its.tolist()) for r, its in marks.items() if r.split != "train"):
         return
-    for problem in _leaks({recording: its.tolist() for recording, its in marks.items()}):
-        if problem.is_error:
-            raise FsrError(problem.message)
-        logging.getLogger(__name__).warning("warning: %s", problem.message)
+    stop_on_error(_leaks({recording: its.tolist() for recording, its in marks.items()}))
 
 
 def _leaks(

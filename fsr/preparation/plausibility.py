@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from statistics import median
 
 from fsr.corpus.description import CorpusDescription
-from fsr.corpus.records import Recording
+from fsr.corpus.records import Recording, by_signer
 from fsr.preparation.probes import Glance, Survey
 from fsr.preparation.problems import Problem, counted, some_of
 
@@ -63,10 +63,7 @@ def check_hand_sizes(
     surveys: Mapping[Recording, Survey], description: CorpusDescription
 ) -> Iterator[Problem]:
     """Judged by signer, since a few recordings of each are enough."""
-    by_signer: dict[str, list[Recording]] = {}
-    for recording in surveys:
-        by_signer.setdefault(recording.signer, []).append(recording)
-    for signer, recordings in by_signer.items():
+    for signer, recordings in by_signer(surveys).items():
         lengths = [length for r in recordings if (length := surveys[r].hand_length)]
         if not lengths:
             found = "No hand is found"

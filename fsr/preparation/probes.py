@@ -93,8 +93,8 @@ def _depths(source: FileSource) -> Iterator[Floats]:
 
 def survey(source: FileSource, settings: HandSettings) -> Survey:
     if isinstance(source, FeatureFile):
-        features = source.features()
-        return Survey(len(features), [digest(row.data).hex() for row in features])
+        rows = glance(source).parts
+        return Survey(len(rows), [row.hex() for row in rows])
 
     def compute() -> bytes:
         return json.dumps(dataclasses.astuple(_all_frames(source, settings))).encode()

@@ -1,7 +1,10 @@
 """What can be wrong with a corpus, in words."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+
+from fsr.errors import FsrError
 
 _NAMED = 10
 
@@ -11,6 +14,16 @@ class Problem:
     message: str
     is_error: bool = True
     """An error spoils results or stops a task. Anything else is a warning."""
+
+
+def stop_on_error(problems: Sequence[Problem]) -> None:
+    """Raise the first error, or else log the warnings."""
+    errors = [problem.message for problem in problems if problem.is_error]
+    if errors:
+        more = " There are more problems; `fsr check` lists them." if len(errors) > 1 else ""
+        raise FsrError(errors[0] + more)
+    for problem in problems:
+        logging.getLogger(__name__).warning("warning: %s", problem.message)
 
 
 def some_of(names: Sequence[str], most: int = _NAMED) -> str:

@@ -15,8 +15,8 @@ from fsr.corpus.readers.arrays import Array, read_arrays
 from fsr.corpus.readers.decimals import parse_numbers
 
 _TYPES = {"u": "u1", "c": "i1", "w": "u2", "s": "i2", "i": "i4", "f": "f4", "d": "f8"}
-# What opens the values of a matrix of one channel, unless they are in Base64.
-_VALUES = re.compile(rb"<dt>\w</dt>\s*<data>(?=\s*[-\d.])|\bdt: \w\s+data: \[")
+# What opens the values of a matrix, unless they are in Base64.
+_VALUES = re.compile(rb"dt(?:>\s*<data>(?=\s*[-\d.])|: \S+\s+data: \[)")
 _SET_ASIDE = "values at "
 
 
@@ -86,12 +86,14 @@ def _array(node: cv2.FileNode, text: bytes) -> Array:
         map(sizes.at, range(sizes.size())) if sizes.isSeq() else map(node.getNode, ("rows", "cols"))
     )
     shape = tuple(int(side.real()) for side in sides)
-    dtype = np.dtype(_TYPES.get(node.getNode("dt").string()[-1], "f8"))
+    *channels, kind = node.getNode("dt").string()
+    dtype = np.dtype(_TYPES.get(kind, "f8"))
     first = (data.at(0) if data.isSeq() and data.size() else data).string()
     if not first.startswith(_SET_ASIDE):
         return Array(shape, dtype, node.mat)
     place = slice(*map(int, first.removeprefix(_SET_ASIDE).split()))
-    return Array(shape, dtype, partial(_load, text, place, shape, dtype))
+    whole_shape = (*shape, int("".join(channels))) if channels else shape
+    return Array(shape, dtype, partial(_load, text, place, whole_shape, dtype))
 
 
 def _load(text: bytes, place: slice, shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
