@@ -1,5 +1,6 @@
 """Reading one synthetic recording in each file format, beside the format's usual reader."""
 
+import shutil
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -19,11 +20,14 @@ from scipy.io import loadmat, savemat
 from benchmarks import writers as w
 from benchmarks.timing import Timing
 from fsr.corpus import CorpusDescription, open_source
+from fsr.corpus.camera import KINECT2
 from fsr.corpus.description import FrameLayout
 from fsr.corpus.sources import DepthSource
 from fsr.synthetic import spell
 
 SIZES = ((424, 512), (720, 1280))
+# Writing text takes far longer than reading it, so a recording repeats a few frames.
+_DISTINCT_FRAMES, _REPEATS = 4, 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +55,7 @@ def _write_csv(file: str, frame: np.ndarray) -> None:
 
 
 def _write_cloud(encoding: str, file: str, frame: np.ndarray, *, loose: bool = False) -> None:
-    cloud = w.cloud_of(frame)
+    cloud = w.cloud_of(frame, KINECT2.focal_length * frame.shape[1] / SIZES[0][1])
     w.pcd(file, w.loose(cloud) if loose else cloud, encoding)
 
 
@@ -113,10 +117,10 @@ FORMATS = (
 )
 
 
-def measure_formats(count: int = 16) -> Iterator[Timing]:
-    """CPU time a frame, from opening a recording of `count` frames to its last frame in metres."""
+def measure_formats() -> Iterator[Timing]:
+    """CPU time a frame, from opening a recording to its last frame in metres."""
     for height, width in SIZES:
-        frames = synthetic_frames(count, height, width)
+        frames = _synthetic_frames(height, width)
         # A corpus settles `segmented` once, not for each recording.
         layout = FrameLayout(width=width, height=height)
         description = CorpusDescription(segmented=False, frames=layout)
@@ -125,41 +129,52 @@ def measure_formats(count: int = 16) -> Iterator[Timing]:
                 yield _measure(form, frames, description, Path(folder))
 
 
-def synthetic_frames(count: int, height: int, width: int) -> np.ndarray:
-    """(count, height, width) millimetres. A larger frame mirrors the scene, and so its noise."""
-    frames = np.rint(1000 * np.array([*islice(spell("PLAN").frames(), count)])).astype(np.uint16)
+def _synthetic_frames(height: int, width: int) -> np.ndarray:
+    """(frames, height, width) millimetres. A larger frame mirrors the scene, and so its noise."""
+    metres = [*islice(spell("PLAN").frames(), _DISTINCT_FRAMES)] * _REPEATS
+    frames = np.rint(1000 * np.array(metres)).astype(np.uint16)
     margins = [(0, 0), (0, height - frames.shape[1]), (0, width - frames.shape[2])]
     return np.pad(frames, margins, "symmetric")
 
 
-def write_recording(form: Format, frames: np.ndarray, folder: Path) -> Path:
-    if "{}" in form.name:
-        return w.each(folder, frames, form.name, form.write)
-    form.write(str(folder / form.name), frames)
-    return folder / form.name
+def _write_recording(form: Format, frames: np.ndarray, folder: Path) -> Path:
+    if "{}" not in form.name:
+        form.write(str(folder / form.name), frames)
+        return folder / form.name
+    w.each(folder, frames[:_DISTINCT_FRAMES], form.name, form.write)
+    for number in range(_DISTINCT_FRAMES, len(frames)):
+        original = folder / form.name.format(number % _DISTINCT_FRAMES)
+        shutil.copyfile(original, folder / form.name.format(number))
+    return folder
 
 
 def _measure(
     form: Format, frames: np.ndarray, description: CorpusDescription, folder: Path
 ) -> Timing:
-    path = write_recording(form, frames, folder)
+    path = _write_recording(form, frames, folder)
     files = [str(file) for file in folder.iterdir()]
 
     def read() -> Iterator[np.ndarray]:
         return cast(DepthSource, open_source(path, description)).frames()
 
-    def seconds_a_frame(work: Callable[[], Iterator[object]]) -> float:
-        times = []
-        for _ in range(3):
-            start = time.process_time()
-            deque(work(), maxlen=0)
-            times.append(time.process_time() - start)
-        return median(times) / len(frames)
-
     # This round also loads the kernels. Loose points may be drawn within a margin.
     for found, written in zip(read(), frames, strict=True):
         np.testing.assert_array_equal(np.rint(1000 * found[found > 0]), written[written > 0])
-    peer = seconds_a_frame(partial(map, form.peer_read, files)) if form.peer_read else None
+    peer = None
+    if form.peer_read:
+        some = files[:_DISTINCT_FRAMES]
+        peer = _cpu_seconds(partial(map, form.peer_read, some)) * len(files) / len(some)
+        peer /= len(frames)
     size = sum(Path(file).stat().st_size for file in files) / len(frames)
     work = f"Read {frames.shape[2]}×{frames.shape[1]}, {form.title}"
-    return Timing(work, seconds_a_frame(read), form.peer, peer, f"{size / 1000:,.0f} kB a frame")
+    seconds = _cpu_seconds(read) / len(frames)
+    return Timing(work, seconds, form.peer, peer, f"{size / 1000:,.0f} kB a frame")
+
+
+def _cpu_seconds(work: Callable[[], Iterator[object]]) -> float:
+    times = []
+    for _ in range(3):
+        start = time.process_time()
+        deque(work(), maxlen=0)
+        times.append(time.process_time() - start)
+    return median(times)

@@ -86,13 +86,13 @@ def _array(node: cv2.FileNode, text: bytes) -> Array:
         map(sizes.at, range(sizes.size())) if sizes.isSeq() else map(node.getNode, ("rows", "cols"))
     )
     shape = tuple(int(side.real()) for side in sides)
-    *channels, kind = node.getNode("dt").string()
-    dtype = np.dtype(_TYPES.get(kind, "f8"))
+    kind = node.getNode("dt").string()  # Such as w, or 3u for three channels.
+    dtype = np.dtype(_TYPES.get(kind[-1], "f8"))
     first = (data.at(0) if data.isSeq() and data.size() else data).string()
     if not first.startswith(_SET_ASIDE):
         return Array(shape, dtype, node.mat)
     place = slice(*map(int, first.removeprefix(_SET_ASIDE).split()))
-    whole_shape = (*shape, int("".join(channels))) if channels else shape
+    whole_shape = (*shape, int(kind[:-1])) if kind[:-1] else shape
     return Array(shape, dtype, partial(_load, text, place, whole_shape, dtype))
 
 
