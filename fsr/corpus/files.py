@@ -19,7 +19,7 @@ from fsr.corpus.orientation import LEFT, present
 from fsr.corpus.readers import FEATURE_SUFFIXES, READERS, suffix_of, unreadable
 from fsr.corpus.sources import CloudSource, DepthSource, FeatureSource, Source
 from fsr.errors import FsrError
-from fsr.formats.parameters import is_parameter_file, read_frame_rate, read_parameters
+from fsr.formats.parameters import is_parameter_file, read_parameters
 
 # Raise it with any change that makes the same files read differently, so that caches expire.
 _VERSION = 1
@@ -103,7 +103,6 @@ class FeatureFile(FileSource, FeatureSource):
     def __init__(self, path: Path, description: CorpusDescription) -> None:
         super().__init__(path, description)
         self.names = description.features
-        self.fps = description.camera.fps or read_frame_rate(path) or self.fps
 
     def features(self) -> Floats:
         (file,) = frame_files(self.path)

@@ -10,7 +10,6 @@ from fsr.arrays import Floats
 from fsr.errors import FsrError
 
 TICKS_PER_SECOND = 10_000_000
-_SHORTEST_PERIOD = TICKS_PER_SECOND // 1000
 _HEADER = "iihH"
 _HEADER_BYTES = 12
 _BASE_KIND = 0o77
@@ -80,26 +79,12 @@ def read_parameters(path: Path) -> Floats:
 
 def is_parameter_file(path: Path) -> bool:
     """Whether `path` is a file whose header agrees with its size."""
-    return _sound_header(path) is not None
-
-
-def read_frame_rate(path: Path) -> float | None:
-    """Frames a second; None if the header is unreadable, or its period cannot be a camera's."""
-    header = _sound_header(path)
-    if not header or not _SHORTEST_PERIOD <= header.period <= TICKS_PER_SECOND:
-        return None
-    # A period is a whole number of ticks, so 30 frames a second would come back as 30.00003.
-    rate = TICKS_PER_SECOND / header.period
-    rounded = (round(rate, digits) for digits in range(4))
-    return next((r for r in rounded if abs(TICKS_PER_SECOND / r - header.period) < 1), rate)
-
-
-def _sound_header(path: Path) -> _Header | None:
     try:
         with path.open("rb") as file:
-            return _parse_header(path, file.read(_HEADER_BYTES))
+            _parse_header(path, file.read(_HEADER_BYTES))
     except (OSError, FsrError):
-        return None
+        return False
+    return True
 
 
 def _parse_header(path: Path, head: bytes) -> _Header:

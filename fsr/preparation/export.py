@@ -116,10 +116,8 @@ def _publish(corpus: Corpus, out: Path, paths: Sequence[str], more: Iterable[str
         f"name = {_quote(corpus.name)}",
         *(["synthetic = true"] if corpus.synthetic else []),
         *more,
+        f"\n[camera]\nfps = {corpus.recordings[0].source.fps}\n",
     ]
-    rate, *other_rates = {recording.source.fps for recording in corpus.recordings}
-    # One stated rate would override the headers of ready features.
-    lines.append("" if other_rates else f"\n[camera]\nfps = {rate}\n")
     write_atomically(out / DESCRIPTION, "\n".join(lines).encode())
     labels = format_words([recording.letters for recording in corpus.recordings])
     rows = [

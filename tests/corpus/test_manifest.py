@@ -146,22 +146,9 @@ def test_ready_features_under_any_name(tmp_path, name):
         corpus_of(tmp_path, manifest, 'features = ["p"]').recordings[0].source.features()
 
 
-@pytest.mark.parametrize(
-    ("period", "description", "fps"),
-    [
-        (333333, "", 30),
-        (166666, "", 60),
-        (333667, "", 29.97),
-        (666667, '[camera]\npreset = "kinect1"', 15),
-        (100000, "[camera]\nfps = 25", 25),
-        (0, "", 30),
-        (33, "", 30),
-    ],
-)
-def test_ready_features_have_their_headers_frame_rate(tmp_path, period, description, fps):
-    content = bytearray(encode_parameters(np.eye(3, dtype=np.float32)))
-    content[4:8] = period.to_bytes(4)
-    (tmp_path / "a.htk").write_bytes(content)
+@pytest.mark.parametrize(("description", "fps"), [("", 30), ("[camera]\nfps = 25", 25)])
+def test_the_usual_10_ms_in_a_header_is_not_taken_for_the_frame_rate(tmp_path, description, fps):
+    (tmp_path / "a.htk").write_bytes(encode_parameters(np.eye(3, dtype=np.float32), fps=100))
     (recording,) = corpus_of(tmp_path, HEADER + "a.htk,I,AB,train", description).recordings
     assert recording.source.fps == fps
 

@@ -66,12 +66,12 @@ def test_synthetic_files_are_the_synthetic_corpus(tmp_path, fsr, one_synthetic_r
     assert open_corpus(tmp_path / "features").synthetic
 
 
-def test_digraphs_and_frame_rates_survive_indexing_and_export(tmp_path, fsr):
+def test_digraphs_survive_indexing_and_export(tmp_path, fsr):
     (tmp_path / "in").mkdir()
-    for name, fps in {"S-Z": 15, "SZ": 30, "SZ-O": 60}.items():
-        content = encode_parameters(np.full((4, 2), fps, np.float32), fps)
+    for value, name in enumerate(["S-Z", "SZ", "SZ-O"]):
+        content = encode_parameters(np.full((4, 2), value, np.float32))
         (tmp_path / f"in/{name}.htk").write_bytes(content)
     fsr("index in --train {label}")
     fsr("features --corpus in --out out")
-    found = {r.letters: r.source.fps for r in open_corpus(tmp_path / "out").recordings}
-    assert found == {("S", "Z"): 15, ("SZ",): 30, ("SZ", "O"): 60}
+    found = {r.letters: r.source.features()[0, 0] for r in open_corpus(tmp_path / "out").recordings}
+    assert found == {("S", "Z"): 0, ("SZ",): 1, ("SZ", "O"): 2}
