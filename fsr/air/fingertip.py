@@ -18,11 +18,13 @@ def follow_fingertip(source: DepthSource) -> Iterator[Tip]:
 
     That finds a finger that points at the camera as well as one that is raised.
     """
-    tracker = HandTracker(source.camera, HandSettings(), source.segmented)
-    for number, depth in enumerate(source.frames()):
-        found = tracker.segment(depth)
-        point = _locate(found, source.camera.focal_length, *depth.shape) if found else None
-        yield Tip(number / source.fps, point)
+    camera = source.camera
+    tracker = HandTracker(camera, HandSettings(), source.segmented)
+    with source.read_ahead() as hurried:
+        for number, depth in enumerate(hurried.frames()):
+            found = tracker.segment(depth)
+            point = _locate(found, camera.focal_length, *depth.shape) if found else None
+            yield Tip(number / source.fps, point)
 
 
 def _locate(

@@ -9,8 +9,9 @@ from fsr.arrays import Floats
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.orientation import Orientation, tell_orientation, valid_points
 from fsr.corpus.projection import Projection, fit_projection
-from fsr.corpus.readers import read_file, suffix_of
+from fsr.corpus.readers import read_files, suffix_of
 from fsr.errors import FsrError
+from fsr.workers import Workers
 
 FEWEST_POINTS = 100
 
@@ -22,13 +23,17 @@ class CloudView:
     orientation: Orientation | None = None
     projection: Projection | None = None
 
-    def scenes(self, files: list[str], description: CorpusDescription) -> Iterator[Floats]:
+    def scenes(
+        self, files: list[str], description: CorpusDescription, workers: Workers | None = None
+    ) -> Iterator[Floats]:
         """Each cloud as (3, rows, columns) in our axes, with 0 for missing points."""
-        for _, stored in _read(files, description):
+        for _, _, stored in read_files(files, description.frames, workers):
             yield self.orientation.apply(stored) if self.orientation else np.zeros_like(stored)
 
-    def frames(self, files: list[str], description: CorpusDescription) -> Iterator[Floats]:
-        for scene in self.scenes(files, description):
+    def frames(
+        self, files: list[str], description: CorpusDescription, workers: Workers | None
+    ) -> Iterator[Floats]:
+        for scene in self.scenes(files, description, workers):
             if self.projection and scene.size:
                 yield self.projection.draw(scene)
             else:
@@ -42,7 +47,7 @@ def is_cloud(file: str) -> bool:
 def fit_view(files: list[str], description: CorpusDescription) -> CloudView:
     """Tell axes, unit and camera from the first cloud that shows them."""
     doubt = None
-    for file, stored in _read(files, description):
+    for file, _, stored in read_files(files, description.frames):
         if np.count_nonzero(valid_points(stored)) < FEWEST_POINTS:
             continue
         try:
@@ -57,7 +62,3 @@ def fit_view(files: list[str], description: CorpusDescription) -> CloudView:
     if doubt:
         raise doubt
     return CloudView()
-
-
-def _read(files: list[str], description: CorpusDescription) -> Iterator[tuple[str, Floats]]:
-    return ((file, cloud) for file in files for cloud in read_file(file, description.frames))

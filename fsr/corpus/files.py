@@ -2,7 +2,10 @@
 
 import dataclasses
 from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import copy
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
@@ -20,9 +23,12 @@ from fsr.corpus.readers import FEATURE_SUFFIXES, READERS, suffix_of, unreadable
 from fsr.corpus.sources import CloudSource, DepthSource, FeatureSource, Source
 from fsr.errors import FsrError
 from fsr.formats.parameters import is_parameter_file, read_parameters
+from fsr.workers import Workers
 
 # Raise it with any change that makes the same files read differently, so that caches expire.
 _VERSION = 1
+# More would only fill memory with frames that wait for their turn.
+_MOST_READERS = 4
 _NO_EFFECT_ON_READING = {"name": True, "synthetic": True, "camera": {"hand_distance"}}
 
 
@@ -33,6 +39,14 @@ class FileSource(Source):
         self.path = path
         self.description = description
         self.fps = description.camera.frame_rate
+        self._workers: Workers | None = None
+
+    @contextmanager
+    def read_ahead(self) -> Iterator[Self]:
+        with Workers(min(Workers().count, _MOST_READERS)) as workers:
+            hurried = copy(self)
+            hurried._workers = workers
+            yield hurried
 
     def file_digests(self) -> bytes:
         """The digests of its files, one after another."""
@@ -71,9 +85,9 @@ class DepthFiles(FileSource, DepthSource):
     def frames(self) -> Iterator[Floats]:
         files = frame_files(self.path)
         if view := self._view(files):
-            frames = view.frames(files, self.description)
+            frames = view.frames(files, self.description, self._workers)
         else:
-            frames = read_frames(self.path, files, self.description)
+            frames = read_frames(self.path, files, self.description, self._workers)
         for frame in frames:
             yield np.ascontiguousarray(
                 frame[:, ::-1] if self.description.camera.mirrored else frame
@@ -90,7 +104,8 @@ class CloudFiles(FileSource, CloudSource):
 
     def clouds(self) -> Iterator[Floats]:
         files = frame_files(self.path)
-        for scene in fit_view(files, self.description).scenes(files, self.description):
+        view = fit_view(files, self.description)
+        for scene in view.scenes(files, self.description, self._workers):
             points = present(scene)
             if self.description.camera.mirrored:
                 points[LEFT] *= -1

@@ -8,28 +8,30 @@ import numpy as np
 from fsr.arrays import Floats
 from fsr.corpus import limits
 from fsr.corpus.description import CorpusDescription
-from fsr.corpus.readers import read_file
+from fsr.corpus.readers import read_files
 from fsr.corpus.units import to_metres
 from fsr.errors import FsrError
+from fsr.workers import Workers
 
 
-def read_frames(path: Path, files: list[str], description: CorpusDescription) -> Iterator[Floats]:
+def read_frames(
+    path: Path, files: list[str], description: CorpusDescription, workers: Workers | None = None
+) -> Iterator[Floats]:
     """Frames in metres, from one file of many frames or from many files of one."""
     count, colour = 0, None
-    for file in files:
-        for number, stored in enumerate(read_file(file, description.frames)):
-            if number and len(files) > 1:
-                raise FsrError(
-                    f"{file} holds several frames, so it is a recording of its own. List it in "
-                    f"the manifest in place of {path}."
-                )
-            if stored.ndim == 3 and stored.dtype == np.uint8 and not _is_grey(stored):
-                colour = file
-                continue
-            count += 1
-            limits.require_frames(path, count)
-            depth = _one_channel(file, stored)
-            yield to_metres(depth.T if description.frames.transposed else depth, description.camera)
+    for file, number, stored in read_files(files, description.frames, workers):
+        if number and len(files) > 1:
+            raise FsrError(
+                f"{file} holds several frames, so it is a recording of its own. List it in "
+                f"the manifest in place of {path}."
+            )
+        if stored.ndim == 3 and stored.dtype == np.uint8 and not _is_grey(stored):
+            colour = file
+            continue
+        count += 1
+        limits.require_frames(path, count)
+        depth = _one_channel(file, stored)
+        yield to_metres(depth.T if description.frames.transposed else depth, description.camera)
     if not count:
         raise _not_depth(colour or path, "is an 8-bit colour image" if colour else "has no frames")
 

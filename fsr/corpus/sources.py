@@ -2,6 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
+from typing import Self
 
 from fsr.arrays import Floats
 from fsr.corpus.camera import Camera
@@ -15,6 +17,10 @@ class Source(ABC):
     @abstractmethod
     def fingerprint(self) -> str:
         """A cheap digest that changes whenever the content, or the way it is read, does."""
+
+    def read_ahead(self) -> AbstractContextManager[Self]:
+        """This source, with idle cores to read it. For a recording that is worked on alone."""
+        return nullcontext(self)
 
 
 class DepthSource(Source):

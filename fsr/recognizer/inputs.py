@@ -66,8 +66,9 @@ class Inputs:
         if isinstance(source, FeatureSource):
             track = self._in_trained_order(source)
         else:
-            clouds = islice(hand_clouds(source, self.extractor.hand), longest + 1)
-            track = describe_clouds(_noting_areas(clouds, areas), self.extractor, source.fps)
+            with source.read_ahead() as hurried:
+                clouds = islice(hand_clouds(hurried, self.extractor.hand), longest + 1)
+                track = describe_clouds(_noting_areas(clouds, areas), self.extractor, source.fps)
         if len(track) > longest:
             raise FsrError(
                 f"The recording lasts over {LONGEST_WORD_SECONDS} s, the limit for one word. "

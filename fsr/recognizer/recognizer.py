@@ -120,8 +120,9 @@ class Recognizer:
             raise FsrError("Ready features do not show where words end. Give depth or clouds.")
         camera = replace(self.card.description.camera.build(), fps=source.fps)
         stream = self.stream(camera, pause=pause, n_best=n_best)
-        updates = map(stream.push_cloud, hand_clouds(source, self.extractor.hand))
-        yield from (update.word for update in updates if update.word)
+        with source.read_ahead() as hurried:
+            updates = map(stream.push_cloud, hand_clouds(hurried, self.extractor.hand))
+            yield from (update.word for update in updates if update.word)
         if last := stream.finish():
             yield last
 

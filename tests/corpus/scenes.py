@@ -25,3 +25,8 @@ def described(**keys):
 
 def read(path, **keys):
     return list(open_source(path, described(**keys)).frames())
+
+
+def read_ahead(path, **keys):
+    with open_source(path, described(**keys)).read_ahead() as source:
+        return list(source.frames())

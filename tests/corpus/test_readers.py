@@ -125,13 +125,15 @@ def assert_same(frames, expected):
 @pytest.mark.parametrize("name", ONE_FRAME)
 def test_a_folder_of_frames_gives_the_same_bits_in_every_format(tmp_path, name):
     folder = w.each(tmp_path / "take żółw", FRAMES, name.replace("0", "{}"), ONE_FRAME[name])
-    assert_same(s.read(folder, frames=layout(name)), s.metres(FRAMES))
+    for read in s.read, s.read_ahead:
+        assert_same(read(folder, frames=layout(name)), s.metres(FRAMES))
 
 
 @pytest.mark.parametrize("name", MANY_FRAMES)
 def test_a_file_of_frames_gives_the_same_bits_in_every_format(tmp_path, name):
     MANY_FRAMES[name](str(tmp_path / name), FRAMES)
-    assert_same(s.read(tmp_path / name, frames=layout(name)), s.metres(FRAMES))
+    for read in s.read, s.read_ahead:
+        assert_same(read(tmp_path / name, frames=layout(name)), s.metres(FRAMES))
 
 
 @pytest.mark.parametrize("name", [*ONE_FRAME, *MANY_FRAMES])
@@ -144,8 +146,9 @@ def test_a_file_cut_short_is_refused(tmp_path, name):
     content = file.read_bytes()
     for share in (0, 0.37, 0.81):
         file.write_bytes(content[: int(share * len(content))])
-        with pytest.raises(FsrError, match=name):
-            s.read(file, frames=layout(name))
+        for read in s.read, s.read_ahead:
+            with pytest.raises(FsrError, match=name):
+                read(file, frames=layout(name))
 
 
 @given(arrays(np.uint16, (2, 9, 11), elements=st.integers(200, 65534) | st.just(0)), st.data())

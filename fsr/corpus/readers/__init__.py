@@ -1,12 +1,14 @@
 """One reader a format. Each has `read(file, layout)`, which yields frames as they are stored."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib import import_module
+from itertools import islice
 
 import numpy as np
 
 from fsr.corpus.description import FrameLayout
 from fsr.errors import FsrError
+from fsr.workers import Workers
 
 READERS = {
     suffix: reader
@@ -34,6 +36,23 @@ def suffix_of(name: str) -> str:
     lower = name.lower()
     dot = lower.rfind(".", 0, -3 if lower.endswith(".gz") else None)
     return lower[dot:] if dot >= 0 else ""
+
+
+def read_files(
+    files: list[str], layout: FrameLayout, workers: Workers | None = None
+) -> Iterator[tuple[str, int, np.ndarray]]:
+    """Each stored frame of a recording, with its file and its number there.
+
+    Of several files, each should hold one frame, so no more than two are taken from it.
+    """
+    workers = workers or Workers(1)
+    contents: Iterable[Iterable[np.ndarray]]
+    if len(files) == 1:
+        contents = [workers.ahead(read_file(files[0], layout))]
+    else:
+        contents = workers.stream(lambda file: list(islice(read_file(file, layout), 2)), files)
+    for file, frames in zip(files, contents, strict=True):
+        yield from ((file, number, stored) for number, stored in enumerate(frames))
 
 
 def read_file(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:

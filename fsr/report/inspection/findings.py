@@ -68,8 +68,9 @@ def inspect_recording(
     descriptors = (recognizer.card.settings if recognizer else settings).descriptors
     extractor = PaperExtractor(hand, descriptors)
     choice = FrameChoice(frames, word.letters if word else ())
-    clouds = (choice.consider(view).cloud for view in views_of(source, hand))
-    track = describe_clouds(clouds, extractor, source.fps)
+    with source.read_ahead() as hurried:
+        clouds = (choice.consider(view).cloud for view in views_of(hurried, hand))
+        track = describe_clouds(clouds, extractor, source.fps)
     if max(frames, default=0) >= len(track):
         raise FsrError(f"{source.path} has frames 0 to {len(track) - 1}. Give --frames from those.")
     return Inspection(subject, track, extractor.names, choice.views(track), word)

@@ -54,10 +54,11 @@ def views_of(source: Source, settings: HandSettings) -> Iterator[View]:
         for number, cloud in enumerate(hand_clouds(source, settings)):
             yield View(number, cloud, settings.leaf)
         return
-    tracker = _OpenTracker(source.camera, settings, source.segmented)
+    camera = source.camera
+    tracker = _OpenTracker(camera, settings, source.segmented)
     for number, depth in enumerate(source.frames()):
         cloud = tracker.cloud(depth)
-        yield View(number, cloud, settings.leaf, depth, tracker.found, source.camera.focal_length)
+        yield View(number, cloud, settings.leaf, depth, tracker.found, camera.focal_length)
 
 
 def views_at(source: Source, settings: HandSettings, numbers: Collection[int]) -> list[View]:
