@@ -1,40 +1,41 @@
-"""Table 4 from depth frames, on the synthetic corpus and on ten times as many takes."""
+"""The main tasks from depth frames, on the synthetic corpus and on ten times as many takes."""
 
+import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, cast
-
-from invoke import Collection, Program
+from typing import cast
+from unittest.mock import patch
 
 from benchmarks.processes import time_process
 from benchmarks.timing import Timing
-from fsr.cli.command import command
-from fsr.cli.experiment_runs import Bench, StudyOptions
+from fsr.cli import main
 from fsr.corpus.records import Corpus
-from fsr.experiments.tables import table4
+from fsr.synthetic import synthetic_corpus
 from fsr.synthetic.sources import SpelledWord
 
 _TAKES_A_COPY = 100
+# Memory grows with the number of jobs, so some have more than a small machine has cores.
+_TASKS = (
+    ("reproduce-table4", "empty cache"),
+    ("reproduce-table4", "cached"),
+    ("leave-one-out --jobs 16", "cached"),
+    ("reproduce-all", "partly cached"),
+    ("reproduce-table4 --recipe improved", "empty cache"),
+    ("reproduce-table4 --recipe improved", "cached"),
+    ("leave-one-out --recipe improved --jobs 16", "cached"),
+)
 
 
 def measure_scale(quick: bool) -> Iterator[Timing]:
-    for recipe, times in product(("paper", "improved"), (1, 10)):
-        line = f"{__name__} enlarged-table4 --times {times} --recipe {recipe} {'--quick' * quick}"
+    for times in 1, 10:
         with TemporaryDirectory() as folder:
-            for cache in "empty cache", "features cached":
-                title = f"Table 4, {recipe}, {times}× the corpus, {cache}"
+            for task, cache in _TASKS:
+                line = f"{__name__} {times} {task} {'--quick' * quick}"
+                title = f"{times}× the corpus, `fsr {task}`, {cache}"
                 yield time_process(title, line, Path(folder), cache=Path(folder))
-
-
-@command()
-def enlarged_table4(options: StudyOptions, *, times: Annotated[int, "Of the takes."]) -> None:
-    """reproduce-table4, with further takes of every synthetic recording."""
-    bench = options.open()
-    study = replace(bench.study, corpus=_enlarged(bench.study.corpus, times))
-    Bench(study, bench.engine, bench.run).report(table4(study, bench.run.recipe))
 
 
 def _enlarged(corpus: Corpus, times: int) -> Corpus:
@@ -47,4 +48,6 @@ def _enlarged(corpus: Corpus, times: int) -> Corpus:
 
 
 if __name__ == "__main__":
-    Program(namespace=Collection(enlarged_table4)).run()
+    enlarged = _enlarged(synthetic_corpus("--quick" in sys.argv), int(sys.argv.pop(1)))
+    with patch("fsr.synthetic.synthetic_corpus", return_value=enlarged):
+        main()

@@ -1,16 +1,20 @@
 """The main speed figures, measured on the synthetic corpus."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 
 from benchmarks.engines import compare_engines
 from benchmarks.features import compare_features, sample_frames
 from benchmarks.timing import Timing, seconds_of
+from benchmarks.writers import millimetres, pngs
 from fsr.arrays import Floats
+from fsr.corpus import open_source
 from fsr.corpus.camera import KINECT2
 from fsr.corpus.records import Corpus
-from fsr.features.tracks import describe_clouds
+from fsr.features.tracks import describe_clouds, extract_track
 from fsr.hand.tracker import HandTracker
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import FreeSpelling
@@ -19,7 +23,7 @@ from fsr.recognizer.paper import FREE_NETWORK_STATES, PaperRecipe
 from fsr.synthetic import spell
 from fsr.workers import Workers
 
-_PAIRS = 15
+_PAIRS = 11
 
 
 def measure_speed(corpus: Corpus, workers: Workers) -> Iterator[Timing]:
@@ -41,19 +45,29 @@ def _two_cores(recipe: PaperRecipe, train: list[Example], test: list[Example]) -
         clouds = map(HandTracker(KINECT2, recipe.extractor.hand).cloud, frames)
         return describe_clouds(clouds, recipe.extractor, KINECT2.fps)
 
-    def extract(workers: Workers) -> None:
-        workers.map(describe, rendered * 4)
-
     def train_and_decode(workers: Workers) -> None:
         recipe.fit(train, names, engine, workers).spell(tracks, FreeSpelling(), engine, workers)
 
-    for title, work in ("Extract features", extract), ("Train and decode", train_and_decode):
-        with Workers(2) as two:
-            work(two)
-            # In turns, so that a slow spell of the machine falls on both.
-            runs = partial(work, two), partial(work, Workers(1))
-            pairs = [list(map(seconds_of, runs)) for _ in range(_PAIRS)]
-        on_two, on_one = map(median, zip(*pairs, strict=True))
-        ratios = sorted(one / both for both, one in pairs)
-        spread = f"{ratios[0]:.2f} to {ratios[-1]:.2f}× over {_PAIRS} pairs of runs"
-        yield Timing(f"{title} on two cores", on_two, "one core", on_one, spread)
+    with TemporaryDirectory() as folder:
+        files = [
+            open_source(pngs(Path(folder, str(number)), map(millimetres, frames)))
+            for number, frames in enumerate(rendered)
+        ]
+        from_files = partial(extract_track, extractor=recipe.extractor)
+        yield _on_two_cores("PNG files to features", lambda pool: pool.map(from_files, files * 2))
+    yield _on_two_cores(
+        "Frames in memory to features", lambda pool: pool.map(describe, rendered * 4)
+    )
+    yield _on_two_cores("Train and decode", train_and_decode)
+
+
+def _on_two_cores(title: str, work: Callable[[Workers], object]) -> Timing:
+    with Workers(2) as two:
+        work(two)
+        # In turns, so that a slow spell of the machine falls on both.
+        runs = partial(work, two), partial(work, Workers(1))
+        pairs = [list(map(seconds_of, runs)) for _ in range(_PAIRS)]
+    on_two, on_one = map(median, zip(*pairs, strict=True))
+    ratios = sorted(one / both for both, one in pairs)
+    spread = f"{ratios[0]:.2f} to {ratios[-1]:.2f}× over {_PAIRS} pairs of runs"
+    return Timing(f"{title}, two cores", on_two, "one core", on_one, spread)

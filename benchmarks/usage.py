@@ -13,7 +13,7 @@ from benchmarks.glides import LARGE_ALPHABET, Glides, random_words
 from benchmarks.processes import time_process
 from benchmarks.timing import Timing, median_seconds, seconds_of
 from benchmarks.views import VIEWS
-from benchmarks.writers import pngs
+from benchmarks.writers import millimetres, pngs
 from fsr.corpus.camera import KINECT2, Camera
 from fsr.corpus.records import Corpus
 from fsr.features.cache import load_tracks
@@ -92,7 +92,7 @@ def _write_inputs(folder: Path, corpus: Corpus) -> list[Letters]:
     """Returns the large dictionary."""
 
     def write(name: str, frames: Iterator[np.ndarray], camera: Camera = KINECT2) -> None:
-        pngs(folder / name, (np.rint(1000 * frame).astype(np.uint16) for frame in frames))
+        pngs(folder / name, map(millimetres, frames))
         if camera != KINECT2:
             text = f"[camera]\nfocal_length = {camera.focal_length}"
             (folder / name / "corpus.toml").write_text(text)

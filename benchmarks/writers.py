@@ -22,6 +22,10 @@ def with_nan(frames: np.ndarray) -> np.ndarray:
     return np.where(frames > 0, frames / 1000, np.nan)
 
 
+def millimetres(depth: np.ndarray) -> np.ndarray:
+    return np.rint(1000 * depth).astype(np.uint16)
+
+
 def each(folder: Path, frames: Iterable[np.ndarray], name: str, write: Writer) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     for number, frame in enumerate(frames):
