@@ -132,7 +132,7 @@ def measure_formats() -> Iterator[Timing]:
 def _synthetic_frames(height: int, width: int) -> np.ndarray:
     """(frames, height, width) millimetres. A larger frame mirrors the scene, and so its noise."""
     metres = [*islice(spell("PLAN").frames(), _DISTINCT_FRAMES)] * _REPEATS
-    frames = np.rint(1000 * np.array(metres)).astype(np.uint16)
+    frames = w.millimetres(np.array(metres))
     margins = [(0, 0), (0, height - frames.shape[1]), (0, width - frames.shape[2])]
     return np.pad(frames, margins, "symmetric")
 

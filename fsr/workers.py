@@ -4,10 +4,12 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from functools import cached_property, partial
 from itertools import chain, islice
 from typing import Self, TypeVar
+
+from threadpoolctl import threadpool_limits
 
 from fsr.cluster import connect, reporting_lost_work
 from fsr.progress import show_progress
@@ -102,9 +104,10 @@ class Workers:
         fewest: int,
     ) -> list[Outcome]:
         """Give each job one worker or, if there are under `fewest` jobs, all of them in turn."""
-        if len(jobs) >= fewest:
-            return self.map(partial(_alone, work), jobs, doing)
-        return [work(job, self) for job in self.announce(jobs, doing)]
+        with one_blas_thread():
+            if len(jobs) >= fewest:
+                return self.map(partial(_alone, work), jobs, doing)
+            return [work(job, self) for job in self.announce(jobs, doing)]
 
     def ahead(self, items: Iterable[Item]) -> Iterator[Item]:
         """Yield `items`, while another of this machine's cores makes the next one."""
@@ -157,6 +160,11 @@ class Workers:
         finally:
             for future in queued:
                 future.cancel()
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """Matrix products round differently with each number of threads, and training magnifies it."""
+    return threadpool_limits(1, "blas")
 
 
 def _apply(function: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:

@@ -29,7 +29,7 @@ from fsr.recognizer.settings import RecipeName, Settings
 from fsr.recognizer.stream import Stream
 from fsr.recognizer.words import Word
 from fsr.storage import write_atomically
-from fsr.workers import Workers
+from fsr.workers import Workers, one_blas_thread
 
 Spelling = str | Letters
 
@@ -62,7 +62,7 @@ class Recognizer:
             raise FsrError(f"{corpus.name} has no recording whose split is train. Mark some.")
         method, sources = settings.recipe(recipe), [recording.source for recording in recordings]
         names = corpus.feature_names(method.extractor.names)
-        with Workers() as all_cores:
+        with Workers() as all_cores, one_blas_thread():
             workers = workers or all_cores
             examples = load_examples(recordings, method.extractor, workers)
             speller = method.fit(examples, names, engine or open_engine("builtin"), workers)
@@ -177,7 +177,8 @@ class Recognizer:
             )
         shown, labels = zip(*pairs, strict=True)
         grid = self.card.settings.grid_extractor().if_named(self.card.features)
-        return replace(self, speller=self.speller.adapt(shown, labels, grid))
+        with one_blas_thread():
+            return replace(self, speller=self.speller.adapt(shown, labels, grid))
 
     def export_htk(self, folder: Path | str, recording: Recording | None = None) -> None:
         """Write what HVite needs and, for `recording`, the values that it takes: `input.htk`."""

@@ -6,6 +6,7 @@ from itertools import pairwise, permutations
 import cv2
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 from fsr.corpus.records import Corpus, Recording
 from fsr.errors import FsrError
@@ -14,6 +15,7 @@ from fsr.formats.labels import read_labels
 from fsr.formats.parameters import encode_parameters
 from fsr.htk.engine import HtkEngine, hypothesis_of
 from fsr.recognizer import Recognizer
+from fsr.recognizer.settings import Settings
 from fsr.synthetic import session, spell
 from tests.engines import needs_htk
 
@@ -211,3 +213,13 @@ def test_train_and_adapt_from_files_and_never_overwrite_unasked(fsr, tmp_path):
     new = write_frames(tmp_path / "new", "WAWA")
     for model in ("model", "labelled", "unlabelled"):
         assert fsr(f"recognize --model {model}.fsr", new).out == "WAWA\n"
+
+
+def test_a_model_does_not_depend_on_the_number_of_blas_threads(corpus):
+    def trained(threads):
+        with threadpool_limits(threads, "blas"):
+            recognizer = Recognizer.train(corpus, settings=Settings(improved={"steps": 20}))
+            adapted = recognizer.adapt([spell("LAW", "VI")], ["LAW"])
+        return recognizer.speller.models.means, *adapted.speller.transform.encoder.network.parts
+
+    np.testing.assert_equal(trained(1), trained(2))
