@@ -13,7 +13,7 @@ import numpy as np
 
 from fsr.arrays import Floats
 
-_MOST_BYTES_IN_MEMORY = 2**29
+_MOST_BYTES_IN_MEMORY = 2**28
 
 
 class Shelf:

@@ -17,6 +17,7 @@ _SMALLEST_VARIANCE = 0.05
 # A doubled letter is taken to bounce or slide, and costs this much log probability a moving frame.
 _DOUBLING_BOUNCE = 0.85
 _DOUBLING_COST = 1.0
+_FRAMES_AT_ONCE = 100_000
 
 
 def estimate_models(frames: Floats, labels: Ints, states: TiedStates) -> ModelSet:
@@ -26,9 +27,11 @@ def estimate_models(frames: Floats, labels: Ints, states: TiedStates) -> ModelSe
     """
     counts = np.bincount(labels, minlength=states.count).astype(np.int32)
     means = _means(sum_by_class(frames, labels, states.count), counts, states).astype(np.float32)
-    errors = means[labels]
-    errors -= frames
-    variance = np.maximum(np.square(errors, out=errors).mean(axis=0), _SMALLEST_VARIANCE)
+    parts = (
+        slice(first, first + _FRAMES_AT_ONCE) for first in range(0, len(frames), _FRAMES_AT_ONCE)
+    )
+    squares = sum(((frames[part] - means[labels[part]]) ** 2).sum(axis=0) for part in parts)
+    variance = np.maximum(squares / len(frames), _SMALLEST_VARIANCE)
     variance[:-1] *= _SHAPE_WIDENING
     variances = np.tile(variance, (states.count, 1))
     gconsts = gconsts_of(variances)

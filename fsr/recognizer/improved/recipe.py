@@ -29,7 +29,7 @@ from fsr.workers import Workers
 _TURNS = (0.1, 0.15, 0.75)
 _ALIGNMENTS_A_TURN = 2
 # The perceptron gets a copy of at most this many frames; the Gaussians see them all.
-_MOST_FRAMES = 150_000
+_MOST_FRAMES = 100_000
 _TRACKS_A_BATCH = 50
 
 
@@ -74,11 +74,13 @@ def _realign(
     embedding: Embedding, tracks: Sequence[Track], labels: Ints, aligner: Aligner, workers: Workers
 ) -> tuple[Ints, ModelSet]:
     """Each frame's Gaussian under a new embedding, and the models that follow from that."""
-    sequences = workers.local.map_in_batches(
-        lambda track: embedding(np.asarray(track)), tracks, _TRACKS_A_BATCH
-    )
-    frames = np.concatenate(sequences)
+    frames = np.empty((len(labels), embedding(np.asarray(tracks[0])).shape[1]), np.float32)
     sequences = np.split(frames, _starts(tracks))
+
+    def embed(number: int) -> None:
+        sequences[number][:] = embedding(np.asarray(tracks[number]))
+
+    workers.local.map_in_batches(embed, range(len(tracks)), _TRACKS_A_BATCH)
     models = estimate_models(frames, labels, aligner.states)
     for _ in range(_ALIGNMENTS_A_TURN):
         labels = aligner.by_likelihood(sequences, models)

@@ -1,0 +1,34 @@
+"""Each folder here was written by the release that it is named after, from made-up features."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.parametrize(
+    "release", sorted(Path(__file__).parent.glob("*.*.*/")), ids=lambda folder: folder.name
+)
+
+
+@pytest.mark.parametrize("recipe", ["paper", "improved"])
+def test_a_stored_model_gives_the_answer_that_it_gave(fsr, release, recipe):
+    model, recording = release / f"{recipe}.fsr", release / "corpus" / "7.htk"
+    now = fsr("recognize --json --model", model, recording).out
+    then = (release / f"{recipe}.json").read_text("utf-8")
+    assert json.loads(now)["text"] == "ABŁA"
+    assert json.loads(now) == json.loads(
+        then, parse_float=lambda x: pytest.approx(float(x), abs=1e-3)
+    )
+
+
+def test_stored_results_are_recognised_kept_and_reproduced(fsr, release, tmp_path):
+    results = shutil.copytree(release / "results", tmp_path / "results")
+    outcome = fsr("reproduce-table4 --corpus", release / "corpus")
+    assert outcome.status == 0, outcome.err
+    (kept,) = results.glob("earlier/*/table4.json")
+    assert kept.read_bytes() == (release / "results" / "table4.json").read_bytes()
+    then, now = (
+        (folder / "table4.csv").read_text("utf-8") for folder in (release / "results", results)
+    )
+    assert now == then
