@@ -4,13 +4,12 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import ExitStack, nullcontext
 from functools import cached_property, partial
 from itertools import chain, islice
 from typing import Self, TypeVar
 
-from threadpoolctl import threadpool_limits
-
+from fsr.blas import one_blas_thread
 from fsr.cluster import connect, reporting_lost_work
 from fsr.progress import show_progress
 
@@ -104,9 +103,9 @@ class Workers:
         fewest: int,
     ) -> list[Outcome]:
         """Give each job one worker or, if there are under `fewest` jobs, all of them in turn."""
+        if len(jobs) >= fewest:
+            return self.map(partial(_alone, work), jobs, doing)
         with one_blas_thread():
-            if len(jobs) >= fewest:
-                return self.map(partial(_alone, work), jobs, doing)
             return [work(job, self) for job in self.announce(jobs, doing)]
 
     def ahead(self, items: Iterable[Item]) -> Iterator[Item]:
@@ -162,17 +161,13 @@ class Workers:
                 future.cancel()
 
 
-def one_blas_thread() -> AbstractContextManager[object]:
-    """Matrix products round differently with each number of threads, and training magnifies it."""
-    return threadpool_limits(1, "blas")
-
-
 def _apply(function: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
     return [function(item) for item in _until_stopped(items)]
 
 
 def _alone(work: Callable[[Item, Workers], Outcome], job: Item) -> Outcome:
-    return work(job, Workers(1))
+    with one_blas_thread():
+        return work(job, Workers(1))
 
 
 def _until_stopped(items: Iterable[Item]) -> Iterator[Item]:

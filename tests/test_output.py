@@ -2,7 +2,10 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
+
+from fsr.formats.parameters import encode_parameters
 
 
 @pytest.mark.parametrize("unbuffered", ["", "1"])
@@ -18,3 +21,11 @@ def test_output_that_nobody_reads_ends_a_task_quietly(line, unbuffered):
     )
     os.close(writing)
     assert (run.returncode, run.stderr) == (141, b"")
+
+
+def test_a_task_runs_without_any_output(fsr, monkeypatch, tmp_path):
+    (tmp_path / "AB.htk").write_bytes(encode_parameters(np.eye(3, dtype=np.float32)))
+    with monkeypatch.context() as patch:
+        patch.setattr("sys.stdout", None)
+        assert fsr("index . --train {label}").status == 0
+    assert (tmp_path / "manifest.csv").exists()

@@ -2,8 +2,11 @@ import threading
 import time
 from itertools import count
 
+import numpy  # noqa: F401 (loads BLAS)
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
+from fsr.blas import one_blas_thread
 from fsr.workers import Workers
 
 
@@ -44,3 +47,17 @@ def test_an_interrupt_stops_the_jobs_that_are_running():
     with pytest.raises(KeyboardInterrupt), Workers(2) as workers:
         workers.share(work, ["interrupted", "long"], "", fewest=2)
     assert 0 < next(steps) < most
+
+
+def test_the_blas_limit_lasts_until_the_last_of_overlapping_trainings_ends():
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    first, second = one_blas_thread(), one_blas_thread()
+    with threadpool_limits(2, "blas"):
+        before = threads()
+        first.__enter__()
+        with second:
+            first.__exit__(None, None, None)
+            assert threads() <= {1}
+        assert threads() == before

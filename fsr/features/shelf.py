@@ -2,16 +2,18 @@
 
 import math
 import weakref
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from io import SEEK_END
-from tempfile import TemporaryFile
+from tempfile import TemporaryFile, gettempdir
 from threading import Lock
 from typing import IO, Any
 
 import numpy as np
 
 from fsr.arrays import Floats
+from fsr.errors import FsrError
 
 _MOST_BYTES_IN_MEMORY = 2**28
 
@@ -29,7 +31,16 @@ class Shelf:
             return track
         with self._lock:
             offset = self._file.seek(0, SEEK_END)
-            self._file.write(track.tobytes())
+            try:
+                self._file.write(track.tobytes())
+                self._file.flush()
+            except OSError as error:
+                with suppress(OSError):
+                    self._file.close()
+                raise FsrError(
+                    f"The features of so large a corpus wait in {gettempdir()}, which cannot take "
+                    f"them ({error.strerror}). Set TMPDIR to a folder with more room."
+                ) from error
         return ShelvedTrack(self, offset, track.shape)
 
     def read(self, offset: int, shape: tuple[int, ...]) -> Floats:

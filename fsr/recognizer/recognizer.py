@@ -7,6 +7,7 @@ from pathlib import Path
 from statistics import median_low
 from typing import Self
 
+from fsr.blas import one_blas_thread
 from fsr.corpus import CorpusDescription, open_corpus
 from fsr.corpus.camera import Camera
 from fsr.corpus.records import Corpus
@@ -29,7 +30,7 @@ from fsr.recognizer.settings import RecipeName, Settings
 from fsr.recognizer.stream import Stream
 from fsr.recognizer.words import Word
 from fsr.storage import write_atomically
-from fsr.workers import Workers, one_blas_thread
+from fsr.workers import Workers
 
 Spelling = str | Letters
 

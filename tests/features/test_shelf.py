@@ -1,10 +1,12 @@
 import pickle
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from benchmarks.glides import Glides
+from fsr.errors import FsrError
 from fsr.features.shelf import Shelf
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import FreeSpelling
@@ -48,3 +50,12 @@ def test_models_depend_neither_on_the_shelf_nor_on_the_number_of_cores(shelf, na
         (found,) = other.spell([shelved[-1].track], FreeSpelling(), engine, workers)
     np.testing.assert_array_equal(other.models.means, plain.models.means)
     assert found.letters == examples[-1].letters
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="no device stands for a full disk")
+def test_a_full_disk_is_named(shelf, monkeypatch):
+    monkeypatch.setattr(
+        "fsr.features.shelf.TemporaryFile", lambda **_: Path("/dev/full").open("wb")
+    )
+    with pytest.raises(FsrError, match=r"No space left.*TMPDIR"):
+        shelf.keep(np.zeros((100, 4), np.float32))
