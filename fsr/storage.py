@@ -21,3 +21,8 @@ def write_atomically(path: Path, content: bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def folder_name(folder: Path) -> str:
+    """As text that can be stored, even if the name is in another encoding than UTF-8."""
+    return os.fsencode(folder.resolve().name).decode(errors="replace")

@@ -15,6 +15,7 @@ from fsr.corpus.records import Corpus, Recording, Split
 from fsr.corpus.rows import COLUMNS, MANIFEST, MIRRORED, Row, manifest_rows, path_of
 from fsr.errors import FsrError
 from fsr.letters import Letters, compose
+from fsr.storage import folder_name
 
 _SPLITS: dict[str, Split] = {
     **dict.fromkeys(("train", "training"), "train"),
@@ -78,7 +79,7 @@ def survey_corpus(folder: Path) -> tuple[Corpus, list[str]]:
         Recording(path, signer, letters, split, open_source(place, ways[mirrored]))
         for path, signer, letters, split, place, mirrored in listed
     )
-    name = " ".join(compose(description.name or "").split()) or manifest.parent.resolve().name
+    name = " ".join(compose(description.name or "").split()) or folder_name(manifest.parent)
     return Corpus(name, recordings, description.synthetic, description, manifest.parent), faults
 
 

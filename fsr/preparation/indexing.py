@@ -24,7 +24,7 @@ from fsr.letters import Letters
 from fsr.preparation.patterns import Fields, Pattern, label_of
 from fsr.preparation.probes import attempt, glance
 from fsr.preparation.problems import some_of
-from fsr.storage import write_atomically
+from fsr.storage import folder_name, write_atomically
 
 _NO_MATCH = "did not match a pattern"
 _ONE_FRAME = "matched as single frames; mark the frame's number with {frame}, or name their folder"
@@ -182,7 +182,7 @@ def write_manifest(index: Index, root: Path, out: Path, *, overwrite: bool) -> P
     rows = [
         (
             (way / entry.path.relative_to(root)).as_posix(),
-            entry.fields.get("signer") or root.resolve().name,
+            entry.fields.get("signer") or folder_name(root),
             label,
             entry.split,
         )

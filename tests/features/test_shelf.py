@@ -1,5 +1,6 @@
 import pickle
 import tracemalloc
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -54,8 +55,7 @@ def test_models_depend_neither_on_the_shelf_nor_on_the_number_of_cores(shelf, na
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="no device stands for a full disk")
 def test_a_full_disk_is_named(shelf, monkeypatch):
-    monkeypatch.setattr(
-        "fsr.features.shelf.TemporaryFile", lambda **_: Path("/dev/full").open("wb")
-    )
+    full = partial(Path("/dev/full").open, "wb")
+    monkeypatch.setattr("fsr.features.shelf.TemporaryFile", lambda **_: full())
     with pytest.raises(FsrError, match=r"No space left.*TMPDIR"):
         shelf.keep(np.zeros((100, 4), np.float32))

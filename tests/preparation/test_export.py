@@ -1,4 +1,6 @@
 import dataclasses
+import os
+import sys
 
 import numpy as np
 import pytest
@@ -75,3 +77,14 @@ def test_digraphs_survive_indexing_and_export(tmp_path, fsr):
     fsr("features --corpus in --out out")
     found = {r.letters: r.source.features()[0, 0] for r in open_corpus(tmp_path / "out").recordings}
     assert found == {("S", "Z"): 0, ("SZ",): 1, ("SZ", "O"): 2}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_corpus_may_lie_in_a_folder_named_in_another_encoding(tmp_path, fsr):
+    folder = tmp_path / os.fsdecode("café".encode("latin-1"))
+    folder.mkdir()
+    (folder / "AB.htk").write_bytes(encode_parameters(np.eye(8, dtype=np.float32)))
+    assert fsr("index", folder, "--train {label}").status == 0
+    assert fsr("features --out out --corpus", folder).status == 0
+    assert fsr("train --recipe paper --out model.fsr --corpus", folder).status == 0
+    assert open_corpus(tmp_path / "out").name == "caf\N{REPLACEMENT CHARACTER}"

@@ -15,6 +15,7 @@ from fsr.air.data.unipen import UNIPEN_SUFFIXES, read_unipen
 from fsr.air.generated import LATIN
 from fsr.corpus.spreadsheet import read_text
 from fsr.errors import FsrError
+from fsr.storage import folder_name
 
 SCRIPTS = {"latin": "0123456789", "bengali": "০১২৩৪৫৬৭৮৯", "devanagari": "०१२३४५६७८९"}
 
@@ -48,7 +49,7 @@ def open_dataset(
         )
     _require_one_kind(folder, samples)
     samples = settle_splits(folder, samples)
-    name = folder.resolve().name
+    name = folder_name(folder)
     script = script or _script_of(folder, [name, *set(map(top_folder, samples))])
     numerals = dict(zip(LATIN, SCRIPTS[script], strict=True))
     relabelled = (replace(s, label=tuple(numerals.get(x, x) for x in s.label)) for s in samples)
