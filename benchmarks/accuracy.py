@@ -7,15 +7,16 @@ from itertools import permutations
 from statistics import mean
 from typing import Any
 
-from fsr.corpus.records import Corpus, Recording, Split
+from fsr.corpus.records import Corpus, Recording
+from fsr.corpus.splits import Split
 from fsr.evaluation.metrics import letter_score
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar
-from fsr.letters import Letters
+from fsr.models.examples import load_examples
+from fsr.models.settings import ImprovedSettings, RecipeName, Settings
 from fsr.recognizer import Recognizer
-from fsr.recognizer.examples import load_examples
-from fsr.recognizer.settings import ImprovedSettings, RecipeName, Settings
 from fsr.synthetic import spell
+from fsr.text.letters import Letters
 from fsr.workers import Workers
 
 Row = tuple[str, str]

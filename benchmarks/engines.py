@@ -9,15 +9,15 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.timing import Timing, median_seconds, seconds_of
-from fsr.arrays import Floats
-from fsr.errors import FsrError
-from fsr.formats.parameters import read_parameters
+from fsr.core.arrays import Floats
+from fsr.core.errors import FsrError
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import Dictionary, FreeSpelling
 from fsr.htk.engine import HtkEngine
 from fsr.htk.tools import find_tools
-from fsr.recognizer.examples import Example
-from fsr.recognizer.paper import PaperRecipe
+from fsr.io.htk.parameters import read_parameters
+from fsr.models.examples import Example
+from fsr.models.paper import PaperRecipe
 from fsr.workers import Workers
 
 _ONE_CORE = Workers(1)

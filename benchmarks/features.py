@@ -13,7 +13,7 @@ import numpy as np
 
 from benchmarks.pcl.build import build
 from benchmarks.timing import Timing
-from fsr.arrays import Doubles, Floats
+from fsr.core.arrays import Doubles, Floats
 from fsr.corpus.camera import Camera
 from fsr.corpus.records import Corpus
 from fsr.corpus.sources import DepthSource

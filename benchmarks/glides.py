@@ -5,8 +5,8 @@ from itertools import pairwise, permutations
 
 import numpy as np
 
-from fsr.arrays import Floats
-from fsr.recognizer.examples import Example
+from fsr.core.arrays import Floats
+from fsr.models.examples import Example
 
 LARGE_ALPHABET = "ABCDEFGHIJKLMNOPQRSTUVWXYZĄĆĘŁŃÓŚŹŻ7"
 

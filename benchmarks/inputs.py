@@ -9,7 +9,7 @@ from benchmarks.glides import LARGE_ALPHABET, Glides, random_words
 from benchmarks.timing import Timing
 from benchmarks.views import VIEWS
 from fsr.corpus.records import Corpus
-from fsr.recognizer.paper import PaperRecipe
+from fsr.models.paper import PaperRecipe
 from fsr.workers import Workers
 
 # Title, letters, takes of each transition, test words, and letters in each of those.

@@ -8,7 +8,7 @@ from pathlib import Path
 from resource import RUSAGE_CHILDREN, getrusage
 
 from benchmarks.timing import Timing, seconds_of
-from fsr.errors import FsrError
+from fsr.core.errors import FsrError
 
 _CHECKOUT = Path(__file__).parent.parent
 _BYTES_A_MEMORY_UNIT = 1 if sys.platform == "darwin" else 1024

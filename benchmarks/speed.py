@@ -10,7 +10,7 @@ from benchmarks.engines import compare_engines
 from benchmarks.features import compare_features, sample_frames
 from benchmarks.timing import Timing, seconds_of
 from benchmarks.writers import millimetres, pngs
-from fsr.arrays import Floats
+from fsr.core.arrays import Floats
 from fsr.corpus import open_source
 from fsr.corpus.camera import KINECT2
 from fsr.corpus.records import Corpus
@@ -18,8 +18,8 @@ from fsr.features.tracks import describe_clouds, extract_track
 from fsr.hand.tracker import HandTracker
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import FreeSpelling
-from fsr.recognizer.examples import Example, load_examples
-from fsr.recognizer.paper import FREE_NETWORK_STATES, PaperRecipe
+from fsr.models.examples import Example, load_examples
+from fsr.models.paper import FREE_NETWORK_STATES, PaperRecipe
 from fsr.synthetic import spell
 from fsr.workers import Workers
 

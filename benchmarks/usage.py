@@ -18,11 +18,11 @@ from fsr.corpus.camera import KINECT2, Camera
 from fsr.corpus.records import Corpus
 from fsr.features.cache import load_tracks
 from fsr.features.names import PAPER_FEATURES
-from fsr.formats.parameters import encode_parameters
-from fsr.letters import Letters
+from fsr.io.htk.parameters import encode_parameters
+from fsr.models.settings import Settings
 from fsr.recognizer import Recognizer
-from fsr.recognizer.settings import Settings
 from fsr.synthetic import session, spell
+from fsr.text.letters import Letters
 from fsr.workers import Workers
 
 _ON_THE_CORPUS = (

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from fsr.arrays import Floats
+from fsr.core.arrays import Floats
 from fsr.corpus.camera import KINECT2, Camera
 
 _HAND_DISTANCE = 0.66

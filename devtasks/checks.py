@@ -5,7 +5,7 @@ from typing import Annotated
 
 from devtasks.programs import call, status_of
 from fsr.cli.command import command
-from fsr.errors import FsrError
+from fsr.core.errors import FsrError
 
 _DOCKERFILE_LINTER = "dockerfile-utils@0.16.3"
 

@@ -12,7 +12,7 @@ from typing import Annotated, Literal, get_args
 
 from devtasks.programs import CHECKOUT, call
 from fsr.cli.command import command
-from fsr.errors import FsrError
+from fsr.core.errors import FsrError
 
 _ENTRYPOINT = "/opt/fsr/entrypoint.sh"
 
@@ -80,7 +80,7 @@ def image_run(
     image: ImageOptions,
 ) -> None:
     """Run a task in the image, as you, with a cache that lasts from run to run."""
-    from fsr.storage import cache_folder
+    from fsr.core.storage import cache_folder
 
     try:
         words = ["invoke", *shlex.split(task)]

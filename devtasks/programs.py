@@ -8,7 +8,7 @@ from pathlib import Path
 
 from invoke import Exit
 
-from fsr.errors import FsrError
+from fsr.core.errors import FsrError
 
 CHECKOUT = Path(__file__).parents[1]
 

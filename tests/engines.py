@@ -2,7 +2,7 @@
 
 import pytest
 
-from fsr.errors import FsrError
+from fsr.core.errors import FsrError
 from fsr.htk.tools import find_tools
 
 

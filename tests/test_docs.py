@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 
 from fsr.cli import namespace
-from fsr.recognizer.improved.recipe import ImprovedRecipe
-from fsr.recognizer.settings import Settings
+from fsr.models.improved.recipe import ImprovedRecipe
+from fsr.models.settings import Settings
 from fsr.synthetic import protocol
 from tests.engines import needs_htk
 from tests.pages import CHECKOUT, examples

@@ -10,7 +10,10 @@ import fsr
 def kernels():
     package = Path(fsr.__file__).parent
     for file in package.rglob("*.py"):
-        if "fsr.jit import" in (text := file.read_text(encoding="utf-8")) and "torch" not in text:
+        if (
+            "fsr.core.jit import" in (text := file.read_text(encoding="utf-8"))
+            and "torch" not in text
+        ):
             module = import_module(".".join(file.relative_to(package.parent).with_suffix("").parts))
             yield from filter(is_jitted, vars(module).values())
 

@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pytest
 
-from fsr.formats.parameters import encode_parameters
+from fsr.io.htk.parameters import encode_parameters
 
 
 @pytest.mark.parametrize("unbuffered", ["", "1"])

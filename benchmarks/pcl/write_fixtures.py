@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.pcl.build import build
-from fsr.arrays import Floats, Ints
+from fsr.core.arrays import Floats, Ints
 from fsr.corpus.camera import KINECT2
 from fsr.hand.cloud import build_cloud
 from fsr.hand.settings import HandSettings

@@ -5,7 +5,7 @@
 
 from importlib.util import find_spec
 
-from fsr.errors import FsrError
+from fsr.core.errors import FsrError
 
 
 def require_torch() -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from fsr.air.data import Dataset, open_dataset, synthetic_dataset
 from fsr.air.evaluation import Evaluation
 from fsr.air.settings import Recipe
-from fsr.errors import FsrError
+from fsr.core.errors import FsrError
 
 SYNTHETIC = "synthetic"
 _BENGALI, _DEVANAGARI = "cmaterdb/bangla-numerals", "cmaterdb/devanagari-numerals"

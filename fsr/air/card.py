@@ -6,8 +6,8 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from fsr.air.settings import Recipe
-from fsr.letters import Letters, format_label
-from fsr.settings import Section
+from fsr.core.settings import SettingsTable
+from fsr.text.letters import Letters, format_label
 
 FORMAT = 1
 """Raise it when a network, or the input that it is given, changes."""
@@ -15,7 +15,7 @@ MOST_CLASSES = 200
 NOT_A_DIGIT = "not a digit"
 
 
-class ModelCard(Section):
+class ModelCard(SettingsTable):
     recipe: Recipe
     classes: Annotated[tuple[str, ...], Field(min_length=2, max_length=MOST_CLASSES)]
     reads_strings: bool

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from fsr.arrays import Doubles, Floats
+from fsr.core.arrays import Doubles, Floats
 
 Labels = tuple[int, ...]
 

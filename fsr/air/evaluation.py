@@ -8,8 +8,8 @@ import numpy as np
 
 from fsr.air.card import ModelCard, Reading
 from fsr.air.data.samples import Dataset, Sample, writers_of
-from fsr.errors import FsrError
-from fsr.letters import Letters
+from fsr.core.errors import FsrError
+from fsr.text.letters import Letters
 
 if TYPE_CHECKING:
     from fsr.air.model import AirModel

@@ -20,8 +20,8 @@ def follow_fingertip(source: DepthSource) -> Iterator[Tip]:
     """
     camera = source.camera
     tracker = HandTracker(camera, HandSettings(), source.segmented)
-    with source.read_ahead() as hurried:
-        for number, depth in enumerate(hurried.frames()):
+    with source.prefetched() as prefetching:
+        for number, depth in enumerate(prefetching.frames()):
             found = tracker.segment(depth)
             point = _locate(found, camera.focal_length, *depth.shape) if found else None
             yield Tip(number / source.fps, point)

@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from fsr.air.networks import run
 from fsr.air.tracks import Tracks
-from fsr.arrays import Floats, Ints
+from fsr.core.arrays import Floats, Ints
 
 _PEAK_RATE = 0.004
 

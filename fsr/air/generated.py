@@ -6,7 +6,7 @@ import numpy as np
 
 from fsr.air.glyphs import STYLES
 from fsr.air.strokes import Stroke
-from fsr.arrays import Doubles
+from fsr.core.arrays import Doubles
 
 LATIN = tuple(STYLES)
 _POINTS_PER_SPAN = 5

@@ -14,7 +14,7 @@ from fsr.air.data.samples import Writing
 from fsr.air.data.scans import IMAGE_SUFFIXES, as_scans, read_image
 from fsr.air.pen import Tip, find_strokes
 from fsr.air.settings import PenSettings
-from fsr.errors import FsrError
+from fsr.core.errors import FsrError
 
 _FILES_TRIED = 3
 

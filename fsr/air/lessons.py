@@ -10,7 +10,7 @@ from fsr.air.generated import LATIN, generate_digit
 from fsr.air.pictures import SIDE, draw_strokes, frame_scans, vary_scans
 from fsr.air.strokes import Stroke, tidy
 from fsr.air.tracks import Tracks, lay_tracks
-from fsr.arrays import Floats, Ints
+from fsr.core.arrays import Floats, Ints
 
 BATCH = 64
 _BATCHES_AT_ONCE = 16

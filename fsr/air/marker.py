@@ -10,8 +10,8 @@ import numpy as np
 
 from fsr.air.pen import Tip
 from fsr.air.trails import Patch, follow_trails
-from fsr.corpus.limits import require_frames
-from fsr.errors import FsrError
+from fsr.core.errors import FsrError
+from fsr.core.limits import require_frames
 
 VIDEO_SUFFIXES = (".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".webm", ".wmv")
 

@@ -19,9 +19,9 @@ from fsr.air.paper import paper_pictures
 from fsr.air.pictures import draw_strokes, frame_scans
 from fsr.air.strokes import tidy
 from fsr.air.tracks import lay_tracks
-from fsr.arrays import Doubles, Floats
-from fsr.errors import FsrError
-from fsr.recognizer.archive import ModelArchive, text_array
+from fsr.core.arrays import Doubles, Floats
+from fsr.core.errors import FsrError
+from fsr.io.archive import ModelArchive, text_array
 
 _BATCH = 64
 _ARCHIVE = ModelArchive("air_format", FORMAT, 256 * 2**20, "an air-writing model", "air-train")
@@ -76,8 +76,8 @@ class AirModel:
 
     def _read_batch(self, writings: Sequence[Writing]) -> Iterator[Reading]:
         if self.card.recipe == "paper":
-            for chances in self._judge(paper_pictures(writings)):
-                yield self._reading(np.append(chances, 0.0))
+            for probabilities in self._judge(paper_pictures(writings)):
+                yield self._reading(np.append(probabilities, 0.0))
         elif is_scan(writings[0]):
             yield from map(self._reading, self._judge(frame_scans(writings)))
         else:
@@ -88,20 +88,20 @@ class AirModel:
                 return
             tracks = lay_tracks(strokes)
             frames = networks.run(self.networks["track"], *tracks)
-            for index, chances in enumerate(by_shape):
+            for index, probabilities in enumerate(by_shape):
                 by_track, string, share = read_track(frames[: tracks.lengths[index], index])
-                yield self._reading(combine(chances, by_track), string, share)
+                yield self._reading(combine(probabilities, by_track), string, share)
 
     def _judge(self, pictures: Floats) -> Doubles:
         return networks.run(self.networks["picture"], pictures).double().softmax(dim=1).numpy()
 
-    def _reading(self, chances: Doubles, string: Labels = (), share: float = 1.0) -> Reading:
-        """`chances` ends with that of anything but one digit, of which `string` has `share`."""
-        nearest = int(chances[:-1].argmax())
+    def _reading(self, probabilities: Doubles, string: Labels = (), share: float = 1.0) -> Reading:
+        """The last probability is of anything but one digit, and `string` has `share` of it."""
+        nearest = int(probabilities[:-1].argmax())
         labels: Labels = (nearest,)
-        confidence = float(chances[nearest])
-        if chances[-1] * share > confidence:
-            labels, confidence = string, float(chances[-1] * share)
+        confidence = float(probabilities[nearest])
+        if probabilities[-1] * share > confidence:
+            labels, confidence = string, float(probabilities[-1] * share)
         if labels and confidence < _LEAST_CONFIDENCE:
             labels, confidence = (), 1 - confidence
         classes = self.card.classes

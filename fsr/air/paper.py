@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from fsr.air.data.samples import Writing, is_scan
 from fsr.air.lessons import BATCH
 from fsr.air.strokes import Stroke
-from fsr.arrays import Floats, Ints
+from fsr.core.arrays import Floats, Ints
 
 _SIDE = 56
 _BOX = 40

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.random import Generator
 
 from fsr.air.strokes import Stroke, line_height, walk
-from fsr.arrays import Floats
-from fsr.jit import kernel
+from fsr.core.arrays import Floats
+from fsr.core.jit import kernel
 
 SIDE = 32
 _SPREAD = 7.0

@@ -14,8 +14,8 @@ from fsr.air.evaluation import evaluate
 from fsr.air.model import AirModel
 from fsr.air.settings import AirSettings, Recipe
 from fsr.air.training import train
-from fsr.corpus.digests import digest
-from fsr.storage import cache_folder
+from fsr.core.digests import digest
+from fsr.core.storage import cache_folder
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,26 +4,26 @@ from typing import Literal
 
 from pydantic import Field
 
-from fsr.settings import Section
+from fsr.core.settings import SettingsTable
 
 Recipe = Literal["paper", "improved"]
 
 
-class PaperSettings(Section):
+class PaperSettings(SettingsTable):
     """Steps are batches of 64."""
 
     pretraining_steps: int = Field(default=300, ge=1)
     steps: int = Field(default=800, ge=1)
 
 
-class ImprovedSettings(Section):
+class ImprovedSettings(SettingsTable):
     shape_steps: int = Field(default=1800, ge=1)
     track_steps: int = Field(default=4500, ge=1)
     generated_share: float = Field(default=0.4, ge=0, le=1)
     """Of the training digits, if the data's own are strokes that look like Latin digits."""
 
 
-class PenSettings(Section):
+class PenSettings(SettingsTable):
     """Distances are shares of the frame's height."""
 
     pause: float = Field(default=0.8, gt=0)
@@ -32,7 +32,7 @@ class PenSettings(Section):
     smallest_stroke: float = Field(default=0.06, gt=0)
 
 
-class AirSettings(Section):
+class AirSettings(SettingsTable):
     paper: PaperSettings = PaperSettings()
     improved: ImprovedSettings = ImprovedSettings()
     pen: PenSettings = PenSettings()

@@ -4,8 +4,8 @@ from statistics import median
 
 import numpy as np
 
-from fsr.arrays import Doubles
-from fsr.jit import kernel
+from fsr.core.arrays import Doubles
+from fsr.core.jit import kernel
 
 Stroke = Doubles
 """A (points, 2) array in any unit, x to the right and y down, as the writer sees it."""

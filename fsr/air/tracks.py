@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fsr.air.strokes import Stroke, line_height, walk
-from fsr.arrays import Floats, Ints
-from fsr.jit import kernel
+from fsr.core.arrays import Floats, Ints
+from fsr.core.jit import kernel
 
 CHANNELS = 7
 STEPS_PER_FRAME = 4

@@ -16,11 +16,11 @@ from fsr.air.model import AirModel
 from fsr.air.networks import on_training_device, one_thread
 from fsr.air.paper import paper_batches
 from fsr.air.settings import AirSettings, Recipe
-from fsr.arrays import Ints
-from fsr.errors import FsrError
-from fsr.letters import Letters
-from fsr.progress import show_progress
+from fsr.core.arrays import Ints
+from fsr.core.errors import FsrError
+from fsr.text.letters import Letters
 from fsr.workers import Workers
+from fsr.workers.progress import show_progress
 
 _PAPER_RATE = 0.001
 

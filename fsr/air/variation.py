@@ -10,7 +10,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from fsr.air.strokes import Stroke, spread_evenly, tidy
-from fsr.arrays import Doubles
+from fsr.core.arrays import Doubles
 
 Paths = NDArray[np.complex128]
 """(paths, points)."""

@@ -4,7 +4,7 @@ from invoke import Collection, Program, Task
 
 from fsr import __version__
 from fsr.cli import air, data, inspection, recognition, tables
-from fsr.cli.command import quiet_when_unread
+from fsr.cli.command import handle_broken_pipe
 
 namespace = Collection(
     *(
@@ -17,5 +17,5 @@ namespace = Collection(
 
 
 def main() -> None:
-    with quiet_when_unread():
+    with handle_broken_pipe():
         Program(name="fsr", binary="fsr", version=__version__, namespace=namespace).run()

@@ -12,7 +12,7 @@ from annotated_types import Ge, Le
 from fsr.air import require_torch
 from fsr.cli.command import command
 from fsr.cli.options import ModelOutput, SettingsFile
-from fsr.errors import FsrError
+from fsr.core.errors import FsrError
 
 if TYPE_CHECKING:
     from fsr.air.card import Reading
@@ -116,8 +116,8 @@ def air_evaluate(*, model: ModelFile, source: DataOptions, results: ResultOption
     """Test a model of numerals, and write air.json, a table and figures."""
     loaded, dataset = _open_model(model), source.open()
     from fsr.air.evaluation import evaluate
-    from fsr.corpus.digests import digest
-    from fsr.report.air import NAME, provenance_of, write_evaluation
+    from fsr.air.report.evaluation import NAME, provenance_of, write_evaluation
+    from fsr.core.digests import digest
     from fsr.report.tables import as_text
 
     choices = {"model": digest(model.read_bytes()).hex()}
@@ -180,9 +180,9 @@ def air_reproduce(
     """Train and test both air-writing recipes, and write the table and figures."""
     require_torch()
     from fsr.air.benchmarks import open_benchmark_data
+    from fsr.air.report.benchmarks import NAME, keep_mistakes, write_benchmarks
+    from fsr.air.report.evaluation import provenance_of
     from fsr.air.reproduction import Reproduction
-    from fsr.report.air import provenance_of
-    from fsr.report.air_benchmarks import NAME, keep_mistakes, write_benchmarks
     from fsr.report.tables import as_text
 
     chosen, datasets = _open_settings(settings), open_benchmark_data(data)
@@ -221,6 +221,6 @@ def _open_model(path: Path) -> "AirModel":
 
 def _open_settings(path: Path | None) -> "AirSettings":
     from fsr.air.settings import AirSettings
-    from fsr.settings import read_settings
+    from fsr.core.settings import read_settings
 
     return read_settings(path, AirSettings)

@@ -15,9 +15,9 @@ from typing import Any
 
 from invoke import Collection, Context, Exit, Program, Task
 
-from fsr.errors import FsrError
+from fsr.core.errors import FsrError
 
-_INTERRUPTED, _UNREAD = 130, 141
+_INTERRUPTED, _BROKEN_PIPE = 130, 141
 
 
 def command(*aliases: str) -> Callable[[Callable[..., None]], Task]:
@@ -54,7 +54,7 @@ def command(*aliases: str) -> Callable[[Callable[..., None]], Task]:
 
 
 @contextmanager
-def quiet_when_unread() -> Iterator[None]:
+def handle_broken_pipe() -> Iterator[None]:
     """End as other programs do when their output goes to one that stops reading, like `head`."""
     try:
         try:
@@ -63,7 +63,7 @@ def quiet_when_unread() -> Iterator[None]:
             print(end="", flush=True)  # Unlike sys.stdout.flush, this bears a closed output.
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(_UNREAD)
+        sys.exit(_BROKEN_PIPE)
 
 
 def _is_positional(option: Parameter) -> bool:
@@ -102,7 +102,7 @@ def _prepare_process() -> None:
 def _run(function: Callable[..., None], typed: dict[str, Any]) -> None:
     _prepare_process()
     try:
-        with quiet_when_unread():
+        with handle_broken_pipe():
             function(**_arguments(function, typed))
     except FsrError as error:
         raise Exit(f"error: {error}") from error

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from fsr.cli.command import command
 from fsr.cli.options import CorpusOptions, SettingsFile, WorkerOptions, open_settings
-from fsr.errors import FsrError
+from fsr.core.errors import FsrError
 
 if TYPE_CHECKING:
-    from fsr.corpus.records import Corpus, Split
+    from fsr.corpus.records import Corpus
+    from fsr.corpus.splits import Split
 
 Overwrite = Annotated[bool, "Replace files that are already there."]
 
@@ -35,8 +36,8 @@ def index(
     anything else. A file's suffix may be left out.
     """
     from fsr.corpus import open_corpus
-    from fsr.preparation.indexing import find_recordings, write_manifest
-    from fsr.preparation.patterns import Pattern
+    from fsr.prepare.indexing import find_recordings, write_manifest
+    from fsr.prepare.patterns import Pattern
 
     given: dict[Split, str | None] = {"train": train, "test": test, "dev": dev}
     patterns = [Pattern(split, text) for split, text in given.items() if text]
@@ -59,10 +60,11 @@ def check(
     workers: WorkerOptions,
 ) -> None:
     """Read a whole corpus and report all of its problems."""
+    from fsr.core.phrases import counted
     from fsr.corpus import read_lexicon
     from fsr.corpus.manifest import survey_corpus
-    from fsr.preparation.checks import find_problems
-    from fsr.preparation.problems import by_remedy, counted
+    from fsr.prepare.checks import find_problems
+    from fsr.prepare.problems import by_remedy
 
     hand = open_settings(settings).hand
     folder = None if source.quick else source.corpus
@@ -92,9 +94,9 @@ def features(
     workers: WorkerOptions,
 ) -> None:
     """Write each recording's 57 features as an HTK parameter file."""
-    from fsr.preparation.checks import require_usable
-    from fsr.preparation.export import feature_paths, require_free, write_features
-    from fsr.preparation.problems import counted, some_of
+    from fsr.core.phrases import counted, some_of
+    from fsr.prepare.checks import require_usable
+    from fsr.prepare.export import feature_paths, require_free, write_features
 
     chosen, corpus = open_settings(settings), source.open()
     require_free(corpus, out, feature_paths(corpus), overwrite=overwrite)
@@ -117,8 +119,8 @@ def synthesize(
     workers: WorkerOptions,
 ) -> None:
     """Write the synthetic corpus as folders of 16-bit PNG frames."""
-    from fsr.preparation.export import require_free, write_frames
-    from fsr.preparation.problems import counted
+    from fsr.core.phrases import counted
+    from fsr.prepare.export import require_free, write_frames
     from fsr.synthetic import synthetic_corpus
 
     corpus = synthetic_corpus(quick=quick)
@@ -129,9 +131,9 @@ def synthesize(
 
 
 def _summary(corpus: "Corpus") -> Iterator[str]:
+    from fsr.core.phrases import counted, some_of
     from fsr.corpus.files import FileSource
     from fsr.corpus.records import shown_name
-    from fsr.preparation.problems import counted, some_of
 
     yield f"Corpus: {shown_name(corpus.name, corpus.synthetic)}"
     for split in dict.fromkeys(recording.split for recording in corpus.recordings):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from fsr.cli.options import CorpusOptions, EngineOptions, SettingsFile, WorkerOptions, open_settings
-from fsr.errors import FsrError
+from fsr.core.errors import FsrError
 
 if TYPE_CHECKING:
     from fsr.experiments.plans import Plan
@@ -95,7 +95,7 @@ class Bench:
     ) -> tuple[list["Section"], "ResultsFolder"]:
         from fsr.experiments.plans import carry_out, foreseeable_trouble
         from fsr.experiments.provenance import describe_run
-        from fsr.preparation.checks import require_usable
+        from fsr.prepare.checks import require_usable
         from fsr.report.results import write_result
 
         study = self.study

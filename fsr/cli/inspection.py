@@ -7,7 +7,7 @@ from typing import Annotated
 from fsr.cli.command import command
 from fsr.cli.experiment_runs import RunOptions
 from fsr.cli.options import CorpusOptions, SettingsFile, open_settings
-from fsr.errors import FsrError
+from fsr.core.errors import FsrError
 
 
 @command()
@@ -21,9 +21,9 @@ def inspect(
     out: Annotated[Path, "Folder for the picture (default: results)."] = Path("results"),
 ) -> None:
     """Picture a recording: depth, mask, palm circle, cells and feature tracks."""
+    from fsr.inspection.recording import draw_inspection, inspect_recording, open_subject
     from fsr.recognizer import Recognizer
     from fsr.report.folder import prepare_folder
-    from fsr.report.inspection import draw_inspection, inspect_recording, open_subject
 
     if model and settings:
         raise FsrError("A model holds its own settings. Leave --settings or --model out.")
@@ -52,8 +52,8 @@ def draw_method(
     from fsr.corpus import read_lexicon
     from fsr.experiments.provenance import describe_run
     from fsr.experiments.study import Study
-    from fsr.preparation.checks import require_usable
-    from fsr.report.method.section import FIGURE_NAMES, write_method
+    from fsr.inspection.method.section import FIGURE_NAMES, write_method
+    from fsr.prepare.checks import require_usable
 
     if run.recipe != "paper":
         raise FsrError("These figures show the paper's method. Leave --recipe out.")

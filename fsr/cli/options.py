@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from annotated_types import Ge
 
-from fsr.errors import FsrError
+from fsr.core.errors import FsrError
 
 if TYPE_CHECKING:
     from fsr.corpus.records import Corpus
     from fsr.hmm.engine import Engine
-    from fsr.recognizer.settings import Settings
+    from fsr.models.settings import Settings
     from fsr.workers import Workers
 
 SettingsFile = Annotated[Path | None, "TOML file with any parameter of a recipe."]
@@ -55,7 +55,7 @@ class EngineOptions:
     ] = None
 
     def open(self) -> "Engine":
-        from fsr.recognizer.engines import open_engine
+        from fsr.models.engines import open_engine
 
         return open_engine(self.engine, keep=self.keep_htk)
 
@@ -77,7 +77,7 @@ class ModelOutput:
 
 
 def open_settings(path: Path | None) -> "Settings":
-    from fsr.recognizer.settings import Settings
-    from fsr.settings import read_settings
+    from fsr.core.settings import read_settings
+    from fsr.models.settings import Settings
 
     return read_settings(path, Settings)

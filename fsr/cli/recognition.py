@@ -17,11 +17,11 @@ from fsr.cli.options import (
     WorkerOptions,
     open_settings,
 )
-from fsr.errors import FsrError
+from fsr.core.errors import FsrError
 
 if TYPE_CHECKING:
-    from fsr.letters import Letters
     from fsr.recognizer import Recognizer
+    from fsr.text.letters import Letters
 
 Model = Annotated[Path, "Model file, from train or adapt."]
 Mirrored = Annotated[bool, "The frames show a left hand, or a mirror image."]
@@ -50,7 +50,7 @@ class LanguageOptions:
             )
 
     def apply(self, recognizer: "Recognizer", words: "list[Letters]") -> "Recognizer":
-        from fsr.letters import format_label
+        from fsr.text.letters import format_label
 
         self.require_known_letters(words, set().union(*recognizer.speller.models.units))
         if self.ngram:
@@ -79,7 +79,7 @@ def train(
     workers: WorkerOptions,
 ) -> None:
     """Train a recogniser on a corpus's train split, and write it to one file."""
-    from fsr.preparation.checks import require_usable
+    from fsr.prepare.checks import require_usable
     from fsr.recognizer import Recognizer
 
     opened, chosen, words = engine.open(), open_settings(settings), language.words()
@@ -153,7 +153,7 @@ def adapt(
 ) -> None:
     """Fit a model to a new signer from a few of their words, with labels or without."""
     from fsr.corpus import open_corpus
-    from fsr.preparation.checks import require_usable
+    from fsr.prepare.checks import require_usable
     from fsr.recognizer import Recognizer
     from fsr.workers import Workers
 

@@ -112,7 +112,7 @@ def reproduce_all(
     """Run every experiment, and write one HTML report."""
     from fsr.experiments.comparison import variant_name
     from fsr.experiments.plans import plan_everything
-    from fsr.report.method.section import FIGURE_NAMES, write_method
+    from fsr.inspection.method.section import FIGURE_NAMES, write_method
     from fsr.report.page import Section, tables_first, write_page
 
     bench, run = options.open(), options.run

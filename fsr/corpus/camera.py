@@ -27,5 +27,3 @@ class Camera:
 KINECT2 = Camera(focal_length=365.7, depth_offset=0.003657)
 KINECT1 = Camera(focal_length=575.0)
 PRESETS = {"kinect2": KINECT2, "kinect1": KINECT1}
-PRESET_SIZES = {"kinect2": (424, 512), "kinect1": (480, 640)}
-"""(rows, columns) of each preset's frames."""

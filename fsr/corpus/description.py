@@ -4,10 +4,11 @@ import dataclasses
 from collections.abc import Callable
 from typing import Any, Literal, Self
 
-from pydantic import NonNegativeInt, PositiveFloat, PositiveInt, model_serializer, model_validator
+from pydantic import PositiveFloat, model_serializer, model_validator
 
+from fsr.core.settings import SettingsTable
 from fsr.corpus.camera import PRESETS, Camera
-from fsr.settings import Section
+from fsr.io.depth.layout import FrameLayout
 
 DESCRIPTION = "corpus.toml"
 
@@ -23,7 +24,7 @@ DIRECTIONS: dict[Direction, tuple[int, int]] = {
 """Which of our own axes each direction lies along, and with which sign."""
 
 
-class CameraDescription(Section):
+class CameraDescription(SettingsTable):
     """The sensor. Each key overrides the preset."""
 
     preset: Literal["kinect2", "kinect1"] = "kinect2"
@@ -54,21 +55,7 @@ class CameraDescription(Section):
         return dataclasses.replace(PRESETS[self.preset], **changes)
 
 
-class FrameLayout(Section):
-    """How frames lie in files that do not say so themselves."""
-
-    width: PositiveInt | None = None
-    height: PositiveInt | None = None
-    dtype: Literal["uint16", "int16", "uint32", "int32", "float32", "float64"] = "uint16"
-    byte_order: Literal["little", "big"] = "little"
-    header_bytes: NonNegativeInt = 0
-    variable: str | None = None
-    """Which of a file's several arrays holds the depth."""
-    frame_axis: Literal["first", "last"] | None = None
-    transposed: bool | None = None
-
-
-class CloudAxes(Section):
+class CloudAxes(SettingsTable):
     """Where the axes of point clouds point, as the camera sees it. None: told from the points."""
 
     x: Direction | None = None
@@ -83,7 +70,7 @@ class CloudAxes(Section):
         return self
 
 
-class CorpusDescription(Section):
+class CorpusDescription(SettingsTable):
     """The content of `corpus.toml`."""
 
     format: Literal[1] = 1

@@ -9,20 +9,20 @@ from typing import Self
 
 import numpy as np
 
-from fsr.arrays import Floats
-from fsr.corpus import limits
+from fsr.core import limits
+from fsr.core.arrays import Floats
+from fsr.core.digests import digest, digest_files
+from fsr.core.errors import FsrError
 from fsr.corpus.camera import Camera
-from fsr.corpus.clouds import CloudView, fit_view, is_cloud
+from fsr.corpus.depth.clouds import CloudView, fit_view, is_cloud
+from fsr.corpus.depth.frames import read_frames
+from fsr.corpus.depth.orientation import LEFT, present
 from fsr.corpus.description import CorpusDescription
-from fsr.corpus.digests import digest, digest_files
-from fsr.corpus.frames import read_frames
 from fsr.corpus.hand_only import holds_clouds, tell_segmented
-from fsr.corpus.listing import frame_files
-from fsr.corpus.orientation import LEFT, present
-from fsr.corpus.readers import FEATURE_SUFFIXES, READERS, suffix_of, unreadable
 from fsr.corpus.sources import CloudSource, DepthSource, FeatureSource, Source
-from fsr.errors import FsrError
-from fsr.formats.parameters import is_parameter_file, read_parameters
+from fsr.io.depth import FEATURE_SUFFIXES, READERS, suffix_of, unreadable
+from fsr.io.htk.parameters import is_parameter_file, read_parameters
+from fsr.io.listing import frame_files
 from fsr.workers import Workers
 
 # Raise it with any change that makes the same files read differently, so that caches expire.
@@ -42,11 +42,11 @@ class FileSource(Source):
         self._workers: Workers | None = None
 
     @contextmanager
-    def read_ahead(self) -> Iterator[Self]:
+    def prefetched(self) -> Iterator[Self]:
         with Workers(min(Workers().count, _MOST_READERS)) as workers:
-            hurried = copy(self)
-            hurried._workers = workers
-            yield hurried
+            prefetching = copy(self)
+            prefetching._workers = workers
+            yield prefetching
 
     def file_digests(self) -> bytes:
         """The digests of its files, one after another."""

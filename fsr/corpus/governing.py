@@ -5,11 +5,11 @@ import os
 from functools import cache
 from pathlib import Path
 
+from fsr.core.errors import FsrError
+from fsr.core.settings import read_settings
 from fsr.corpus.description import DESCRIPTION, CorpusDescription
 from fsr.corpus.rows import MANIFEST, manifest_rows, path_of
-from fsr.errors import FsrError
-from fsr.letters import compose
-from fsr.settings import read_settings
+from fsr.text.letters import compose
 
 # Notepad adds .txt, and Windows then hides it.
 _SPELLINGS = (DESCRIPTION, "Corpus.toml", "corpus.TOML", "CORPUS.TOML", "corpus.toml.txt")

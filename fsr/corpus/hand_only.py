@@ -10,13 +10,13 @@ from pathlib import Path
 
 import numpy as np
 
-from fsr.corpus.clouds import FEWEST_POINTS, fit_view, is_cloud
+from fsr.core.errors import FsrError
+from fsr.corpus.depth.clouds import FEWEST_POINTS, fit_view, is_cloud
+from fsr.corpus.depth.frames import read_frames
+from fsr.corpus.depth.orientation import present
 from fsr.corpus.description import CorpusDescription
-from fsr.corpus.frames import read_frames
-from fsr.corpus.listing import frame_files
-from fsr.corpus.orientation import present
-from fsr.corpus.readers import READERS, suffix_of
-from fsr.errors import FsrError
+from fsr.io.depth import READERS, suffix_of
+from fsr.io.listing import frame_files
 
 _RECORDINGS_SAMPLED, _FILES_SAMPLED = 12, 3
 _SAMPLED_IN_A_STACK = (0, 60, 10)

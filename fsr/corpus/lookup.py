@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from fsr.core.errors import FsrError
 from fsr.corpus.files import FileSource
 from fsr.corpus.governing import normal_path
 from fsr.corpus.manifest import MANIFEST, survey_corpus
 from fsr.corpus.records import Corpus, Recording
-from fsr.errors import FsrError
 
 
 def manifests_above(path: Path) -> Iterator[Path]:

@@ -4,24 +4,20 @@ import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
-from fsr.corpus import limits
+from fsr.core import limits
+from fsr.core.errors import FsrError
+from fsr.core.storage import folder_name
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.files import open_source
-from fsr.corpus.folders import WILDCARD, locate
 from fsr.corpus.governing import describe
 from fsr.corpus.hand_only import holds_clouds, tell_segmented
-from fsr.corpus.labels import LabelReader
-from fsr.corpus.records import Corpus, Recording, Split
+from fsr.corpus.records import Corpus, Recording
 from fsr.corpus.rows import COLUMNS, MANIFEST, MIRRORED, Row, manifest_rows, path_of
-from fsr.errors import FsrError
-from fsr.letters import Letters, compose
-from fsr.storage import folder_name
+from fsr.corpus.splits import SPLIT_NAMES, Split
+from fsr.io.folders import WILDCARD, locate
+from fsr.text.labels import LabelReader
+from fsr.text.letters import Letters, compose
 
-_SPLITS: dict[str, Split] = {
-    **dict.fromkeys(("train", "training"), "train"),
-    **dict.fromkeys(("dev", "development", "val", "valid", "validation"), "dev"),
-    **dict.fromkeys(("test", "testing"), "test"),
-}
 # A Polish Excel saves TRUE and FALSE in Polish.
 _ANSWERS: dict[str, bool | None] = {
     "": None,
@@ -111,7 +107,7 @@ class _RowReader:
                 raise FsrError(
                     f"its {name}, {row[name][:60]!r}, holds a control character. Retype it."
                 )
-        split = _SPLITS.get(row["split"].casefold())
+        split = SPLIT_NAMES.get(row["split"].casefold())
         if split is None:
             raise FsrError(f"its split is {row['split']!r}. Write train, test or dev.")
         letters = self._labels.read(row["label"])

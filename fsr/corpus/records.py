@@ -3,13 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.sources import FeatureSource, Source
-from fsr.letters import Letters
-
-Split = Literal["train", "dev", "test"]
+from fsr.corpus.splits import Split
+from fsr.text.letters import Letters
 
 
 def shown_name(name: str, synthetic: bool) -> str:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from fsr.corpus.spreadsheet import SEPARATORS, read_rows, read_text
-from fsr.errors import FsrError
-from fsr.letters import compose
+from fsr.core.errors import FsrError
+from fsr.text.letters import compose
+from fsr.text.spreadsheet import SEPARATORS, read_rows, read_text
 
 MANIFEST = "manifest.csv"
 COLUMNS = ("path", "signer", "label", "split")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from typing import Self
 
-from fsr.arrays import Floats
+from fsr.core.arrays import Floats
 from fsr.corpus.camera import Camera
 
 
@@ -18,7 +18,7 @@ class Source(ABC):
     def fingerprint(self) -> str:
         """A cheap digest that changes whenever the content, or the way it is read, does."""
 
-    def read_ahead(self) -> AbstractContextManager[Self]:
+    def prefetched(self) -> AbstractContextManager[Self]:
         """This source, with idle cores to read it. For a recording that is worked on alone."""
         return nullcontext(self)
 

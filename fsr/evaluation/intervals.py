@@ -16,7 +16,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fsr.arrays import Doubles
+from fsr.core.arrays import Doubles
 
 _DRAWS = 20_000
 _SEED = 0
@@ -43,9 +43,13 @@ class Difference:
 
 
 def estimate_rate(
-    scores: ArrayLike, *, groups: ArrayLike | None = None, units: ArrayLike | None = None
+    scores: ArrayLike,
+    *,
+    groups: ArrayLike | None = None,
+    units: ArrayLike | None = None,
+    weights: ArrayLike = 1,
 ) -> Rate:
-    """The mean score, with an interval from a seeded Bayesian bootstrap.
+    """The weighted mean score, with an interval from a seeded Bayesian bootstrap.
 
     Half a wholly wrong unit and half a wholly right one join the resampling. For right-or-wrong
     scores that gives Jeffreys' interval, and a flawless sample keeps an interval of some width.
@@ -54,7 +58,7 @@ def estimate_rate(
     >>> rate.value, round(rate.low), rate.high
     (100.0, 99, 100.0)
     """
-    tallies = list(_tally_units(scores, groups, units))
+    tallies = list(_tally_units(scores, groups, units, weights))
     value = np.mean([totals.sum() / sizes.sum() for totals, sizes in tallies])
     low, high = _interval(tuple(_kinds_of_unit(*tally) for tally in tallies))
     return Rate(100 * float(value), 100 * float(min(low, value)), 100 * float(max(high, value)))
@@ -93,7 +97,7 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 
 def _tally_units(
-    scores: ArrayLike, groups: ArrayLike | None, units: ArrayLike | None
+    scores: ArrayLike, groups: ArrayLike | None, units: ArrayLike | None, weights: ArrayLike = 1
 ) -> Iterator[tuple[Doubles, Doubles]]:
     """For each group, its units' total scores and numbers of samples."""
     values = np.asarray(scores, float)
@@ -103,8 +107,10 @@ def _tally_units(
     unit_of = np.arange(len(values)) if units is None else np.asarray(units)
     for group in np.unique(group_of):
         members = group_of == group
-        _, unit, sizes = np.unique(unit_of[members], return_inverse=True, return_counts=True)
-        yield np.bincount(unit, values[members]).astype(float), sizes.astype(float)
+        _, unit = np.unique(unit_of[members], return_inverse=True)
+        sizes = np.broadcast_to(weights, values.shape)[members]
+        totals = np.bincount(unit, values[members] * sizes)
+        yield totals.astype(float), np.bincount(unit, sizes).astype(float)
 
 
 def _kinds_of_unit(totals: Doubles, sizes: Doubles) -> _Kinds:

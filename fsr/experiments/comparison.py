@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from fsr.evaluation.results import Contrast, Metric, Scoresheet, contrast_systems
+from fsr.evaluation.predictions import Contrast, Metric, Predictions, contrast_systems
+from fsr.evaluation.published import Published
 from fsr.experiments.hard_cases import HardCases, find_hard_cases
-from fsr.experiments.published import Published
 from fsr.experiments.runner import Outcomes
 from fsr.experiments.study import Trial
 
@@ -33,9 +33,9 @@ class Heading:
 @dataclass(frozen=True)
 class Comparison:
     heading: Heading
-    sheets: Mapping[str, Scoresheet]
+    sheets: Mapping[str, Predictions]
     hard_cases: HardCases
-    rivals: Mapping[str, Scoresheet] = field(default_factory=dict)
+    rivals: Mapping[str, Predictions] = field(default_factory=dict)
     """Systems of another table, which the best of this one is tested against."""
 
     @property

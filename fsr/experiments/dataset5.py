@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from fsr.core.errors import FsrError
 from fsr.corpus import CorpusDescription, open_source
 from fsr.corpus.description import CameraDescription
 from fsr.corpus.records import Corpus, Recording
-from fsr.errors import FsrError
-from fsr.letters import parse_label
+from fsr.text.letters import parse_label
 
 FILE_NUMBERS = range(100, 500)
 """The first files can show a head or the wrong letter (Section 3.4)."""

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from fsr.evaluation.results import Scoresheet
+from fsr.evaluation.predictions import Predictions
 from fsr.experiments.runner import Outcomes
 from fsr.experiments.study import Trial
-from fsr.letters import Letters
-from fsr.recognizer.recipe import Incident, IncidentKind
+from fsr.models.recipe import Incident, IncidentKind
+from fsr.text.letters import Letters
 
 _NO_ANSWER = "Test recordings that could not be decoded; scored as empty answers"
 _CASES = {
@@ -53,8 +53,8 @@ def find_hard_cases(systems: Mapping[str, Sequence[Trial]], outcomes: Outcomes) 
     )
 
 
-def unanswered(sheets: Iterable[Scoresheet], what: str = _NO_ANSWER) -> Tally:
-    empty = {(a.path, a.signer) for sheet in sheets for a in sheet.answers if not a.hypothesis}
+def unanswered(sheets: Iterable[Predictions], what: str = _NO_ANSWER) -> Tally:
+    empty = {(a.id, a.signer) for sheet in sheets for a in sheet if not a.hypothesis}
     return Counter((what, signer) for _, signer in sorted(empty))
 
 

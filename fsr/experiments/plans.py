@@ -11,9 +11,9 @@ from fsr.experiments.sweep import Sweep, SweepPlan
 from fsr.experiments.timing import Timing, TimingPlan
 from fsr.experiments.unseen import Unseen, UnseenPlan, unseen_signers
 from fsr.hmm.engine import Engine
-from fsr.preparation.coverage import check_coverage
-from fsr.recognizer.paper import PaperRecipe
-from fsr.recognizer.settings import RecipeName
+from fsr.models.paper import PaperRecipe
+from fsr.models.settings import RecipeName
+from fsr.prepare.coverage import check_coverage
 from fsr.workers import Workers
 
 Plan = TablePlan | UnseenPlan | SweepPlan | TimingPlan

@@ -9,8 +9,8 @@ from typing import Any
 from fsr import __version__
 from fsr.corpus.records import Corpus
 from fsr.hmm.engine import Engine
-from fsr.letters import Letters
-from fsr.recognizer.settings import Settings
+from fsr.models.settings import Settings
+from fsr.text.letters import Letters
 
 _LIBRARIES = ("numpy", "numba", "scipy", "scikit-learn", "rapidfuzz", "matplotlib")
 

@@ -6,18 +6,19 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import chain
 
-from fsr.corpus.records import Recording, Split
-from fsr.evaluation.results import Answer, Scoresheet
+from fsr.corpus.records import Recording
+from fsr.corpus.splits import Split
+from fsr.evaluation.predictions import Prediction, Predictions
 from fsr.experiments.study import Network, Study, Training, Trial
 from fsr.features.extractor import Extractor
 from fsr.features.shelf import Track
 from fsr.hmm.engine import Engine
 from fsr.hmm.grammar import Grammar
-from fsr.letters import Letters
-from fsr.preparation.leaks import require_no_copied_tracks
-from fsr.recognizer.examples import Example, load_examples
-from fsr.recognizer.paper import PaperRecipe
-from fsr.recognizer.recipe import Incident, IncidentKind, Recipe, Speller
+from fsr.models.examples import Example, load_examples
+from fsr.models.paper import PaperRecipe
+from fsr.models.recipe import Incident, IncidentKind, Recipe, Speller
+from fsr.prepare.leaks import require_no_copied_tracks
+from fsr.text.letters import Letters
 from fsr.workers import Workers
 
 _Agenda = dict[Training, dict[tuple[Network, Split], list[Recording]]]
@@ -36,13 +37,13 @@ class Trained:
 
 @dataclass(frozen=True, slots=True)
 class Outcomes:
-    sheets: Mapping[Trial, Scoresheet]
+    sheets: Mapping[Trial, Predictions]
     trained: Mapping[Training, Trained]
     spellers: Mapping[Training, Speller]
     """Only those that were asked to be kept."""
 
-    def sheet(self, trials: Iterable[Trial]) -> Scoresheet:
-        return Scoresheet.join(self.sheets[trial] for trial in trials)
+    def sheet(self, trials: Iterable[Trial]) -> Predictions:
+        return Predictions.join(self.sheets[trial] for trial in trials)
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,9 +148,11 @@ def _left_out(
     ]
 
 
-def _score(recordings: Sequence[Recording], hypotheses: Sequence[Letters]) -> Scoresheet:
+def _score(recordings: Sequence[Recording], hypotheses: Sequence[Letters]) -> Predictions:
     pairs = zip(recordings, hypotheses, strict=True)
-    return Scoresheet(tuple(Answer(r.path, r.signer, r.letters, letters) for r, letters in pairs))
+    return Predictions(
+        tuple(Prediction(r.path, r.signer, r.letters, letters) for r, letters in pairs)
+    )
 
 
 def _work_through(jobs: Sequence[_Job], workers: Workers) -> list[_Done]:

@@ -1,4 +1,4 @@
-"""Table 7: isolated letters, one frame each, by the paper's SVM or our perceptron (Section 3.4)."""
+"""Table 7: isolated letters, one frame each, by the paper's SVM or our MLP (Section 3.4)."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,19 +9,19 @@ from typing import Any, Literal
 
 import numpy as np
 
-from fsr.arrays import Floats
+from fsr.core.arrays import Floats
+from fsr.core.errors import FsrError
 from fsr.corpus.records import Corpus, Recording
-from fsr.errors import FsrError
-from fsr.evaluation.results import Answer, Metric, Scoresheet
-from fsr.experiments import published
+from fsr.evaluation import published
+from fsr.evaluation.predictions import Metric, Prediction, Predictions
 from fsr.experiments.comparison import Comparison, Heading, variant_name
 from fsr.experiments.hard_cases import HardCases, LeftOut, unanswered
 from fsr.features.cache import load_tracks
 from fsr.features.names import select
 from fsr.features.tracks import hand_frames
-from fsr.letters import Letters
-from fsr.recognizer.improved.shapes import classify_shapes
-from fsr.recognizer.settings import RecipeName, Settings
+from fsr.models.improved.shapes import classify_shapes
+from fsr.models.settings import RecipeName, Settings
+from fsr.text.letters import Letters
 from fsr.workers import Workers
 
 StaticSplit = Literal["signer", "time"]
@@ -89,8 +89,10 @@ def classify_frames(plan: StaticPlan, workers: Workers) -> Comparison:
     for fold, letters in zip(plan.folds, map(iter, guesses), strict=True):
         for frame in fold.test:
             guess = next(letters) if frame.path in vectors else ()
-            answers.append(Answer(frame.path, frame.signer, frame.letters, guess, _series(frame)))
-    sheet = Scoresheet(tuple(answers))
+            answers.append(
+                Prediction(frame.path, frame.signer, frame.letters, guess, _series(frame))
+            )
+    sheet = Predictions(tuple(answers))
     handless = {f.path: f for fold in plan.folds for f in fold.train if f.path not in vectors}
     left_out = [
         LeftOut(path, frame.signer, _NO_HAND_IN_TRAINING) for path, frame in handless.items()

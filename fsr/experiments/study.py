@@ -4,15 +4,16 @@ from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
 
-from fsr.corpus.records import Corpus, Split
-from fsr.errors import FsrError
-from fsr.evaluation.results import Metric
-from fsr.experiments import published
+from fsr.core.errors import FsrError
+from fsr.corpus.records import Corpus
+from fsr.corpus.splits import Split
+from fsr.evaluation import published
+from fsr.evaluation.predictions import Metric
 from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar
-from fsr.letters import Letters
-from fsr.recognizer.paper import FREE_NETWORK_STATES, PaperRecipe
-from fsr.recognizer.recipe import Recipe
-from fsr.recognizer.settings import RecipeName, Settings
+from fsr.models.paper import FREE_NETWORK_STATES, PaperRecipe
+from fsr.models.recipe import Recipe
+from fsr.models.settings import RecipeName, Settings
+from fsr.text.letters import Letters
 
 
 class UnsuitableCorpusError(FsrError):

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
-from fsr.corpus.records import Split
-from fsr.evaluation.results import Contrast, Scoresheet, contrast_systems
+from fsr.corpus.splits import Split
+from fsr.evaluation.predictions import Contrast, Predictions, contrast_systems
 from fsr.experiments.hard_cases import HardCases, find_hard_cases
 from fsr.experiments.runner import Outcomes
 from fsr.experiments.study import Network, Study, Training, Trial
@@ -19,7 +19,7 @@ class Choice:
     """The state counts chosen, one for all signers or one for each, and their test results."""
 
     states: tuple[int, ...]
-    sheet: Scoresheet
+    sheet: Predictions
 
 
 @dataclass(frozen=True)
@@ -28,8 +28,8 @@ class Curve:
 
     network: Network
     topology: str
-    test: Mapping[int, Scoresheet]
-    dev: Mapping[int, Scoresheet]
+    test: Mapping[int, Predictions]
+    dev: Mapping[int, Predictions]
 
     @cached_property
     def chosen_on_test(self) -> Choice:
@@ -48,7 +48,7 @@ class Curve:
             return None
         counts = {one: self._best(self.test, [s for s in signers if s != one]) for one in signers}
         sheets = (self.test[states].by_signer[signer] for signer, states in counts.items())
-        return Choice(tuple(counts.values()), Scoresheet.join(sheets))
+        return Choice(tuple(counts.values()), Predictions.join(sheets))
 
     @property
     def choices(self) -> list[Choice]:
@@ -58,7 +58,7 @@ class Curve:
     def fair_basis(self) -> str:
         return "dev" if self.dev else "other signers"
 
-    def _best(self, sheets: Mapping[int, Scoresheet], signers: Sequence[str]) -> int:
+    def _best(self, sheets: Mapping[int, Predictions], signers: Sequence[str]) -> int:
         def mean_rate(states: int) -> float:
             theirs = sheets[states].by_signer
             return round(fmean(fmean(theirs[s].scores(self.network.metric)) for s in signers), 9)
@@ -66,7 +66,7 @@ class Curve:
         return max(sorted(sheets), key=mean_rate)  # Of equals, the fewest states win.
 
     @staticmethod
-    def _signers(sheets: Mapping[int, Scoresheet]) -> list[str]:
+    def _signers(sheets: Mapping[int, Predictions]) -> list[str]:
         return list(next(iter(sheets.values())).by_signer)
 
 
@@ -110,7 +110,7 @@ class SweepPlan:
         return [trial for trials in self.systems.values() for trial in trials]
 
     def result(self, outcomes: Outcomes) -> Sweep:
-        def sheets(network: Network, topology: str, split: Split) -> dict[int, Scoresheet]:
+        def sheets(network: Network, topology: str, split: Split) -> dict[int, Predictions]:
             trials = {n: self._trials(network, topology, n, split) for n in STATE_COUNTS}
             return {states: outcomes.sheet(some) for states, some in trials.items() if some}
 

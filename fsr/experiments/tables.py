@@ -3,7 +3,8 @@
 import re
 from itertools import chain
 
-from fsr.experiments import published
+from fsr.core.phrases import some_of
+from fsr.evaluation import published
 from fsr.experiments.comparison import Heading, TablePlan, variant_name
 from fsr.experiments.study import (
     Network,
@@ -13,9 +14,8 @@ from fsr.experiments.study import (
     UnsuitableCorpusError,
 )
 from fsr.features.names import select
-from fsr.letters import format_label
-from fsr.preparation.problems import some_of
-from fsr.recognizer.settings import RecipeName
+from fsr.models.settings import RecipeName
+from fsr.text.letters import format_label
 
 
 def table2(study: Study) -> TablePlan:

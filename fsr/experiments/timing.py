@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from time import perf_counter
 
-from fsr.arrays import Floats
+from fsr.core.arrays import Floats
 from fsr.corpus.records import Recording
 from fsr.corpus.sources import CloudSource, DepthSource, Source
 from fsr.experiments.comparison import variant_name
@@ -15,7 +15,7 @@ from fsr.features.cache import load_tracks
 from fsr.features.extractor import Extractor
 from fsr.features.tracks import hand_frames
 from fsr.hmm.engine import Engine
-from fsr.recognizer.settings import RecipeName
+from fsr.models.settings import RecipeName
 from fsr.workers import Workers
 
 _RECORDINGS_FOR_FRAMES = 10

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from fsr.evaluation.results import Scoresheet
+from fsr.evaluation.predictions import Predictions
 from fsr.experiments.comparison import variant_name
 from fsr.experiments.hard_cases import HardCases, find_hard_cases
 from fsr.experiments.runner import Outcomes
 from fsr.experiments.study import Network, Study, Training, Trial
-from fsr.recognizer.settings import RecipeName
+from fsr.models.settings import RecipeName
 
 Condition = tuple[Network, str | None]
 """The network, and the signer who was left out of training."""
@@ -17,7 +17,7 @@ Condition = tuple[Network, str | None]
 @dataclass(frozen=True, slots=True)
 class Unseen:
     name: str
-    sheets: Mapping[Condition, Mapping[str, Scoresheet]]
+    sheets: Mapping[Condition, Mapping[str, Predictions]]
     hard_cases: HardCases
 
 

@@ -10,13 +10,13 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from fsr.arrays import Floats
+from fsr.core.arrays import Floats
+from fsr.core.errors import FsrError
+from fsr.core.storage import cache_folder, write_atomically
 from fsr.corpus.sources import FeatureSource, Source
-from fsr.errors import FsrError
 from fsr.features.extractor import Extractor
 from fsr.features.tracks import extract_track
-from fsr.formats.parameters import encode_parameters, read_parameters
-from fsr.storage import cache_folder, write_atomically
+from fsr.io.htk.parameters import encode_parameters, read_parameters
 from fsr.workers import Workers
 
 

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from fsr.arrays import Doubles, Floats, Ints
+from fsr.core.arrays import Doubles, Floats, Ints
+from fsr.core.jit import kernel
 from fsr.features.moments import mean_vector
 from fsr.hand.cloud import FEWEST_POINTS, HandCloud
 from fsr.hand.symmetric import eigenvalues
-from fsr.jit import kernel
 
 _EPSILON = 1e-12
 

@@ -10,13 +10,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from fsr.arrays import Doubles, Floats, Ints
+from fsr.core.arrays import Doubles, Floats, Ints
+from fsr.core.jit import inline_kernel, kernel, reordering_kernel
 from fsr.features.moments import mean_and_deviation
 from fsr.features.occupancy import fit_to_grid, mark_surface, trace_lines
 from fsr.features.settings import DescriptorSettings
 from fsr.hand.cloud import FEWEST_POINTS, HandCloud
 from fsr.hand.normals import VECTOR
-from fsr.jit import inline_kernel, kernel, reordering_kernel
 
 Rule = tuple[float, float, float, float]
 """(a, b, c, d): with I of V voxels marked, OUT if I ≤ aV + b, else IN if I ≥ cV − d."""

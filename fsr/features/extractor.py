@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
-    from fsr.arrays import Floats
+    from fsr.core.arrays import Floats
     from fsr.hand.cloud import HandCloud
     from fsr.hand.settings import HandSettings
 

@@ -8,10 +8,10 @@ from typing import Self
 
 import numpy as np
 
-from fsr.arrays import Floats
+from fsr.core.arrays import Floats
+from fsr.core.jit import kernel
 from fsr.hand.cloud import HandCloud
 from fsr.hand.settings import HandSettings
-from fsr.jit import kernel
 
 # Raise it with any change here that alters a value, so that cached features are not reused.
 _VERSION = 1

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from fsr.arrays import Doubles, Floats, Ints
+from fsr.core.arrays import Doubles, Floats, Ints
+from fsr.core.jit import kernel
 from fsr.features.settings import DescriptorSettings
 from fsr.hand.cloud import FEWEST_POINTS, HandCloud
 from fsr.hand.voxels import voxel_centroids
-from fsr.jit import kernel
 
 NOISE, PLANE, CYLINDER, SPHERE, EDGE = range(5)
 _DISTANCE_BINS = 5

@@ -2,9 +2,9 @@
 
 import math
 
-from fsr.arrays import Floats
+from fsr.core.arrays import Floats
+from fsr.core.jit import kernel
 from fsr.hand.symmetric import Vector
-from fsr.jit import kernel
 
 
 @kernel

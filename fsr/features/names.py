@@ -1,6 +1,6 @@
 """The names of the paper's features, and the sets that its tables compare."""
 
-from fsr.errors import FsrError
+from fsr.core.errors import FsrError
 
 CELLS = ("top", "middle", "bottom")
 _VFH = ("phi_mean", "phi_std", "d_mean", "d_std")

@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from fsr.arrays import Floats, Ints
+from fsr.core.arrays import Floats, Ints
+from fsr.core.jit import inline_kernel, kernel
 from fsr.features.moments import farthest_distance, mean_vector
-from fsr.jit import inline_kernel, kernel
 
-Grid = NDArray[np.uint64]
+VoxelGrid = NDArray[np.uint64]
 """A word for each (x, y) with a bit for each z: small enough for the processor's first cache."""
 
 _SIDE = 64
@@ -39,7 +39,7 @@ def fit_to_grid(points: Floats) -> tuple[Floats, Ints]:
 
 
 @kernel
-def mark_surface(voxels: Ints) -> Grid:
+def mark_surface(voxels: Ints) -> VoxelGrid:
     """The grid, with the 3×3×3 block about each of the (3, n) voxels marked."""
     grid = np.zeros(_SIDE * _SIDE, np.uint64)
     for point in range(voxels.shape[1]):
@@ -62,7 +62,7 @@ def _start_and_step(start: int, change: int, per_step: float) -> tuple[np.int32,
 
 
 @kernel
-def trace_lines(grid: Grid, voxels: Ints, gap: int, visited: Floats, marked: Floats) -> None:
+def trace_lines(grid: VoxelGrid, voxels: Ints, gap: int, visited: Floats, marked: Floats) -> None:
     """Trace from each voxel i to voxel i + `gap`, which is left out, counting into both arrays."""
     count = voxels.shape[1] - gap
     starts, steps = np.empty(count, np.int64), np.empty(count, np.int64)

@@ -12,7 +12,7 @@ from fsr.features.settings import DescriptorSettings
 from fsr.hand.settings import HandSettings
 
 if TYPE_CHECKING:
-    from fsr.arrays import Floats
+    from fsr.core.arrays import Floats
     from fsr.hand.cloud import HandCloud
 
 # Raise it with any change here that alters a value, so that cached features are not reused.

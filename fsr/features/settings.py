@@ -4,10 +4,10 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from fsr.settings import Section
+from fsr.core.settings import SettingsTable
 
 
-class DescriptorSettings(Section):
+class DescriptorSettings(SettingsTable):
     """Our readings of Section 2.5; docs/features.md explains each."""
 
     distance_bins: Literal["centimetres", "relative"] = "centimetres"

@@ -12,8 +12,8 @@ from typing import IO, Any
 
 import numpy as np
 
-from fsr.arrays import Floats
-from fsr.errors import FsrError
+from fsr.core.arrays import Floats
+from fsr.core.errors import FsrError
 
 _MOST_BYTES_IN_MEMORY = 2**28
 

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fsr.arrays import Floats
+from fsr.core.arrays import Floats
 from fsr.corpus.sources import FeatureSource, Source
 from fsr.features.extractor import Extractor
-from fsr.hand.raising import spelling_span
+from fsr.hand.endpointing import find_endpoints
 
 if TYPE_CHECKING:
     from fsr.hand.cloud import HandCloud
@@ -33,7 +33,7 @@ def describe_clouds(
         rows.append(no_hand if cloud is None else extractor.describe(cloud))
         heights.append(np.nan if cloud is None else cloud.points[:, 1].mean())
     track = np.full((len(rows), len(no_hand)), np.nan, np.float32)
-    span = spelling_span(np.array(heights, np.float64), fps, extractor.hand.lowered_by)
+    span = find_endpoints(np.array(heights, np.float64), fps, extractor.hand.lowered_by)
     track[span] = np.reshape(rows[span], (-1, len(no_hand)))
     return track
 

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from fsr.arrays import Doubles, Floats, Ints
+from fsr.core.arrays import Doubles, Floats, Ints
+from fsr.core.jit import kernel
 from fsr.features.moments import farthest_distance, mean_and_deviation, mean_vector
 from fsr.features.settings import DescriptorSettings
 from fsr.hand.cloud import FEWEST_POINTS, HandCloud
-from fsr.jit import kernel
 
 _BINS = 45
 

@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from fsr.arrays import Floats
+from fsr.core.arrays import Floats
+from fsr.core.jit import kernel
 from fsr.hand.samples import STEEPEST_STEP, Samples
 from fsr.hand.settings import HandSettings
 from fsr.hand.surface import Surface
-from fsr.jit import kernel
 
 Mask = NDArray[np.uint8]
 

@@ -2,9 +2,9 @@
 
 import math
 
-from fsr.arrays import Ints
+from fsr.core.arrays import Ints
+from fsr.core.jit import kernel
 from fsr.hand.samples import Samples
-from fsr.jit import kernel
 
 Box = tuple[float, float, float, float, float]
 """In metres from a sample: top, bottom, left, right, and the reach in depth."""

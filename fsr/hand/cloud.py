@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fsr.arrays import Floats, Ints
+from fsr.core.arrays import Floats, Ints
 from fsr.hand.normals import estimate_normals
 from fsr.hand.settings import HandSettings
 from fsr.hand.voxels import voxel_centroids

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fsr.arrays import Flags, Floats
+from fsr.core.arrays import Flags, Floats
+from fsr.core.jit import kernel
 from fsr.hand.arm import Arm, Mask, pixels_on
 from fsr.hand.palm import Circle
 from fsr.hand.samples import Samples, grow
 from fsr.hand.surface import Surface
-from fsr.jit import kernel
 
 Direction = tuple[float, float]
 """A unit vector along (rows, columns)."""

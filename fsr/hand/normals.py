@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from fsr.arrays import Floats
+from fsr.core.arrays import Floats
+from fsr.core.jit import kernel, reordering_kernel
 from fsr.hand.symmetric import least_axis
-from fsr.jit import kernel, reordering_kernel
 
 VECTOR = 16
 """Short loops are padded to a multiple of this, so that no scalar loop follows the vector one."""

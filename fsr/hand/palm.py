@@ -6,10 +6,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from fsr.arrays import Floats, Ints
+from fsr.core.arrays import Floats, Ints
+from fsr.core.jit import kernel
 from fsr.hand.arm import Arm, Mask
 from fsr.hand.settings import HandSettings
-from fsr.jit import kernel
 
 # The filter runs on blocks of pixels. Its result is so smooth that nothing finer shows in it.
 _BLOCKS_PER_SIGMA = 5

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fsr.arrays import Floats, Ints
-from fsr.jit import kernel
+from fsr.core.arrays import Floats, Ints
+from fsr.core.jit import kernel
 
 STEEPEST_STEP = 0.03
 """Neighbouring samples further apart than this in depth, in metres, are on different surfaces."""

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from fsr.arrays import Floats, Ints
+from fsr.core.arrays import Floats, Ints
+from fsr.core.jit import kernel
 from fsr.hand.body import filled_share, is_desk, is_face
 from fsr.hand.samples import HAND_REACH, STEEPEST_STEP, Samples, grow, widest_disc
 from fsr.hand.settings import HandSettings
-from fsr.jit import kernel
 
 _MOST_SURFACES = 200
 _FINGERS_SHARE = 0.4

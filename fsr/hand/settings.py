@@ -4,13 +4,13 @@ from typing import Literal
 
 from pydantic import Field
 
-from fsr.settings import Section
+from fsr.core.settings import SettingsTable
 
 # Raise it with any change to this package that alters a cloud, so that cached features expire.
 _VERSION = 2
 
 
-class HandSettings(Section):
+class HandSettings(SettingsTable):
     """Sections 2.2 and 2.3 of the paper; docs/features.md explains each."""
 
     depth_threshold: float = Field(default=0.1, gt=0, le=1)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fsr.arrays import Floats
+from fsr.core.arrays import Floats
+from fsr.core.jit import kernel
 from fsr.hand.samples import HAND_REACH, Samples, grow
 from fsr.hand.settings import HandSettings
-from fsr.jit import kernel
 
 # In metres.
 _ARM_REACH = 0.4

@@ -2,7 +2,7 @@
 
 import math
 
-from fsr.jit import inline_kernel
+from fsr.core.jit import inline_kernel
 
 Vector = tuple[float, float, float]
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fsr.arrays import Flags, Floats
+from fsr.core.arrays import Flags, Floats
+from fsr.core.jit import kernel
 from fsr.corpus.camera import Camera
 from fsr.corpus.sources import CloudSource, DepthSource, Source
 from fsr.hand.arm import Arm, cut_out_arm
@@ -16,7 +17,6 @@ from fsr.hand.samples import sample, spacing_for
 from fsr.hand.search import find_hand
 from fsr.hand.settings import HandSettings
 from fsr.hand.surface import arm_surface
-from fsr.jit import kernel
 
 _STILL_ON_THE_HAND = 0.8
 

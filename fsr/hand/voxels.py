@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from fsr.arrays import Floats
-from fsr.jit import kernel
+from fsr.core.arrays import Floats
+from fsr.core.jit import kernel
 
 _AXIS_BITS = 21
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)

@@ -8,9 +8,9 @@ import math
 
 import numpy as np
 
-from fsr.arrays import Doubles, Floats, Ints
+from fsr.core.arrays import Doubles, Floats, Ints
+from fsr.core.jit import kernel
 from fsr.hmm.models import IMPOSSIBLE, LOG_ZERO
-from fsr.jit import kernel
 
 _NEGLIGIBLE = -math.log(1e10)
 

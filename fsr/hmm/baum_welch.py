@@ -4,15 +4,15 @@ import math
 
 import numpy as np
 
-from fsr.arrays import Doubles, Floats, Ints
+from fsr.core.arrays import Doubles, Floats, Ints
+from fsr.core.jit import kernel
 from fsr.hmm.alignment import backward, forward, log_add
 from fsr.hmm.estimation import ITERATIONS, TOLERANCE, Counts, Estimate, empty_counts, update
 from fsr.hmm.gaussians import training_densities
 from fsr.hmm.models import IMPOSSIBLE, LOG_ZERO
-from fsr.jit import kernel
 
 # A term this far below a sum's largest, in logarithms, cannot change a float32 total.
-_UNFELT = 36.0
+_PRUNING_THRESHOLD = 36.0
 
 
 @kernel
@@ -68,7 +68,7 @@ def _count_states(
         visits = LOG_ZERO
         for frame in range(first, end):
             through = alpha[state, frame] + beta[state, frame]
-            if through < peak - _UNFELT:
+            if through < peak - _PRUNING_THRESHOLD:
                 continue
             visits = log_add(visits, through)
             share = math.exp(through - likelihood)
@@ -114,7 +114,7 @@ def _count_arcs(
                 continue
             total = LOG_ZERO
             for crossing in crossings:
-                if crossing >= peak - _UNFELT:
+                if crossing >= peak - _PRUNING_THRESHOLD:
                     total = log_add(total, crossing)
             counts.arcs[state + 1, target + 1] += math.exp(total - likelihood)
         if arcs[state + 1, states + 1] > IMPOSSIBLE:

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fsr.arrays import Doubles, Floats, Ints
+from fsr.core.arrays import Doubles, Floats, Ints
+from fsr.core.jit import kernel
 from fsr.hmm.engine import Hypothesis, Segment
 from fsr.hmm.gaussians import tile_gaussians
 from fsr.hmm.models import IMPOSSIBLE, LOG_ZERO, ModelSet, log_probabilities
 from fsr.hmm.network import Network
 from fsr.hmm.trellis import Exits, Trellis
-from fsr.jit import kernel
 
 BEAM_WIDTH = 2000
 """Edges that survive each frame. A network with no more than this is searched exactly."""
@@ -18,7 +18,7 @@ BEAM_WIDTH = 2000
 
 class _Graph(NamedTuple):
     first_edge: Ints
-    """(J + 1,): junction j is left by the edges from `first_edge[j]` up to `first_edge[j + 1]`."""
+    """(J + 1,): node j is left by the edges from `first_edge[j]` up to `first_edge[j + 1]`."""
     model: Ints
     weight: Floats
     gaussians: Ints
@@ -72,15 +72,15 @@ class Search:
         self._tokens = _Tokens(
             np.empty(0, np.int32), np.empty((0, states + 1)), np.empty((0, states + 1), np.int32)
         )
-        self._junctions = np.flatnonzero(network.start > IMPOSSIBLE).astype(np.int32)
-        self._junction_scores = network.start[self._junctions]
+        self._nodes = np.flatnonzero(network.start > IMPOSSIBLE).astype(np.int32)
+        self._node_scores = network.start[self._nodes]
         self._slots = np.full(len(network.model), -1, np.int32)
 
     def advance(self, densities: Floats) -> None:
         """Take one frame, as the log density of each Gaussian."""
         decoder, frame = self._decoder, len(self.trellis)
         tokens = _enter(
-            self._tokens, self._junctions, self._junction_scores, frame, decoder.graph, self._slots
+            self._tokens, self._nodes, self._node_scores, frame, decoder.graph, self._slots
         )
         peaks = _advance(tokens, densities, decoder.graph)
         kept = np.flatnonzero(peaks > IMPOSSIBLE)
@@ -89,7 +89,7 @@ class Search:
         self._tokens = _Tokens._make(part.take(kept, axis=0) for part in tokens)
         exits = _exits(self._tokens, decoder.graph)
         self.trellis.append(exits)
-        self._junctions, self._junction_scores = decoder.network.target[exits.edges], exits.scores
+        self._nodes, self._node_scores = decoder.network.target[exits.edges], exits.scores
 
     def partial(self) -> Hypothesis:
         """The best path so far, which may stop within a transition or a word."""
@@ -109,13 +109,13 @@ class Search:
 
 @kernel
 def _enter(
-    tokens: _Tokens, junctions: Ints, arrivals: Doubles, frame: int, graph: _Graph, slots: Ints
+    tokens: _Tokens, nodes: Ints, arrivals: Doubles, frame: int, graph: _Graph, slots: Ints
 ) -> _Tokens:
-    """`tokens` and the edges that leave `junctions`. `slots` is all −1 before and after."""
+    """`tokens` and the edges that leave `nodes`. `slots` is all −1 before and after."""
     first_edge, count, columns = graph.first_edge, len(tokens.edges), tokens.scores.shape[1]
     room = count
-    for junction in junctions:
-        room += first_edge[junction + 1] - first_edge[junction]
+    for node in nodes:
+        room += first_edge[node + 1] - first_edge[node]
     room = min(room, len(slots))
     edges = np.empty(room, np.int32)
     scores = np.full((room, columns), LOG_ZERO)
@@ -126,8 +126,8 @@ def _enter(
         for state in range(1, columns):
             scores[slot, state] = tokens.scores[slot, state]
             entries[slot, state] = tokens.entries[slot, state]
-    for index, junction in enumerate(junctions):
-        for edge in range(first_edge[junction], first_edge[junction + 1]):
+    for index, node in enumerate(nodes):
+        for edge in range(first_edge[node], first_edge[node + 1]):
             if slots[edge] < 0:
                 slots[edge], edges[count] = count, edge
                 count += 1

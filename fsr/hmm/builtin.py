@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from fsr import __version__
-from fsr.arrays import Floats, Ints
-from fsr.formats.models import Hmm
+from fsr.core.arrays import Floats, Ints
+from fsr.core.jit import kernel
 from fsr.hmm.baum_welch import train_by_baum_welch
 from fsr.hmm.beam import BeamDecoder
 from fsr.hmm.decoder import Decoder
@@ -18,8 +18,8 @@ from fsr.hmm.grammar import Grammar
 from fsr.hmm.models import ModelSet, log_probabilities
 from fsr.hmm.network import build_network
 from fsr.hmm.viterbi_training import train_by_viterbi
-from fsr.jit import kernel
-from fsr.letters import Letters
+from fsr.io.htk.models import Hmm
+from fsr.text.letters import Letters
 from fsr.workers import Workers
 
 _SEQUENCES_A_BATCH = 25

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fsr.arrays import Doubles, Floats, Ints
+from fsr.core.arrays import Doubles, Floats, Ints
+from fsr.core.jit import kernel
 from fsr.hmm.engine import Hypothesis, Segment
 from fsr.hmm.gaussians import tile_gaussians
 from fsr.hmm.models import IMPOSSIBLE, LOG_ZERO, ModelSet, log_probabilities
 from fsr.hmm.network import Network
-from fsr.jit import kernel
 
 Indices = NDArray[np.uint32]
 Frames = NDArray[np.int64]
@@ -56,22 +56,22 @@ class Decoder:
     def decode(self, frames: Floats) -> Hypothesis:
         if len(frames) == 0:
             return Hypothesis()
-        score, junction, arrived_by, entered_at = _viterbi(
+        score, node, arrived_by, entered_at = _viterbi(
             self._tiles.log_densities(frames), self._layout
         )
         if score < IMPOSSIBLE:
             return Hypothesis()
         segments, end = [], len(frames)
         while end > 0:
-            edge, start = arrived_by[end - 1, junction], int(entered_at[end - 1, junction])
+            edge, start = arrived_by[end - 1, node], int(entered_at[end - 1, node])
             segments.append(Segment(self._units[edge], start, end))
-            junction, end = self._layout.source[edge], start
+            node, end = self._layout.source[edge], start
         return Hypothesis(tuple(reversed(segments)), score)
 
 
 @kernel
 def _viterbi(densities: Floats, layout: _Layout) -> tuple[float, int, Ints, Ints]:
-    """The best score and its last junction; and, for each frame and junction, the edge by which
+    """The best score and its last node; and, for each frame and node, the edge by which
     the best path arrived and the frame at which it entered that edge.
     """
     source, target, weight, gaussians, arcs, arc_used, start, final = layout
@@ -80,12 +80,12 @@ def _viterbi(densities: Floats, layout: _Layout) -> tuple[float, int, Ints, Ints
     scores = np.full((states + 2, edges), LOG_ZERO)
     entries = np.zeros((states + 2, edges), np.int64)
     best, best_entry = np.empty(edges), np.zeros(edges, np.int64)
-    junctions = start.copy()
+    nodes = start.copy()
     arrived_by = np.zeros((len(densities), len(start)), np.int32)
     entered_at = np.zeros((len(densities), len(start)), np.int32)
     for frame in range(len(densities)):
         for edge in range(edges):
-            scores[0, edge] = junctions[source[edge]] + weight[edge]
+            scores[0, edge] = nodes[source[edge]] + weight[edge]
             entries[0, edge] = frame
         # From the last state back, each reads its predecessors before they are overwritten.
         for state in range(states, 0, -1):
@@ -95,16 +95,16 @@ def _viterbi(densities: Floats, layout: _Layout) -> tuple[float, int, Ints, Ints
             for edge in range(edges):
                 entries[state, edge] = best_entry[edge]
         _best_predecessors(exit_state, scores, entries, arcs, arc_used, best, best_entry)
-        junctions.fill(LOG_ZERO)
+        nodes.fill(LOG_ZERO)
         for edge in range(edges):
-            if best[edge] > junctions[target[edge]]:
-                junctions[target[edge]] = best[edge]
+            if best[edge] > nodes[target[edge]]:
+                nodes[target[edge]] = best[edge]
                 arrived_by[frame, target[edge]] = edge
                 entered_at[frame, target[edge]] = best_entry[edge]
     total, last = LOG_ZERO, 0
-    for junction in range(len(junctions)):
-        if junctions[junction] + final[junction] > total:
-            total, last = junctions[junction] + final[junction], junction
+    for node in range(len(nodes)):
+        if nodes[node] + final[node] > total:
+            total, last = nodes[node] + final[node], node
     return total, last, arrived_by, entered_at
 
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from fsr.arrays import Floats
-from fsr.formats.models import Hmm
+from fsr.core.arrays import Floats
 from fsr.hmm.grammar import Grammar
 from fsr.hmm.models import ModelSet
-from fsr.letters import Letters, merge_transitions
+from fsr.io.htk.models import Hmm
+from fsr.text.letters import Letters, merge_transitions
 from fsr.workers import Workers
 
 

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fsr.arrays import Floats
-from fsr.formats.models import Hmm
+from fsr.core.arrays import Floats
+from fsr.core.jit import kernel
 from fsr.hmm.models import IMPOSSIBLE, LOG_ZERO
-from fsr.jit import kernel
+from fsr.io.htk.models import Hmm
 
 ITERATIONS = 20
 TOLERANCE = np.float32(1e-4)

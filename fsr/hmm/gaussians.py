@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fsr.arrays import Floats
-from fsr.jit import kernel
+from fsr.core.arrays import Floats
+from fsr.core.jit import kernel
 
 # A tile of Gaussians stays in the fastest cache while all frames pass, and a run of features is
 # added up in registers. Both are padded with zeros, which add nothing.

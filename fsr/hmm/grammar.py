@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from fsr.letters import Letters, transitions_of
+from fsr.text.letters import Letters, transitions_of
 
 
 @dataclass(frozen=True)

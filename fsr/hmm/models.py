@@ -6,10 +6,10 @@ from typing import Self
 
 import numpy as np
 
-from fsr.arrays import Floats, Ints
-from fsr.errors import FsrError
-from fsr.formats.models import Hmm
-from fsr.letters import Letters
+from fsr.core.arrays import Floats, Ints
+from fsr.core.errors import FsrError
+from fsr.io.htk.models import Hmm
+from fsr.text.letters import Letters
 
 LOG_ZERO = -1e10
 """HTK's stand-in for the logarithm of zero."""

@@ -1,4 +1,4 @@
-"""A grammar as a graph whose edges are models and whose vertices, the junctions, take no time."""
+"""A grammar as a graph whose edges are models and whose vertices, the nodes, take no time."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,17 +6,17 @@ from itertools import chain, repeat
 
 import numpy as np
 
-from fsr.arrays import Doubles, Flags, Floats, Ints
-from fsr.errors import FsrError
+from fsr.core.arrays import Doubles, Flags, Floats, Ints
+from fsr.core.errors import FsrError
 from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar, LetterNgram
 from fsr.hmm.models import LOG_ZERO
-from fsr.hmm.ngram import BOUNDARY, count_histories
-from fsr.letters import Letters, format_label, transitions_of
+from fsr.text.letters import Letters, format_label, transitions_of
+from fsr.text.ngram import BOUNDARY, count_histories
 
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """E edges, sorted by the junction that they leave, between J junctions."""
+    """E edges, sorted by the node that they leave, between J nodes."""
 
     source: Ints
     target: Ints
@@ -24,9 +24,9 @@ class Network:
     weight: Floats
     """(E,): the log probability of taking an edge."""
     start: Doubles
-    """(J,): the log probability of starting at a junction."""
+    """(J,): the log probability of starting at a node."""
     final: Doubles
-    """(J,): the log probability of ending at a junction."""
+    """(J,): the log probability of ending at a node."""
 
 
 def build_network(grammar: Grammar, units: Sequence[Letters]) -> Network:
@@ -41,12 +41,12 @@ def build_network(grammar: Grammar, units: Sequence[Letters]) -> Network:
 
 
 def _free_network(units: Sequence[Letters]) -> Network:
-    """A junction for each letter, and two between which lie the letters that are spelled alone."""
-    junctions: dict[Letters | str, int] = {}
+    """A node for each letter, and two between which lie the letters that are spelled alone."""
+    nodes: dict[Letters | str, int] = {}
     ends = [("before", "after") if len(unit) == 1 else (unit[:1], unit[1:]) for unit in units]
-    numbers = [[junctions.setdefault(end, len(junctions)) for end in pair] for pair in ends]
+    numbers = [[nodes.setdefault(end, len(nodes)) for end in pair] for pair in ends]
     source, target = np.array(numbers, np.int32).T
-    start, final = np.full((2, len(junctions)), LOG_ZERO)
+    start, final = np.full((2, len(nodes)), LOG_ZERO)
     start[source] = final[target] = 0.0
     model = source.argsort(kind="stable").astype(np.int32)
     weight = np.zeros(len(model), np.float32)
@@ -54,7 +54,7 @@ def _free_network(units: Sequence[Letters]) -> Network:
 
 
 def _prefix_tree(words: Sequence[Letters], units: Sequence[Letters]) -> Network:
-    """Junction 0 is the root, and edge e leads to junction e + 1. All words descend together."""
+    """Junction 0 is the root, and edge e leads to node e + 1. All words descend together."""
     chains, firsts, lengths = _spellable_chains(words, units)
     if not len(firsts):
         examples = ", ".join(map(format_label, words[:3])) or "it is empty"
@@ -92,10 +92,10 @@ def _spellable_chains(
 
 
 def _ngram_network(grammar: LetterNgram, units: Sequence[Letters]) -> Network:
-    """A junction for each history, and two between which lie the letters that are spelled alone."""
+    """A node for each history, and two between which lie the letters that are spelled alone."""
     alphabet = sorted({letter for unit in units for letter in unit})
-    chances, following, last = count_histories(grammar.words, alphabet, grammar.order)
-    weights = grammar.weight * np.log(chances)
+    probabilities, following, last = count_histories(grammar.words, alphabet, grammar.order)
+    weights = grammar.weight * np.log(probabilities)
     # A letter that is spelled alone counts as the transition to it from the boundary.
     models = np.full((len(alphabet) + 1, len(alphabet)), -1, np.int32)
     for model, unit in enumerate(units):
@@ -115,7 +115,7 @@ def _ngram_network(grammar: LetterNgram, units: Sequence[Letters]) -> Network:
     target[alone] = after
     final[target] = np.append(weights[:, BOUNDARY], 0.0)[target]
 
-    # HTK refuses a network with junctions that nothing joins.
+    # HTK refuses a network with nodes that nothing joins.
     is_joined = np.zeros(len(start), np.bool_)
     is_joined[source] = is_joined[target] = True
     number = is_joined.cumsum(dtype=np.int32) - 1

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fsr.arrays import Doubles, Ints
+from fsr.core.arrays import Doubles, Ints
 from fsr.hmm.engine import Hypothesis, Segment
 from fsr.hmm.models import IMPOSSIBLE
 from fsr.hmm.network import Network
-from fsr.letters import Letters
+from fsr.text.letters import Letters
 
 
 class Exits(NamedTuple):

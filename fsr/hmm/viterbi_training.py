@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from fsr.arrays import Floats, Ints
+from fsr.core.arrays import Floats, Ints
+from fsr.core.jit import kernel
 from fsr.hmm.alignment import best_path
 from fsr.hmm.estimation import (
     ITERATIONS,
@@ -15,7 +16,6 @@ from fsr.hmm.estimation import (
 )
 from fsr.hmm.gaussians import training_densities
 from fsr.hmm.models import IMPOSSIBLE
-from fsr.jit import kernel
 
 
 @kernel

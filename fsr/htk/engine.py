@@ -9,10 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fsr.arrays import Floats
-from fsr.formats.labels import Label, read_labels
-from fsr.formats.models import Hmm, format_floor, format_models, read_floor, read_models
-from fsr.formats.parameters import TICKS_PER_SECOND
+from fsr.core.arrays import Floats
 from fsr.hmm.engine import Hypothesis, Segment
 from fsr.hmm.grammar import Grammar
 from fsr.hmm.models import ModelSet
@@ -20,7 +17,10 @@ from fsr.htk.export import decoding_files
 from fsr.htk.names import htk_name, letters_of
 from fsr.htk.templates import render
 from fsr.htk.tools import HtkError, find_tools, workspace
-from fsr.letters import Letters
+from fsr.io.htk.labels import Label, read_labels
+from fsr.io.htk.models import Hmm, format_floor, format_models, read_floor, read_models
+from fsr.io.htk.parameters import TICKS_PER_SECOND
+from fsr.text.letters import Letters
 from fsr.workers import Workers
 
 # Errors that mean the data cannot fill the model, for which the recipe has a fallback.

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from fsr.formats.models import format_models, read_models
 from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar, LetterNgram, can_spell
 from fsr.hmm.models import IMPOSSIBLE, ModelSet
 from fsr.hmm.network import Network, build_network
 from fsr.htk.names import htk_name, letters_of
 from fsr.htk.templates import render
-from fsr.letters import Letters, transitions_of
+from fsr.io.htk.models import format_models, read_models
+from fsr.text.letters import Letters, transitions_of
 
 # HParse cuts names at 80 bytes.
 _LONGEST_WORD_NAME = 79
@@ -80,15 +80,15 @@ def _word_name(word: Letters, number: int) -> str:
 
 
 def _weighted(network: Network, names: Sequence[str]) -> str:
-    """HTK puts words on nodes, so each edge becomes a node between its two junctions."""
-    junctions = len(network.start)
-    entry, exit_ = junctions, junctions + 1
+    """HTK puts words on nodes, so each edge becomes a word node between two null nodes."""
+    null_nodes = len(network.start)
+    entry, exit_ = null_nodes, null_nodes + 1
     starts = np.flatnonzero(network.start > IMPOSSIBLE)
     finals = np.flatnonzero(network.final > IMPOSSIBLE)
-    links = [(entry, int(junction), float(network.start[junction])) for junction in starts]
-    links += [(int(junction), exit_, float(network.final[junction])) for junction in finals]
+    links = [(entry, int(null), float(network.start[null])) for null in starts]
+    links += [(int(null), exit_, float(network.final[null])) for null in finals]
     edges = zip(network.source, network.target, network.weight, strict=True)
     for node, (source, target, weight) in enumerate(edges, start=exit_ + 1):
         links += [(int(source), node, float(weight)), (node, int(target), 0.0)]
-    nodes = ["!NULL"] * (junctions + 2) + [names[model] for model in network.model]
+    nodes = ["!NULL"] * (null_nodes + 2) + [names[model] for model in network.model]
     return render("weighted.slf", nodes=nodes, links=links)

@@ -2,7 +2,7 @@
 
 import re
 
-from fsr.letters import Letters
+from fsr.text.letters import Letters
 
 _LETTER = re.compile(r"x([0-9a-f]+)x|([A-Z])")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 import fsr
-from fsr.formats.models import Hmm, parse_models
+from fsr.io.htk.models import Hmm, parse_models
 
 
 def render(template: str, **values: object) -> str:

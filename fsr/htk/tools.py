@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from fsr.arrays import Floats
-from fsr.errors import FsrError
-from fsr.formats.parameters import encode_parameters
+from fsr.core.arrays import Floats
+from fsr.core.errors import FsrError
+from fsr.io.htk.parameters import encode_parameters
 
 TOOLS = ("HCompV", "HInit", "HRest", "HParse", "HVite")
 

@@ -8,17 +8,17 @@ from statistics import median
 
 import numpy as np
 
-from fsr.arrays import Floats, Ints
+from fsr.core.arrays import Floats, Ints
+from fsr.core.errors import FsrError
 from fsr.corpus import describe, open_source
 from fsr.corpus.lookup import find_listed, manifests_above
 from fsr.corpus.sources import FeatureSource, Source
-from fsr.errors import FsrError
 from fsr.features.extractor import Extractor
 from fsr.features.tracks import describe_clouds
 from fsr.hand.cloud import HandCloud
 from fsr.hand.settings import HandSettings
 from fsr.hand.tracker import hand_clouds
-from fsr.recognizer.model_file import ModelCard
+from fsr.models.model_file import ModelCard
 from fsr.recognizer.pace import repeats
 
 Recording = Source | Path | str
@@ -66,8 +66,8 @@ class Inputs:
         if isinstance(source, FeatureSource):
             track = self._in_trained_order(source)
         else:
-            with source.read_ahead() as hurried:
-                clouds = islice(hand_clouds(hurried, self.extractor.hand), longest + 1)
+            with source.prefetched() as prefetching:
+                clouds = islice(hand_clouds(prefetching, self.extractor.hand), longest + 1)
                 track = describe_clouds(_noting_areas(clouds, areas), self.extractor, source.fps)
         if len(track) > longest:
             raise FsrError(

@@ -7,30 +7,30 @@ from pathlib import Path
 from statistics import median_low
 from typing import Self
 
-from fsr.blas import one_blas_thread
+from fsr.core.errors import FsrError
+from fsr.core.storage import write_atomically
 from fsr.corpus import CorpusDescription, open_corpus
 from fsr.corpus.camera import Camera
 from fsr.corpus.records import Corpus
 from fsr.corpus.sources import FeatureSource, Source
-from fsr.errors import FsrError
 from fsr.features.extractor import Extractor
-from fsr.formats.parameters import encode_parameters
 from fsr.hand.tracker import hand_clouds
 from fsr.hmm.engine import Engine
 from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar, LetterNgram
-from fsr.letters import Letters, format_label, parse_label
-from fsr.recognizer.engines import open_engine
-from fsr.recognizer.examples import load_examples
-from fsr.recognizer.improved.adaptation import AdaptableSpeller
+from fsr.io.htk.parameters import encode_parameters
+from fsr.models.engines import open_engine
+from fsr.models.examples import load_examples
+from fsr.models.improved.adaptation import AdaptableSpeller
+from fsr.models.model_file import ModelCard, read_model, write_model
+from fsr.models.reader import WordReader
+from fsr.models.recipe import Speller
+from fsr.models.settings import RecipeName, Settings
+from fsr.models.words import Word
 from fsr.recognizer.inputs import Inputs, Recording, typical_areas
-from fsr.recognizer.model_file import ModelCard, read_model, write_model
-from fsr.recognizer.reader import WordReader
-from fsr.recognizer.recipe import Speller
-from fsr.recognizer.settings import RecipeName, Settings
 from fsr.recognizer.stream import Stream
-from fsr.recognizer.words import Word
-from fsr.storage import write_atomically
+from fsr.text.letters import Letters, format_label, parse_label
 from fsr.workers import Workers
+from fsr.workers.blas import one_blas_thread
 
 Spelling = str | Letters
 
@@ -88,7 +88,7 @@ class Recognizer:
         write_model(Path(path), self.card, self.speller, self.grammar)
 
     def with_dictionary(self, words: Iterable[Spelling]) -> Self:
-        """Answer only with these words."""
+        """Prediction only with these words."""
         return replace(self, grammar=Dictionary(_words(words)))
 
     def with_ngram(self, words: Iterable[Spelling], order: int = 3) -> Self:
@@ -121,8 +121,8 @@ class Recognizer:
             raise FsrError("Ready features do not show where words end. Give depth or clouds.")
         camera = replace(self.card.description.camera.build(), fps=source.fps)
         stream = self.stream(camera, pause=pause, n_best=n_best)
-        with source.read_ahead() as hurried:
-            updates = map(stream.push_cloud, hand_clouds(hurried, self.extractor.hand))
+        with source.prefetched() as prefetching:
+            updates = map(stream.push_cloud, hand_clouds(prefetching, self.extractor.hand))
             yield from (update.word for update in updates if update.word)
         if last := stream.finish():
             yield last

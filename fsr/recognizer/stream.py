@@ -6,20 +6,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fsr.arrays import Floats
+from fsr.core.arrays import Floats
+from fsr.core.errors import FsrError
 from fsr.corpus.camera import Camera
-from fsr.corpus.units import tell_unit
-from fsr.errors import FsrError
+from fsr.corpus.depth.units import infer_unit
 from fsr.hand.cloud import HandCloud
-from fsr.hand.raising import STILL
+from fsr.hand.endpointing import STILL
 from fsr.hand.tracker import HandTracker
 from fsr.hmm.beam import Search
-from fsr.letters import format_label
+from fsr.models.reader import WordReader
+from fsr.models.recipe import Transform
+from fsr.models.words import Word
 from fsr.recognizer.inputs import Inputs
 from fsr.recognizer.pace import repeats
-from fsr.recognizer.reader import WordReader
-from fsr.recognizer.recipe import Transform
-from fsr.recognizer.words import Word
+from fsr.text.letters import format_label
 
 # Frames over which the hand's speed is measured.
 _SPEED_FRAMES = 2
@@ -113,7 +113,7 @@ class Stream:
 
     def push(self, depth: Floats) -> Update:
         """Take the next (rows, columns) frame: depth in metres, with 0 or NaN where missing."""
-        if depth.ndim != 2 or depth.dtype.kind != "f" or tell_unit(depth[::8, ::8]) != 1:
+        if depth.ndim != 2 or depth.dtype.kind != "f" or infer_unit(depth[::8, ::8]) != 1:
             raise FsrError(
                 f"A frame must be a 2D array of metres. This one is {depth.dtype}, of shape "
                 f"{depth.shape}, and reaches {np.nanmax(depth, initial=0):g}. "
@@ -187,7 +187,7 @@ class Stream:
     def _starts_word(self, densities: Floats, velocity: Floats) -> bool:
         if self._held is None:
             return bool(-_FALLING < velocity[1] < STILL)
-        odds = self._reader.evidence * densities[self._gaussians]
+        odds = self._reader.acoustic_scale * densities[self._gaussians]
         finals = odds[:, -1]
         is_formed = finals.max() > odds.max() - _FORMED_ODDS
         is_new = finals.max() > finals[self._final_letters == self._held].max() + _NEW_LETTER_ODDS

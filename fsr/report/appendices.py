@@ -5,36 +5,36 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from fsr.corpus.spreadsheet import write_csv
-from fsr.evaluation.results import Contrast, Metric, Scoresheet
+from fsr.evaluation.predictions import Contrast, Metric, Predictions
+from fsr.evaluation.published import Published
 from fsr.experiments.hard_cases import HardCases
-from fsr.experiments.published import Published
 from fsr.experiments.tables import listed
-from fsr.letters import format_label
 from fsr.report.folder import ResultsFolder
 from fsr.report.tables import Cell, Row, Table, write_latex, write_values
+from fsr.text.letters import format_label
+from fsr.text.spreadsheet import write_csv
 
 INTERVALS = "Brackets hold 95% intervals."
 WHISKERS = "Whiskers are 95% intervals."
 
 
-def details_of(sheet: Scoresheet, metric: Metric) -> dict[str, Cell]:
+def details_of(sheet: Predictions, metric: Metric) -> dict[str, Cell]:
     """A cell's rate, then both metrics, with their intervals and the counts behind them."""
     shown, letters, words = map(sheet.rate, (metric, Metric.LETTERS, Metric.WORDS))
-    wrong = tuple(answer for answer in sheet.answers if answer.hypothesis != answer.reference)
-    edits = Scoresheet(wrong).confusions(Metric.LETTERS)
+    wrong = tuple(answer for answer in sheet if answer.hypothesis != answer.reference)
+    edits = Predictions(wrong).confusions(Metric.LETTERS)
     return {
         "metric": metric.value,
         **{"rate": shown.value, "low": shown.low, "high": shown.high},
         **{"letter_rate": letters.value, "letter_low": letters.low, "letter_high": letters.high},
         **{"word_accuracy": words.value, "word_low": words.low, "word_high": words.high},
-        "recordings": len(sheet.answers),
-        "words_right": len(sheet.answers) - len(wrong),
-        "letters": sum(len(answer.reference) for answer in sheet.answers),
+        "recordings": len(sheet),
+        "words_right": len(sheet) - len(wrong),
+        "letters": sum(len(answer.reference) for answer in sheet),
         "substitutions": edits.substitutions,
         "insertions": edits.insertions,
         "deletions": edits.deletions,
-        "undecodable": sum(not answer.hypothesis for answer in sheet.answers),
+        "undecodable": sum(not answer.hypothesis for answer in sheet),
     }
 
 
@@ -45,11 +45,11 @@ def write_rows(rows: Sequence[Mapping[str, Cell]], name: str, folder: ResultsFol
     write_values(folder.path / f"{name}.csv", ["corpus", *header], values)
 
 
-def write_hypotheses(sheets: Mapping[str, Scoresheet], path: Path) -> None:
+def write_hypotheses(sheets: Mapping[str, Predictions], path: Path) -> None:
     rows = (
-        (one.path, one.signer, system, format_label(one.reference), format_label(one.hypothesis))
+        (one.id, one.signer, system, format_label(one.reference), format_label(one.hypothesis))
         for system, sheet in sheets.items()
-        for one in sheet.answers
+        for one in sheet
     )
     write_csv(path, ["path", "signer", "system", "reference", "hypothesis"], rows)
 
@@ -124,10 +124,10 @@ def hard_case_tables(cases: HardCases, only: Collection[str] | None = None) -> l
     return [Table("Hard cases, by signer.", ["Systems", "Count", "Case"], rows)] if rows else []
 
 
-def warning_notes(cases: HardCases, sheets: Iterable[Scoresheet]) -> list[str]:
+def warning_notes(cases: HardCases, sheets: Iterable[Predictions]) -> list[str]:
     """What a reader of the main table has to know."""
     notes = []
-    empty = {answer.path for sheet in sheets for answer in sheet.answers if not answer.hypothesis}
+    empty = {answer.id for sheet in sheets for answer in sheet if not answer.hypothesis}
     if empty:
         notes.append(f"Samples with no answer from some system, scored as wrong: {len(empty)}.")
     if cases.unspellable:

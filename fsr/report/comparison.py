@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from fsr.evaluation.intervals import Rate
-from fsr.evaluation.results import Metric
+from fsr.evaluation.predictions import Metric
+from fsr.evaluation.published import DEVIATION, MEAN
 from fsr.experiments.comparison import Comparison
-from fsr.experiments.published import DEVIATION, MEAN
 from fsr.report import appendices
 from fsr.report.confusions import draw_confusions
 from fsr.report.folder import ResultsFolder

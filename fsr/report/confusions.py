@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 
-from fsr.arrays import Ints
+from fsr.core.arrays import Ints
 from fsr.evaluation.metrics import GAP, Confusions
 from fsr.report.names import alphabetically
 from fsr.report.style import FAINT, INK, ONE_COLUMN, SERIES, TWO_COLUMNS, figure, shorten_apart

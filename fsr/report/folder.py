@@ -9,10 +9,10 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from fsr.core.errors import FsrError
+from fsr.core.storage import write_atomically
 from fsr.corpus.records import shown_name
-from fsr.errors import FsrError
 from fsr.report.names import one_line
-from fsr.storage import write_atomically
 
 FORMAT_VERSION = 1
 

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from fsr.core.storage import write_atomically
 from fsr.report.folder import ResultsFolder
 from fsr.report.style import DOTS_AN_INCH, Picture
 from fsr.report.tables import Table
-from fsr.storage import write_atomically
 
 _SCREEN_PIXELS_AN_INCH = 138
 

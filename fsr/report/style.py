@@ -18,8 +18,8 @@ from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.textpath import text_to_path
 
+from fsr.core.storage import write_atomically
 from fsr.report.names import one_line
-from fsr.storage import write_atomically
 
 ONE_COLUMN = 3.4
 """Inches: a column of a two-column journal page."""

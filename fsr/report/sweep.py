@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from fsr.evaluation.results import Scoresheet
-from fsr.experiments.published import AUTHORS_RECORDINGS, MEAN
+from fsr.evaluation.predictions import Predictions
+from fsr.evaluation.published import AUTHORS_RECORDINGS, MEAN
 from fsr.experiments.study import Network
 from fsr.experiments.sweep import STATE_COUNTS, Choice, Curve, Sweep, system_name
 from fsr.report import appendices
@@ -99,7 +99,7 @@ def _published() -> Table:
 
 
 def _details(curves: Sequence[Curve]) -> Iterator[dict[str, Cell]]:
-    def rows(sheet: Scoresheet, network: Network) -> Iterator[dict[str, Cell]]:
+    def rows(sheet: Predictions, network: Network) -> Iterator[dict[str, Cell]]:
         for person, part in [*sheet.by_signer.items(), (MEAN, sheet)]:
             yield {"person": person, **appendices.details_of(part, network.metric)}
 

@@ -1,6 +1,6 @@
 """Write the times of a frame and of a sequence."""
 
-from fsr.experiments import published
+from fsr.evaluation import published
 from fsr.experiments.timing import Timing
 from fsr.report.folder import ResultsFolder
 from fsr.report.page import Section

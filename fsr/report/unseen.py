@@ -5,19 +5,19 @@ from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
-from fsr.evaluation.results import Contrast, Scoresheet, contrast_pairs
-from fsr.experiments import published
+from fsr.evaluation import published
+from fsr.evaluation.predictions import Contrast, Predictions, contrast_pairs
 from fsr.experiments.study import Network
 from fsr.experiments.unseen import Condition, Unseen
-from fsr.letters import Letters
 from fsr.report import appendices
 from fsr.report.folder import ResultsFolder
 from fsr.report.page import Section
 from fsr.report.rates import Panel, draw_rates
 from fsr.report.style import ONE_COLUMN, Picture
 from fsr.report.tables import Cell, Table, write_table
+from fsr.text.letters import Letters
 
-_Sheets = Mapping[Condition, Mapping[str, Scoresheet]]
+_Sheets = Mapping[Condition, Mapping[str, Predictions]]
 
 
 def write_unseen(result: Unseen, folder: ResultsFolder) -> Section:
@@ -57,7 +57,7 @@ def _system_name(system: str, condition: Condition) -> str:
     return f"{system}, {network.value}, {_training(without)}"
 
 
-def _contrasts(sheets: _Sheets, named: Mapping[str, Scoresheet]) -> Iterator[Contrast]:
+def _contrasts(sheets: _Sheets, named: Mapping[str, Predictions]) -> Iterator[Contrast]:
     """Between the fully trained systems, and of each against itself with a signer left out."""
     for network in dict.fromkeys(network for network, _ in sheets):
         whole = {system: _system_name(system, (network, None)) for system in sheets[network, None]}
@@ -67,7 +67,7 @@ def _contrasts(sheets: _Sheets, named: Mapping[str, Scoresheet]) -> Iterator[Con
         yield from contrast_pairs(named, pairs, network.metric)
 
 
-def _any_sheet(sheets: _Sheets) -> Scoresheet:
+def _any_sheet(sheets: _Sheets) -> Predictions:
     return next(sheet for systems in sheets.values() for sheet in systems.values())
 
 
@@ -123,7 +123,7 @@ def _store(sheets: _Sheets) -> list[dict[str, Any]]:
             "network": network.value,
             "without": without,
             "hypotheses": {
-                system: [" ".join(answer.hypothesis) for answer in sheet.answers]
+                system: [" ".join(answer.hypothesis) for answer in sheet]
                 for system, sheet in systems.items()
             },
         }
@@ -133,12 +133,12 @@ def _store(sheets: _Sheets) -> list[dict[str, Any]]:
 
 def _recall(result: Unseen, record: Mapping[str, Any]) -> _Sheets:
     """The record is of the same corpus, so its hypotheses are in the order of today's answers."""
-    answers = _any_sheet(result.sheets).answers
+    answers = _any_sheet(result.sheets)
 
-    def sheet(stored: list[str]) -> Scoresheet:
+    def sheet(stored: list[str]) -> Predictions:
         hypotheses: list[Letters] = [tuple(letters.split()) for letters in stored]
         pairs = zip(answers, hypotheses, strict=True)
-        return Scoresheet(tuple(replace(answer, hypothesis=then) for answer, then in pairs))
+        return Predictions(tuple(replace(answer, hypothesis=then) for answer, then in pairs))
 
     return {
         (Network(row["network"]), row["without"]): {

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fsr.arrays import Doubles
+from fsr.core.arrays import Doubles
 from fsr.synthetic.geometry import length, unit, unit_across
 from fsr.synthetic.hand import Hand
 from fsr.synthetic.pose import (

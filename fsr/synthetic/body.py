@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fsr.arrays import Doubles
+from fsr.core.arrays import Doubles
 from fsr.synthetic.geometry import balls, length, limbs, rotation, unit, unit_across
 from fsr.synthetic.hand import Hand
 from fsr.synthetic.pose import ELBOW, TURN, WRIST

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fsr.arrays import Doubles
+from fsr.core.arrays import Doubles
 
 
 def dot(first: Doubles, second: Doubles) -> Doubles:

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from fsr.arrays import Doubles
+from fsr.core.arrays import Doubles
 from fsr.synthetic.geometry import balls, length, limbs, unit, unit_across
 from fsr.synthetic.pose import FINGERS, INDEX, THUMB
 

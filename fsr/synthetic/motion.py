@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fsr.arrays import Doubles
-from fsr.letters import Letters
+from fsr.core.arrays import Doubles
 from fsr.synthetic.alphabet import LETTERS, LOWERED, RELAXED
 from fsr.synthetic.pose import ARM, PART_OF_COLUMN, PARTS, POSE_SIZE, THUMB, TURN, WRIST
 from fsr.synthetic.signers import Scatter, Signer
+from fsr.text.letters import Letters
 
 _EACH_SERIES = Scatter(flexion=2, spread=1, thumb=1.5, turn=(6, 5, 5), wrist=14)
 _EACH_TAKE = Scatter(flexion=1.5, spread=0.8, thumb=1.5, turn=(3, 3, 3), wrist=7)

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import permutations, product
 
-from fsr.corpus.records import Corpus, Recording, Split
+from fsr.corpus.records import Corpus, Recording
+from fsr.corpus.splits import Split
 from fsr.synthetic.alphabet import LETTERS
 from fsr.synthetic.sources import SpelledWord
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from fsr.arrays import Floats, Ints
-from fsr.jit import inline_kernel, kernel, reordering_kernel
+from fsr.core.arrays import Floats, Ints
+from fsr.core.jit import inline_kernel, kernel, reordering_kernel
 
 _ZERO, _ONE = np.float32(0), np.float32(1)
 _X, _Y = np.intp(0), np.intp(1)  # For each plain integer, numba would compile a kernel anew.

@@ -5,9 +5,9 @@ from functools import cache
 
 import numpy as np
 
-from fsr.arrays import Doubles, Floats, Ints
+from fsr.core.arrays import Doubles, Floats, Ints
+from fsr.core.jit import kernel
 from fsr.corpus.camera import KINECT2
-from fsr.jit import kernel
 from fsr.synthetic.body import STILL_BODY
 from fsr.synthetic.raycast import draw_limbs
 from fsr.synthetic.signers import random_stream
@@ -93,19 +93,22 @@ def _measure_signer(
     for row in range(1, ROWS - 1):
         first, end = max(spans[row, 0], 1), min(spans[row, 1], COLUMNS - 1)
         above, below, here = scene[row - 1, first:], scene[row + 1, first:], scene[row, first - 1 :]
-        errors, chances = normal[offsets[row, 0] + first :], uniform[offsets[row, 1] + first :]
+        errors, probabilities = (
+            normal[offsets[row, 0] + first :],
+            uniform[offsets[row, 1] + first :],
+        )
         measured = frame[row, first:end]
         for pixel in range(len(measured)):
-            depth, chance = here[pixel + 1], chances[pixel]
+            depth, probability = here[pixel + 1], probabilities[pixel]
             behind = max(max(above[pixel], below[pixel]), max(here[pixel], here[pixel + 2]))
             step = max(behind - depth, zero)
             noise = _NOISE + _NOISE_PER_SQUARE_METRE * depth * depth
             noise += _NOISE_PER_STEP * min(step, _EDGE_STEP)
             edge = step > _EDGE_STEP
             # A flying pixel mixes light from both sides of an edge, mostly from the near one.
-            mixing = max(one - (one - chance) * (one / _EDGE_FLYING), zero) if edge else zero
+            mixing = max(one - (one - probability) * (one / _EDGE_FLYING), zero) if edge else zero
             depth += noise * errors[pixel] + step * mixing * mixing * mixing
-            lost = chance < (_EDGE_DROPOUTS if edge else _DROPOUTS)
+            lost = probability < (_EDGE_DROPOUTS if edge else _DROPOUTS)
             measured[pixel] = (zero if lost else np.rint(depth * _THOUSAND)) * _MILLIMETRE
 
 

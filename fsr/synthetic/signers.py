@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from fsr.arrays import Doubles
+from fsr.core.arrays import Doubles
 from fsr.synthetic.alphabet import LETTERS
 from fsr.synthetic.hand import Hand
 from fsr.synthetic.pose import ELBOW, FINGERS, PARTS, POSE_SIZE, THUMB, TURN, WRIST

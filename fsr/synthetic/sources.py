@@ -4,15 +4,15 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from fsr.arrays import Floats
+from fsr.core.arrays import Floats
+from fsr.core.errors import FsrError
 from fsr.corpus.camera import KINECT2
 from fsr.corpus.sources import DepthSource
-from fsr.errors import FsrError
-from fsr.letters import Letters, format_label, parse_label
 from fsr.synthetic.alphabet import LETTERS
 from fsr.synthetic.body import right_arm
 from fsr.synthetic.motion import Performance, perform_session, perform_word
 from fsr.synthetic.signers import STYLES, draw_signer, random_stream
+from fsr.text.letters import Letters, format_label, parse_label
 
 SIMULATOR_VERSION = 4
 """Part of every fingerprint. Raise it whenever frames change, or cached features go stale."""

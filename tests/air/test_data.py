@@ -11,7 +11,7 @@ from fsr.air.data.points import Axes, as_stroke, read_stroke
 from fsr.air.data.samples import writers_of
 from fsr.air.data.scans import as_scans, read_image
 from fsr.air.strokes import spread_evenly
-from fsr.errors import FsrError
+from fsr.core.errors import FsrError
 from tests.air.scenes import written
 
 POINTS = [[1.5, 2], [3, -4], [0, 6]]

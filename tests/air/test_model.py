@@ -4,8 +4,8 @@ import pytest
 from fsr.air.data import open_dataset
 from fsr.air.generated import LATIN
 from fsr.air.settings import AirSettings
-from fsr.errors import FsrError
-from fsr.settings import read_settings
+from fsr.core.errors import FsrError
+from fsr.core.settings import read_settings
 from tests.air.scenes import written
 
 torch = pytest.importorskip("torch")
@@ -23,8 +23,8 @@ def test_the_papers_network_has_its_size():
 def test_decoding_sums_over_alignments():
     # Outputs: two classes, the scribble and the blank.
     frames = torch.tensor([[0.6, 0.1, 0.0, 0.3], [0.1, 0.7, 0.0, 0.2]]).clamp(min=1e-12).log()
-    chances, string, share = read_track(frames)
-    assert chances == pytest.approx([0.06 + 0.12 + 0.03, 0.07 + 0.02 + 0.21, 0.49])
+    probabilities, string, share = read_track(frames)
+    assert probabilities == pytest.approx([0.06 + 0.12 + 0.03, 0.07 + 0.02 + 0.21, 0.49])
     assert (string, share) == ((0, 1), pytest.approx(0.42 / 0.49))
 
 

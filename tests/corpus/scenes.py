@@ -27,6 +27,6 @@ def read(path, **keys):
     return list(open_source(path, described(**keys)).frames())
 
 
-def read_ahead(path, **keys):
-    with open_source(path, described(**keys)).read_ahead() as source:
+def prefetched(path, **keys):
+    with open_source(path, described(**keys)).prefetched() as source:
         return list(source.frames())

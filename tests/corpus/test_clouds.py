@@ -5,14 +5,14 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from benchmarks import writers as w
+from fsr.core.errors import FsrError
 from fsr.corpus import open_corpus, open_source
 from fsr.corpus.camera import KINECT2
-from fsr.corpus.description import FrameLayout
-from fsr.corpus.readers import read_file
-from fsr.errors import FsrError
 from fsr.hand.settings import HandSettings
 from fsr.hand.tracker import HandTracker, hand_clouds
 from fsr.hand.voxels import voxel_centroids
+from fsr.io.depth import read_file
+from fsr.io.depth.layout import FrameLayout
 from fsr.synthetic import spell
 from tests.corpus import scenes as s
 

@@ -1,7 +1,7 @@
 import pytest
 
+from fsr.core.errors import FsrError
 from fsr.corpus import describe, open_corpus
-from fsr.errors import FsrError
 
 
 @pytest.mark.parametrize(

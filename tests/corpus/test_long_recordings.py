@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from benchmarks import writers as w
-from fsr.corpus import limits, open_source
-from fsr.corpus.readers import arrays
+from fsr.core import limits
+from fsr.corpus import open_source
+from fsr.io.depth import arrays
 from tests.corpus import scenes as s
 
 STACKS = {

@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks import writers as w
+from fsr.core.errors import FsrError
 from fsr.corpus import describe, open_corpus
 from fsr.corpus.rows import COLUMNS
 from fsr.corpus.sources import FeatureSource
-from fsr.corpus.spreadsheet import write_csv
-from fsr.errors import FsrError
-from fsr.formats.parameters import encode_parameters
+from fsr.io.htk.parameters import encode_parameters
+from fsr.text.spreadsheet import write_csv
 from tests.corpus import scenes as s
 
 HEADER = "path,signer,label,split\n"

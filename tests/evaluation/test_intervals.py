@@ -26,9 +26,9 @@ def test_a_negative_letter_rate_is_not_capped():
 
 
 def test_letter_rate_intervals_cover_the_truth_95_times_in_100():
-    values, chances = [1, 0.75, 2 / 3, 0.5, 0, -0.5], [0.6, 0.1, 0.15, 0.1, 0.04, 0.01]
-    samples = np.random.default_rng(1).choice(values, (200, 60), p=chances)
-    truth = 100 * np.dot(values, chances)
+    values, probabilities = [1, 0.75, 2 / 3, 0.5, 0, -0.5], [0.6, 0.1, 0.15, 0.1, 0.04, 0.01]
+    samples = np.random.default_rng(1).choice(values, (200, 60), p=probabilities)
+    truth = 100 * np.dot(values, probabilities)
     covered = [rate.low <= truth <= rate.high for rate in map(estimate_rate, samples)]
     assert 0.92 <= np.mean(covered) <= 0.985
 

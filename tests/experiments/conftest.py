@@ -4,10 +4,10 @@ from itertools import pairwise, permutations
 import numpy as np
 import pytest
 
-from fsr.corpus.spreadsheet import write_csv
 from fsr.features.names import ALL_FEATURES
-from fsr.formats.parameters import encode_parameters
-from fsr.letters import parse_label
+from fsr.io.htk.parameters import encode_parameters
+from fsr.text.letters import parse_label
+from fsr.text.spreadsheet import write_csv
 
 
 class MadeUpCorpus:

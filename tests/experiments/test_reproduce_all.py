@@ -3,12 +3,12 @@ from collections import Counter
 from html.parser import HTMLParser
 
 from fsr.corpus import open_corpus
-from fsr.experiments import published
+from fsr.evaluation import published
 from fsr.experiments.plans import carry_out, plan_everything
 from fsr.experiments.study import Study
 from fsr.hmm.builtin import BuiltinEngine
-from fsr.recognizer.paper import PaperRecipe
-from fsr.recognizer.settings import Settings
+from fsr.models.paper import PaperRecipe
+from fsr.models.settings import Settings
 from fsr.workers import Workers
 
 NAME = "<script>alert(1)</script> Łódź $x$"

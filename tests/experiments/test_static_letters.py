@@ -6,7 +6,7 @@ import pytest
 
 from fsr.experiments.dataset5 import open_dataset5
 from fsr.experiments.static_letters import table7
-from fsr.recognizer.settings import Settings
+from fsr.models.settings import Settings
 
 
 def hand(letter, seed):

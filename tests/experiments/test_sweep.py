@@ -2,16 +2,16 @@ from statistics import fmean, pstdev
 
 import pytest
 
-from fsr.evaluation.results import Answer, Metric, Scoresheet
-from fsr.experiments import published
+from fsr.evaluation import published
+from fsr.evaluation.predictions import Metric, Prediction, Predictions
 from fsr.experiments.study import Network
 from fsr.experiments.sweep import Curve
 
 
 def sheet(**right_of_ten):
-    return Scoresheet(
+    return Predictions(
         tuple(
-            Answer(f"{signer}/{take}", signer, ("P", "O"), ("P", "O") if take < right else ())
+            Prediction(f"{signer}/{take}", signer, ("P", "O"), ("P", "O") if take < right else ())
             for signer, right in right_of_ten.items()
             for take in range(10)
         )

@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from fsr.experiments import hard_cases
-from fsr.recognizer.paper import PaperRecipe
-from fsr.recognizer.recipe import IncidentKind
+from fsr.models.paper import PaperRecipe
+from fsr.models.recipe import IncidentKind
 
 TOPOLOGIES = ["B1", "B2", "B3"]
 

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from fsr.errors import FsrError
+from fsr.core.errors import FsrError
 from fsr.features import eigen, esf, grsd, vfh
 from fsr.features.names import ALL_FEATURES, PAPER_FEATURES, select
 from fsr.features.paper import PaperExtractor

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from benchmarks.glides import Glides
-from fsr.errors import FsrError
+from fsr.core.errors import FsrError
 from fsr.features.shelf import Shelf
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import FreeSpelling
-from fsr.recognizer.examples import Example
+from fsr.models.examples import Example
 from fsr.workers import Workers
 from tests.recognizer.conftest import BRIEF
 

@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 from scipy.special import logsumexp
 from scipy.stats import norm
 
-from fsr.formats.models import gconsts_of
 from fsr.hmm.alignment import backward, best_path, forward
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.estimation import seven_digits
 from fsr.hmm.gaussians import tile_gaussians, training_densities
 from fsr.hmm.models import IMPOSSIBLE, log_probabilities
 from fsr.htk.templates import prototype
+from fsr.io.htk.models import gconsts_of
 
 STATES, FRAMES = 4, 6
 

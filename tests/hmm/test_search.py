@@ -8,7 +8,7 @@ import pytest
 from scipy.stats import norm
 
 from benchmarks.glides import Glides
-from fsr.errors import FsrError
+from fsr.core.errors import FsrError
 from fsr.hmm.alignment import best_path
 from fsr.hmm.beam import BeamDecoder, Search
 from fsr.hmm.builtin import BuiltinEngine
@@ -16,9 +16,9 @@ from fsr.hmm.decoder import Decoder
 from fsr.hmm.grammar import Dictionary, FreeSpelling, LetterNgram, can_spell
 from fsr.hmm.models import IMPOSSIBLE, log_probabilities
 from fsr.hmm.network import build_network
-from fsr.hmm.ngram import count_histories
-from fsr.letters import merge_transitions, transitions_of
-from fsr.recognizer.paper import PaperRecipe
+from fsr.models.paper import PaperRecipe
+from fsr.text.letters import merge_transitions, transitions_of
+from fsr.text.ngram import count_histories
 from fsr.workers import Workers
 
 WORDS = [tuple(word) for word in ("A", "AB", "ABC", "ABA", "CAB", "BCAB")]
@@ -117,10 +117,12 @@ def test_partial_results_grow_letter_by_letter():
 
 
 def test_ngram_probabilities_sum_to_one_and_follow_the_counts():
-    chances, following, _ = count_histories([("A", "B"), ("A", "B"), ("A", "X")], "AB", order=2)
-    np.testing.assert_allclose(chances.sum(axis=1), 1)
+    probabilities, following, _ = count_histories(
+        [("A", "B"), ("A", "B"), ("A", "X")], "AB", order=2
+    )
+    np.testing.assert_allclose(probabilities.sum(axis=1), 1)
     # B is 2 of 8 known symbols, of 3 kinds; A was followed twice, by 1 kind.
-    assert chances[following[0, 0], 1] == pytest.approx((2 + (2 + 3 / 3) / (8 + 3)) / (2 + 1))
+    assert probabilities[following[0, 0], 1] == pytest.approx((2 + (2 + 3 / 3) / (8 + 3)) / (2 + 1))
 
 
 def spellings(network, units, most_edges):
@@ -130,8 +132,8 @@ def spellings(network, units, most_edges):
     for _ in range(most_edges):
         paths = [
             ((*chain, units[network.model[e]]), network.target[e], weight + network.weight[e])
-            for chain, junction, weight in paths
-            for e in np.flatnonzero(network.source == junction)
+            for chain, node, weight in paths
+            for e in np.flatnonzero(network.source == node)
         ]
         found += [(merge_transitions(c), w + network.final[j]) for c, j, w in paths]
     complete = [(word, weight) for word, weight in found if weight > IMPOSSIBLE]

@@ -13,8 +13,8 @@ from benchmarks.glides import Glides
 from fsr.hmm.grammar import Dictionary, FreeSpelling
 from fsr.htk.engine import HtkEngine
 from fsr.htk.names import htk_name
-from fsr.recognizer.examples import Example
-from fsr.recognizer.paper import PaperRecipe
+from fsr.models.examples import Example
+from fsr.models.paper import PaperRecipe
 from fsr.workers import Workers
 
 FIXTURES = Path(__file__).parent / "fixtures"

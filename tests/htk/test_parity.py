@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 from benchmarks.glides import Glides
-from fsr.formats.labels import read_labels
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import Dictionary, FreeSpelling, LetterNgram
 from fsr.htk.engine import HtkEngine, hypothesis_of
 from fsr.htk.export import read_model_set
-from fsr.recognizer.engines import open_engine
-from fsr.recognizer.paper import PaperRecipe
-from fsr.recognizer.recipe import Speller
+from fsr.io.htk.labels import read_labels
+from fsr.models.engines import open_engine
+from fsr.models.paper import PaperRecipe
+from fsr.models.recipe import Speller
 from fsr.workers import Workers
 from tests.engines import needs_htk, on_both_engines
 from tests.htk.parity_case import FIXTURES, GRAMMARS, RECIPES, load_tracks

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from benchmarks.glides import Glides
-from fsr.errors import FsrError
+from fsr.core.errors import FsrError
 from fsr.hmm.grammar import FreeSpelling
 from fsr.htk.engine import HtkEngine
 from fsr.htk.templates import prototype
 from fsr.htk.tools import HtkError, find_tools, workspace
-from fsr.recognizer.engines import open_engine
-from fsr.recognizer.paper import PaperRecipe
+from fsr.models.engines import open_engine
+from fsr.models.paper import PaperRecipe
 from fsr.workers import Workers
 from tests.engines import needs_htk
 

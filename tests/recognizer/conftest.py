@@ -1,8 +1,8 @@
 import pytest
 
 from fsr.corpus.records import Corpus, Recording
+from fsr.models.settings import ImprovedSettings, Settings
 from fsr.recognizer import Recognizer
-from fsr.recognizer.settings import ImprovedSettings, Settings
 from fsr.synthetic import spell
 
 BRIEF = Settings(improved=ImprovedSettings(steps=300, hidden_layers=(96, 48), axes=8))

@@ -10,11 +10,11 @@ from fsr.hand.cloud import HandCloud
 from fsr.hand.settings import HandSettings
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import Dictionary, FreeSpelling
-from fsr.recognizer.examples import Example
-from fsr.recognizer.improved.augmentation import GridAugmenter
-from fsr.recognizer.improved.discriminants import discriminant_axes
-from fsr.recognizer.improved.perceptron import Perceptron, cross_entropy
-from fsr.recognizer.improved.states import TiedStates
+from fsr.models.examples import Example
+from fsr.models.improved.augmentation import GridAugmenter
+from fsr.models.improved.discriminants import discriminant_axes
+from fsr.models.improved.mlp import Mlp, cross_entropy
+from fsr.models.improved.states import TiedStates
 from fsr.workers import Workers
 from tests.recognizer.conftest import BRIEF
 
@@ -52,8 +52,8 @@ def test_augmentation_of_strength_zero_changes_nothing_and_otherwise_varies():
 
 def test_gradients_match_finite_differences():
     random = np.random.default_rng(0)
-    start = Perceptron.untrained([3, 5, 4, 2], random)
-    network = Perceptron(*(tuple(p + np.float64(0.1) for p in ps) for ps in vars(start).values()))
+    start = Mlp.untrained([3, 5, 4, 2], random)
+    network = Mlp(*(tuple(p + np.float64(0.1) for p in ps) for ps in vars(start).values()))
     inputs, targets = random.normal(size=(6, 3)), np.eye(2)[random.integers(2, size=6)]
 
     def loss():
@@ -94,7 +94,7 @@ def test_whole_words_teach_transitions_that_were_never_recorded():
 
 
 def test_a_large_corpus_is_sampled_for_the_perceptron(monkeypatch):
-    monkeypatch.setattr("fsr.recognizer.improved.recipe._MOST_FRAMES", 150)
+    monkeypatch.setattr("fsr.models.improved.recipe._MOST_FRAMES", 150)
     glides = Glides("ABC", width=10)
     speller = fit(glides.examples())
     assert len(speller.reminders) == 150

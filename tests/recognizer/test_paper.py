@@ -5,15 +5,15 @@ import numpy as np
 import pytest
 
 from benchmarks.glides import Glides
-from fsr.errors import FsrError
+from fsr.core.errors import FsrError
 from fsr.features.names import ALL_FEATURES, PAPER_FEATURES
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import Dictionary, FreeSpelling
-from fsr.recognizer.engines import open_engine
-from fsr.recognizer.examples import Example
-from fsr.recognizer.paper import PaperRecipe
-from fsr.recognizer.recipe import IncidentKind
-from fsr.recognizer.scaling import MinMaxScaling
+from fsr.models.engines import open_engine
+from fsr.models.examples import Example
+from fsr.models.paper import PaperRecipe
+from fsr.models.recipe import IncidentKind
+from fsr.models.scaling import MinMaxScaling
 from fsr.workers import Workers
 from tests.engines import on_both_engines
 

@@ -8,14 +8,14 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_limits
 
+from fsr.core.errors import FsrError
 from fsr.corpus.records import Corpus, Recording
-from fsr.errors import FsrError
 from fsr.features.tracks import extract_track
-from fsr.formats.labels import read_labels
-from fsr.formats.parameters import encode_parameters
 from fsr.htk.engine import HtkEngine, hypothesis_of
+from fsr.io.htk.labels import read_labels
+from fsr.io.htk.parameters import encode_parameters
+from fsr.models.settings import Settings
 from fsr.recognizer import Recognizer
-from fsr.recognizer.settings import Settings
 from fsr.synthetic import session, spell
 from tests.engines import needs_htk
 

@@ -3,7 +3,7 @@ import pickle
 import numpy as np
 import pytest
 
-from fsr.errors import FsrError
+from fsr.core.errors import FsrError
 from fsr.hand.tracker import hand_clouds
 from fsr.synthetic import session, spell
 

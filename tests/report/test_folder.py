@@ -1,6 +1,6 @@
 import pytest
 
-from fsr.errors import FsrError
+from fsr.core.errors import FsrError
 from fsr.report.folder import ResultsFolder
 from fsr.report.page import write_page
 

@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 import pytest
 
-from fsr.formats.parameters import encode_parameters
-from fsr.recognizer.settings import Settings
-from fsr.report.inspection import inspect_recording, open_subject
-from fsr.report.inspection.choice import FrameChoice
-from fsr.report.method.views import View
+from fsr.inspection.method.views import View
+from fsr.inspection.recording import inspect_recording, open_subject
+from fsr.inspection.recording.choice import FrameChoice
+from fsr.io.htk.parameters import encode_parameters
+from fsr.models.settings import Settings
 from fsr.synthetic import spell
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")

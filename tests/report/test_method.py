@@ -13,14 +13,14 @@ from fsr.experiments.provenance import describe_run
 from fsr.experiments.study import Study
 from fsr.hand.cloud import CELL_COUNT
 from fsr.hand.settings import HandSettings
-from fsr.recognizer.settings import Settings
+from fsr.inspection.method import panels
+from fsr.inspection.method.diagrams import arcs_of
+from fsr.inspection.method.excerpts import varied_words
+from fsr.inspection.method.section import FIGURE_NAMES, write_method
+from fsr.inspection.method.specimens import letter_specimens
+from fsr.inspection.method.views import views_at
+from fsr.models.settings import Settings
 from fsr.report.folder import ResultsFolder
-from fsr.report.method import panels
-from fsr.report.method.diagrams import arcs_of
-from fsr.report.method.excerpts import varied_words
-from fsr.report.method.section import FIGURE_NAMES, write_method
-from fsr.report.method.specimens import letter_specimens
-from fsr.report.method.views import views_at
 from fsr.report.style import DOTS_AN_INCH, ONE_COLUMN
 from fsr.synthetic import spell
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fsr.errors import FsrError
+from fsr.core.errors import FsrError
 from fsr.synthetic import session, spell
 from fsr.synthetic.alphabet import LETTERS
 from fsr.synthetic.pose import FINGERS, TURN, WRIST

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from fsr.arrays import Doubles
-from fsr.corpus.spreadsheet import read_rows, read_text
-from fsr.errors import FsrError
+from fsr.core.arrays import Doubles
+from fsr.core.errors import FsrError
+from fsr.text.spreadsheet import read_rows, read_text
 
 Rows = list[tuple[int, list[str]]]
 

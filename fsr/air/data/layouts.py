@@ -13,9 +13,9 @@ from fsr.air.data.samples import Dataset, Sample, Writing, is_scan
 from fsr.air.data.splits import NOT_WRITERS, SPLITS, settle_splits, split_in, top_folder
 from fsr.air.data.unipen import UNIPEN_SUFFIXES, read_unipen
 from fsr.air.generated import LATIN
-from fsr.corpus.spreadsheet import read_text
-from fsr.errors import FsrError
-from fsr.storage import folder_name
+from fsr.core.errors import FsrError
+from fsr.core.storage import folder_name
+from fsr.text.spreadsheet import read_text
 
 SCRIPTS = {"latin": "0123456789", "bengali": "০১২৩৪৫৬৭৮৯", "devanagari": "०१२३४५६७८९"}
 

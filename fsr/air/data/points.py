@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 
 from fsr.air.data.columns import read_columns
 from fsr.air.strokes import Stroke, flatten, line_height
-from fsr.arrays import Doubles
-from fsr.corpus.limits import require_size
-from fsr.corpus.spreadsheet import read_text
-from fsr.errors import FsrError
+from fsr.core.arrays import Doubles
+from fsr.core.errors import FsrError
+from fsr.core.limits import require_size
+from fsr.text.spreadsheet import read_text
 
 STROKE_SUFFIXES = (".npy", ".csv", ".tsv", ".txt")
 TRAIL_ENDING = "_trail.json"

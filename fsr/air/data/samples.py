@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from fsr.air import variation
 from fsr.air.generated import LATIN, generate_digit
-from fsr.corpus.digests import digest
-from fsr.letters import Letters
+from fsr.core.digests import digest
+from fsr.text.letters import Letters
 
 Split = Literal["train", "test"]
 Writing = NDArray[Any]

@@ -10,9 +10,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from fsr.arrays import Floats
-from fsr.corpus.limits import LOADED_BYTES, require_size
-from fsr.errors import FsrError
+from fsr.core.arrays import Floats
+from fsr.core.errors import FsrError
+from fsr.core.limits import LOADED_BYTES, require_size
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".pgm")
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from fsr.air.data.samples import Sample, Split
-from fsr.errors import FsrError
+from fsr.core.errors import FsrError
 
 SPLITS: dict[str, Split] = {
     **dict.fromkeys(("train", "training"), "train"),

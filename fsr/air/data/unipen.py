@@ -8,8 +8,8 @@ import numpy as np
 
 from fsr.air.data.points import Axes, as_stroke
 from fsr.air.data.samples import Sample, Split
-from fsr.corpus.spreadsheet import read_text
-from fsr.errors import FsrError
+from fsr.core.errors import FsrError
+from fsr.text.spreadsheet import read_text
 
 UNIPEN_SUFFIXES: dict[str, Split | None] = {
     ".tra": "train",

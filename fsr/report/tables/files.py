@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from fsr.corpus.spreadsheet import write_csv
+from fsr.core.storage import write_atomically
 from fsr.evaluation.intervals import Rate
 from fsr.report.tables.latex import as_latex
 from fsr.report.tables.table import Cell, Row, Table
 from fsr.report.tables.text import as_markdown
-from fsr.storage import write_atomically
+from fsr.text.spreadsheet import write_csv
 
 _CSV_DECIMALS = 3
 

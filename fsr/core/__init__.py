@@ -1,0 +1,1 @@
+"""Errors, settings, limits, files, the cache and compiled kernels."""

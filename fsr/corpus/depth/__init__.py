@@ -1,0 +1,1 @@
+"""Stored depth and clouds to metres, as the description says."""

@@ -1,0 +1,167 @@
+"""Small pictures of one frame, a function for each stage. All show it as the camera saw it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.collections import EllipseCollection
+from matplotlib.colorbar import Colorbar
+from matplotlib.colors import ListedColormap, Normalize
+from matplotlib.figure import FigureBase
+from matplotlib.patches import Circle, Rectangle
+from matplotlib.ticker import MaxNLocator
+
+from fsr.core.arrays import Flags, Floats
+from fsr.hand.cloud import CELL_COUNT
+from fsr.inspection.method.views import View
+from fsr.report.style import GREY, INK, SERIES
+
+# Near is light. Lightness falls steadily along it, and stops short of the page's white.
+_DEPTH_COLOURS = ListedColormap(colormaps["viridis"](np.linspace(0.93, 0, 256)))
+_RELIEF = Normalize(0, 10)  # Centimetres behind the hand's nearest point.
+_MASK_COLOURS = ListedColormap(["white", "#dcdcdc", "#8c8c8c"])
+_MARGIN = 1.14
+
+
+def scene_range(views: Sequence[View]) -> Normalize:
+    """Metres that span the signer, so that a far wall does not take up the scale."""
+    frames = [view.depth for view in views if view.depth is not None]
+    depths = np.concatenate([frame[frame > 0] for frame in frames])
+    if not len(depths):
+        return Normalize(0, 1)
+    nearest, farthest = np.quantile(depths, [0.001, 0.99])
+    return Normalize(nearest, np.clip(farthest, 1.1 * nearest, 2.2 * nearest))
+
+
+def draw_scene(axes: Axes, view: View, metres: Normalize) -> None:
+    """The whole frame, with a box about the arm. Missing depth is white."""
+    assert view.depth is not None
+    if not view.depth.any():
+        return _blank(axes, "no depth")
+    axes.imshow(np.ma.masked_equal(view.depth, 0), cmap=_DEPTH_COLOURS, norm=metres)
+    if view.found and view.found.palm_radius:
+        top, bottom, left, right = _edges(view.found.arm)
+        corner = left + view.found.offset[1], top + view.found.offset[0]
+        for colour, line in ((INK, 1.3), ("white", 0.6)):
+            box = Rectangle(corner, right - left, bottom - top, fill=False, ec=colour, lw=line)
+            axes.add_patch(box)
+    return _bare(axes)
+
+
+def draw_mask(axes: Axes, view: View) -> None:
+    """The hand in dark grey, the forearm that was cut off in light grey, and the palm circle."""
+    if not (found := view.found):
+        return _blank(axes, "no hand")
+    parts = found.arm.astype(np.uint8) + found.hand
+    axes.imshow(parts, cmap=_MASK_COLOURS, vmin=0, vmax=2, interpolation="none")
+    if found.palm_radius:
+        row, column = found.palm_centre
+        axes.add_patch(Circle((column, row), found.palm_radius, fill=False, ec=INK, lw=0.9))
+        axes.plot(column, row, "+", color=INK, markersize=4, markeredgewidth=0.9)
+    top, bottom, left, right = _edges(found.arm)
+    side = max(bottom - top, right - left)
+    _window(axes, (left + right) / 2, (top + bottom) / 2, side)
+    return axes.invert_yaxis()
+
+
+def draw_hand(axes: Axes, view: View, side: float) -> None:
+    """The hand's relief, in a window `side` metres wide."""
+    if not view.cloud:
+        return _blank(axes, "no hand")
+    if not (found := view.found):
+        points = view.cloud.points[np.argsort(-view.cloud.points[:, 2])]  # Near ones on top.
+        dots = _dots(axes, points, 1.5 * view.leaf)
+        dots.set(array=_behind(points[:, 2]), cmap=_DEPTH_COLOURS, norm=_RELIEF)
+        return _window_about(axes, points, side)
+    shown = found.hand & (found.depth > 0)
+    relief = np.full(shown.shape, np.nan)
+    relief[shown] = _behind(found.depth[shown])
+    axes.imshow(relief, cmap=_DEPTH_COLOURS, norm=_RELIEF, interpolation="none")
+    top, bottom, left, right = _edges(shown)
+    pixels = side * view.focal_length / float(np.median(found.depth[shown]))
+    _window(axes, (left + right) / 2, (top + bottom) / 2, pixels)
+    return axes.invert_yaxis()
+
+
+def draw_cells(axes: Axes, view: View, side: float) -> None:
+    """The voxels' points in their bounding box, coloured by cell."""
+    if not view.cloud:
+        return _blank(axes, "no hand")
+    cells = view.cloud.cells()
+    # Dots of one colour are stamped, which is far faster than drawing each.
+    for cell, look in enumerate(SERIES[:CELL_COUNT]):
+        dots = _dots(axes, view.cloud.points[cells == cell], 0.75 * view.leaf)
+        dots.set(facecolor=look.colour, snap=False)
+    across, up = -view.cloud.points[:, 0], view.cloud.points[:, 1]
+    levels = np.linspace(up.min(), up.max(), CELL_COUNT + 1)
+    axes.hlines(levels, across.min(), across.max(), color=INK, linewidth=0.5)
+    axes.vlines([across.min(), across.max()], up.min(), up.max(), color=INK, linewidth=0.5)
+    return _window_about(axes, view.cloud.points, side)
+
+
+def draw_ruler(axes: Axes, side: float) -> None:
+    """Five centimetres, under a panel whose window is `side` metres wide."""
+    length = 0.05 / (side * _MARGIN)
+    place: dict[str, Any] = {"transform": axes.transAxes, "clip_on": False}
+    axes.plot([0.5 - length / 2, 0.5 + length / 2], [-0.02, -0.02], color=INK, lw=1, **place)
+    axes.set_xlabel("5 cm", size=7.5, labelpad=3)
+
+
+def add_relief_scale(canvas: FigureBase, panels: Sequence[Axes], **place: Any) -> Colorbar:
+    return add_scale(canvas, panels, _RELIEF, "Behind the nearest point (cm)", **place)
+
+
+def add_scale(
+    canvas: FigureBase, panels: Sequence[Axes], norm: Normalize, label: str, **place: Any
+) -> Colorbar:
+    colours = ScalarMappable(norm, _DEPTH_COLOURS)
+    scale = canvas.colorbar(
+        colours, ax=panels, ticks=MaxNLocator(5), extend="max", panchor=False, **place
+    )
+    scale.set_label(label, size=8, labelpad=2)
+    scale.outline.set_linewidth(0.4)
+    return scale
+
+
+def _dots(axes: Axes, points: Floats, width: float) -> EllipseCollection:
+    """A disc `width` metres across for each point."""
+    places = points[:, :2] * (-1, 1)
+    dots = EllipseCollection(
+        width, width, 0, units="xy", offsets=places, offset_transform=axes.transData, linewidths=0
+    )
+    axes.add_collection(dots)
+    return dots
+
+
+def _window_about(axes: Axes, points: Floats, side: float) -> None:
+    x, y, _ = (points.min(axis=0) + points.max(axis=0)) / 2
+    _window(axes, -x, y, side)
+
+
+def _behind(depths: Floats) -> Floats:
+    return 100 * (depths - depths.min())
+
+
+def _edges(mask: Flags) -> tuple[float, float, float, float]:
+    """Top, bottom, left and right, where pixels' centres are whole numbers."""
+    rows, columns = mask.nonzero()
+    return rows.min() - 0.5, rows.max() + 0.5, columns.min() - 0.5, columns.max() + 0.5
+
+
+def _window(axes: Axes, x: float, y: float, side: float) -> None:
+    half = side * _MARGIN / 2
+    axes.set(xlim=(x - half, x + half), ylim=(y - half, y + half), aspect="equal")
+    _bare(axes)
+
+
+def _blank(axes: Axes, reason: str) -> None:
+    axes.text(0, 0, reason, color=GREY, size=8, ha="center", va="center")
+    _window(axes, 0, 0, 1)
+
+
+def _bare(axes: Axes) -> None:
+    axes.set(xticks=[], yticks=[])
+    axes.spines[:].set_visible(False)

@@ -1,0 +1,128 @@
+"""One page that shows what becomes of a recording."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import FigureBase
+from matplotlib.ticker import MaxNLocator
+
+from fsr.features.names import ALL_FEATURES, CELLS
+from fsr.features.tracks import hand_frames
+from fsr.inspection.method import panels
+from fsr.inspection.method.hands import draw_segmentation
+from fsr.inspection.method.views import View
+from fsr.inspection.recording.findings import Inspection
+from fsr.models.words import Letter
+from fsr.report.style import FAINT, INK, TWO_COLUMNS, figure, shorten
+
+_TILE = 1.0
+_LARGEST_TILE = 3.0
+_FEATURE_ROW = 0.085
+_MOST_NAMED_FEATURES = 64
+_MOST_NAMED_LETTERS = 40
+
+
+def draw_inspection(inspection: Inspection, stem: Path) -> None:
+    note = " ".join(inspection.findings())
+    if len(inspection.track) == 1 and inspection.views and inspection.views[0].cloud:
+        draw_segmentation(inspection.views[0], stem, TWO_COLUMNS, note)
+        return
+    stages = _stages(inspection.views)
+    # One frame has no course to show, unless its features are all that there is.
+    has_track = len(hand_frames(inspection.track)) > 1 or not stages
+    rows = min(inspection.track.shape[1], _MOST_NAMED_FEATURES)
+    tile = min(_LARGEST_TILE, 0.7 * TWO_COLUMNS / max(len(inspection.views), 1))
+    above = len(stages) * (tile if len(stages) == 1 else _TILE) + 0.25 * bool(stages)
+    below = has_track * (max(rows * _FEATURE_ROW, 1.2) + 0.6 + 0.3 * bool(inspection.word))
+    heights = [height for height in (above, below) if height]
+    with figure(stem, TWO_COLUMNS, sum(heights), note) as canvas:
+        parts = canvas.subfigures(len(heights), height_ratios=heights, squeeze=False).flat
+        if stages:
+            _draw_frames(parts[0], inspection.views, stages)
+        if has_track:
+            _draw_tracks(parts[-1], inspection)
+
+
+def _stages(views: Sequence[View]) -> dict[str, Callable[[Axes, View], None]]:
+    """A row of panels for each stage that the frames went through."""
+    if not views:
+        return {}
+    side = max(view.size for view in views)
+    stages: dict[str, Callable[[Axes, View], None]] = {}
+    if views[0].depth is not None:
+        stages["Depth"] = partial(panels.draw_scene, metres=panels.scene_range(views))
+    if any(view.found and view.found.palm_radius for view in views):
+        stages["Mask and palm"] = panels.draw_mask
+    if side or not stages:
+        stages["Hand"] = partial(panels.draw_hand, side=side)
+        stages["Cells"] = partial(panels.draw_cells, side=side)
+    return stages
+
+
+def _draw_frames(
+    canvas: FigureBase, views: Sequence[View], stages: dict[str, Callable[[Axes, View], None]]
+) -> None:
+    tiles = canvas.subplots(len(stages), len(views), squeeze=False)
+    beside = {"aspect": 12, "pad": 0.015, "shrink": 0.9}
+    for row, (stage, draw) in zip(tiles, stages.items(), strict=True):
+        for axes, view in zip(row, views, strict=True):
+            draw(axes, view)
+        row[0].set_ylabel(stage)
+        if stage == "Depth":
+            panels.add_scale(canvas, row, panels.scene_range(views), "Depth (m)", **beside)
+        elif stage == "Hand":
+            panels.add_relief_scale(canvas, row, **beside).set_label("Relief (cm)", size=8)
+    for axes, view in zip(tiles[0], views, strict=True):
+        axes.set_title(f"Frame {view.number}", pad=3)
+    if side := max(view.size for view in views):
+        panels.draw_ruler(tiles[-1, 0], side)
+
+
+def _draw_tracks(canvas: FigureBase, inspection: Inspection) -> None:
+    track, axes = inspection.track, canvas.subplots()
+    lowest, span = np.nanmin(track, axis=0), np.ptp(hand_frames(track), axis=0)
+    shares = (track - lowest) / np.where(span > 0, span, 1)
+    # Frames without a hand are left clear, and show the hatching.
+    axes.patch.set(hatch="////", edgecolor=FAINT)
+    image = axes.imshow(shares.T, cmap="cividis", vmin=0, vmax=1, aspect="auto")
+    image.set_interpolation("nearest")
+    scale = canvas.colorbar(image, ax=axes, ticks=[0, 1], aspect=12 + len(span) / 2, pad=0.015)
+    scale.set_ticklabels(["least", "most"])
+    scale.set_label("Each feature, within this recording", size=8, labelpad=-14)
+    _name_features(axes, inspection.names, len(span))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    axes.set_xlabel("Frame")
+    if inspection.word:
+        _draw_letters(axes, inspection.word.letters)
+
+
+def _name_features(axes: Axes, names: Sequence[str] | None, count: int) -> None:
+    rows = range(0, count, math.ceil(count / _MOST_NAMED_FEATURES))
+    labels = [shorten(names[row], 24) if names else str(row + 1) for row in rows]
+    axes.set_yticks(rows, labels, size=6)
+    axes.tick_params(axis="y", length=0)
+    if names == ALL_FEATURES:
+        for cell in range(1, len(CELLS)):
+            axes.axhline(cell * count / len(CELLS) - 0.5, color="white", linewidth=1.2)
+    elif not names:
+        axes.set_ylabel("Feature")
+
+
+def _draw_letters(axes: Axes, letters: Sequence[Letter]) -> None:
+    band = axes.inset_axes((0, 1.005, 1, 0.22 / axes.figure.bbox.height * axes.figure.dpi))
+    band.set(xlim=axes.get_xlim(), ylim=(0, 1), xticks=[])
+    band.set_yticks([0.5], ["Recognised"])
+    band.tick_params(length=0)
+    band.spines[:].set_visible(False)
+    for letter in letters:
+        first, end = letter.first_frame, letter.end_frame
+        band.axvspan(first - 0.5, end - 0.5, facecolor=FAINT, edgecolor=INK, linewidth=0.5)
+        if len(letters) <= _MOST_NAMED_LETTERS:
+            band.text(
+                (first + end - 1) / 2, 0.5, shorten(letter.letter, 6), ha="center", va="center"
+            )
+            axes.axvline(first - 0.5, color="white", linewidth=0.7)

@@ -1,0 +1,77 @@
+"""One reader a format. Each has `read(file, layout)`, which yields frames as they are stored."""
+
+from collections.abc import Iterable, Iterator
+from importlib import import_module
+from itertools import islice
+
+import numpy as np
+
+from fsr.core.errors import FsrError
+from fsr.io.depth.layout import FrameLayout
+from fsr.workers import Workers
+
+READERS = {
+    suffix: reader
+    for reader, suffixes in {
+        "images": ".png .pgm",
+        "tiff": ".tif .tiff",
+        "numpy_files": ".npy .npz",
+        "matlab": ".mat",
+        "text": ".txt .csv .tsv",
+        "opencv": ".xml .yml .yaml .xml.gz .yml.gz .yaml.gz",
+        "raw": ".bin .raw .dat .depth",
+        "pcd": ".pcd",
+        "video": ".mkv .avi .mov .nut",
+    }.items()
+    for suffix in suffixes.split()
+}
+FEATURE_SUFFIXES = {".htk", ".mfc", ".mfcc", ".fea", ".feat", ".usr", ".prm"}
+"""The usual ones. An HTK parameter file may have any other that no reader has."""
+STILL_SUFFIXES = {".png", ".pgm", ".pcd"}
+"""Of files that never hold more than one frame."""
+
+
+def suffix_of(name: str) -> str:
+    """In lower case, and with the suffix before a final .gz."""
+    lower = name.lower()
+    dot = lower.rfind(".", 0, -3 if lower.endswith(".gz") else None)
+    return lower[dot:] if dot >= 0 else ""
+
+
+def read_files(
+    files: list[str], layout: FrameLayout, workers: Workers | None = None
+) -> Iterator[tuple[str, int, np.ndarray]]:
+    """Each stored frame of a recording, with its file and its number there.
+
+    Of several files, each should hold one frame, so no more than two are taken from it.
+    """
+    workers = workers or Workers(1)
+    contents: Iterable[Iterable[np.ndarray]]
+    if len(files) == 1:
+        contents = [workers.ahead(read_file(files[0], layout))]
+    else:
+        contents = workers.stream(lambda file: list(islice(read_file(file, layout), 2)), files)
+    for file, frames in zip(files, contents, strict=True):
+        yield from ((file, number, stored) for number, stored in enumerate(frames))
+
+
+def read_file(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
+    """What the file's reader yields, with any failure as a message that names the file."""
+    suffix = suffix_of(file)
+    reader = import_module(f"{__name__}.{READERS[suffix]}")
+    try:
+        yield from reader.read(file, layout)
+    except FsrError:
+        raise
+    except (FileNotFoundError, PermissionError) as error:
+        raise unreadable(file, error) from error
+    # Between them, the libraries raise some twenty kinds of exception for a damaged file.
+    except Exception as error:
+        detail = " ".join(str(error).split())[:160].rstrip(".") or type(error).__name__
+        raise FsrError(
+            f"{file} is damaged, or is not a {suffix} file ({detail}). Copy or export it again."
+        ) from error
+
+
+def unreadable(file: object, error: OSError) -> FsrError:
+    return FsrError(f"{file} cannot be opened: {error.strerror}. Check its link and permissions.")

@@ -1,0 +1,77 @@
+"""MATLAB's .mat files: matrices and stacks, also inside cell arrays and structures."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fsr.core import limits
+from fsr.io.depth.arrays import Array, read_arrays, spans
+from fsr.io.depth.layout import FrameLayout
+
+_ITEM_BYTES = {"double": 8, "int64": 8, "uint64": 8, "single": 4, "int32": 4, "uint32": 4}
+_HDF5 = b"\x89HDF"
+
+
+def read(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
+    with Path(file).open("rb") as content:
+        head = content.read(516)
+    # Version 7.3 is HDF5 behind a 512-byte header, which Octave leaves out.
+    if head.startswith(_HDF5) or head.endswith(_HDF5):
+        import h5py
+
+        with h5py.File(file, "r", locking=False) as root:
+            yield from read_arrays(file, dict(_stored_arrays(root, "")), layout, "last")
+        return
+    from scipy.io import loadmat, whosmat
+
+    size = sum(math.prod(shape) * _ITEM_BYTES.get(kind, 2) for _, shape, kind in whosmat(file))
+    limits.require_loadable(file, max(size, Path(file).stat().st_size))
+    arrays = dict(_loaded_arrays(loadmat(file, simplify_cells=True), ""))
+    yield from read_arrays(file, arrays, layout, "last")
+
+
+def _loaded_arrays(value: Any, name: str) -> Iterator[tuple[str, Array]]:
+    """Every array of numbers within `value`, under a name such as `take/3/depth`."""
+    if isinstance(value, dict):
+        for key, part in value.items():
+            if not key.startswith("__"):
+                yield from _loaded_arrays(part, _within(name, key))
+    elif isinstance(value, np.ndarray) and value.dtype.kind in "iuf" and value.size:
+        yield name, Array(value.shape, value.dtype, lambda: value)
+    elif isinstance(value, list) or (isinstance(value, np.ndarray) and value.dtype.hasobject):
+        for number, part in enumerate(value, start=1):
+            yield from _loaded_arrays(part, _within(name, number))
+
+
+def _stored_arrays(node: Any, name: str) -> Iterator[tuple[str, Array]]:
+    """The same for HDF5, where MATLAB's axes lie in reverse and cells are references."""
+    import h5py
+
+    if isinstance(node, h5py.Group):
+        for key, part in node.items():
+            if not key.startswith("#"):
+                yield from _stored_arrays(part, _within(name, key))
+    elif h5py.check_dtype(ref=node.dtype):
+        for number, reference in enumerate(node[()].flat, start=1):
+            yield from _stored_arrays(node.file[reference], _within(name, number))
+    elif node.dtype.kind in "iuf" and node.ndim > 1:
+        yield (
+            name,
+            Array(node.shape[::-1], node.dtype, lambda: node[()].T, "last", partial(_blocks, node)),
+        )
+
+
+def _blocks(dataset: Any) -> Iterator[np.ndarray]:
+    frame_bytes = dataset.nbytes // max(1, len(dataset))
+    # A chunk is decompressed whole, so a block takes whole chunks.
+    for span in spans(len(dataset), frame_bytes, dataset.chunks[0] if dataset.chunks else 1):
+        limits.require_loadable(dataset.file.filename, (span.stop - span.start) * frame_bytes)
+        yield dataset[span].T
+
+
+def _within(name: str, part: object) -> str:
+    return f"{name}/{part}" if name else str(part)

@@ -1,0 +1,73 @@
+"""NumPy's .npy and .npz files."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import IO
+from zipfile import ZipFile
+
+import numpy as np
+from numpy.lib import format as npy
+
+from fsr.core.errors import FsrError
+from fsr.io.depth.arrays import Array, read_arrays, spans, stream
+from fsr.io.depth.layout import FrameLayout
+from fsr.io.depth.stacks import as_frames
+
+Opener = Callable[[], IO[bytes]]
+
+_GATHERED = 48
+
+
+def read(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
+    if file.lower().endswith(".npy"):
+        array = _array(lambda: Path(file).open("rb"))  # noqa: SIM115
+        if array.dtype.hasobject:
+            raise FsrError(
+                f"{file} holds pickled objects, which could run code when loaded. Save one array "
+                "of numbers, or frames of differing sizes with np.savez(file, *frames)."
+            )
+        for frames in stream(file, array, layout, "first") or _mapped_blocks(file, layout):
+            yield from frames
+        return
+    with ZipFile(file) as archive:
+        every = {
+            m.removesuffix(".npy"): _array(partial(archive.open, m)) for m in archive.namelist()
+        }
+        arrays = {name: array for name, array in every.items() if array.dtype.kind in "iuf"}
+        yield from read_arrays(file, arrays, layout, "first")
+
+
+def _array(opener: Opener) -> Array:
+    def load() -> np.ndarray:
+        with opener() as content:
+            return npy.read_array(content)
+
+    with opener() as content:
+        shape, is_reversed, dtype = _header(content)
+    return Array(shape, dtype, load, "last" if is_reversed else "first", partial(_blocks, opener))
+
+
+def _blocks(opener: Opener) -> Iterator[np.ndarray]:
+    with opener() as content:
+        shape, is_reversed, dtype = _header(content)
+        count, *size = (side for side in (shape[::-1] if is_reversed else shape) if side != 1)
+        frame_bytes = math.prod(size) * dtype.itemsize
+        for span in spans(count, frame_bytes):
+            length = span.stop - span.start
+            block = np.frombuffer(content.read(length * frame_bytes), dtype).reshape(length, *size)
+            yield block.T if is_reversed else block
+
+
+def _mapped_blocks(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
+    """Interleaved frames each touch the whole file, so several are gathered in one pass."""
+    frames = as_frames(file, np.asarray(npy.open_memmap(file, "r")), layout, "first")
+    for span in spans(len(frames), frames[:1].nbytes, _GATHERED):
+        yield frames[span].copy("K") if frames.strides[0] < frames.strides[1] else frames[span]
+
+
+def _header(content: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:
+    """The shape, whether the axes are stored in reverse, and the type."""
+    is_first_version = npy.read_magic(content) == (1, 0)
+    return (npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0)(content)

@@ -1,0 +1,95 @@
+"""Find the files that make up a recording."""
+
+# A Path for each frame would take several times as long as its name alone.
+# ruff: noqa: PTH208
+
+import os
+from functools import lru_cache
+from pathlib import Path
+
+from fsr.core import limits
+from fsr.core.errors import FsrError
+from fsr.io.depth import READERS, STILL_SUFFIXES, suffix_of
+from fsr.io.depth.images import is_viewing_image
+from fsr.io.folders import WILDCARD, matching
+from fsr.io.series import Series, group_series, prefer_depth
+
+_SYSTEM_NAMES = {"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin"}
+
+
+def is_system_file(name: str) -> bool:
+    return name.startswith((".", "~$")) or name.lower() in _SYSTEM_NAMES
+
+
+def frame_files(path: Path) -> list[str]:
+    """The files of a folder of frames, of a name with `*`, or the one file itself, in order."""
+    if path.is_dir():
+        folder, names = path, tuple(os.listdir(path))
+    elif WILDCARD in path.name and path.parent.is_dir():
+        folder, names = path.parent, matching(path.parent, path.name)
+    elif path.exists():
+        return [str(path)]
+    else:
+        raise FsrError(f"{path} does not exist. Correct its path, or put the recording there.")
+    prefix = f"{folder}{os.sep}"
+    everything = _series(names)
+    if len(everything) == 1 and len(everything[0]) > 1:
+        chosen = everything[0]
+    elif likely := [series for series in everything if not _are_sidecars(prefix, series)]:
+        chosen = _choose(path, prefer_depth(likely))
+    elif inner := [name for name in names if "depth" in name.lower() and (folder / name).is_dir()]:
+        return frame_files(folder / _choose(path, prefer_depth([[name] for name in inner]))[0])
+    elif everything:
+        # Small text may be frames after all; reading an 8-bit image will say what is wrong.
+        chosen = max(everything, key=lambda series: (len(series), suffix_of(series[0]) != ".png"))
+    else:
+        raise FsrError(
+            f"{path} holds no depth frames. Their names must end in one of {', '.join(READERS)}."
+        )
+    limits.require_frames(path, len(chosen))
+    return [prefix + name for name in chosen]
+
+
+@lru_cache(maxsize=256)
+def _series(names: tuple[str, ...]) -> list[Series]:
+    """Cached, because most folders of a corpus hold the same names."""
+    return group_series(n for n in names if suffix_of(n) in READERS and not is_system_file(n))
+
+
+def is_sidecar(file: str) -> bool:
+    """Whether this is a colour frame, a preview or a note, which often lie beside the depth."""
+    try:
+        return is_viewing_image(file) or _is_note(file)
+    except OSError:  # Reading it will say what is wrong.
+        return False
+
+
+def _are_sidecars(prefix: str, series: Series) -> bool:
+    # Colour and depth may take turns within one series.
+    return all(is_sidecar(prefix + name) for name in series[:2])
+
+
+def _choose(path: Path, candidates: list[Series]) -> Series:
+    longest = max(candidates, key=len)
+    if len(longest) > 1:
+        # Calibration and logs come one to a folder; a stray copy of a frame is no such thing.
+        candidates = [s for s in candidates if len(s) > 1 or _is_stray(s[0], longest[0])]
+    elif {suffix_of(name) for (name,) in candidates} in ({suffix} for suffix in STILL_SUFFIXES):
+        return [name for (name,) in candidates]
+    if len(candidates) > 1:
+        raise FsrError(
+            f"{path} holds several series of frames, such as {candidates[0][0]} and "
+            f"{candidates[1][0]}. Remove one, or name the right one in the manifest, with * for "
+            "the frame's number."
+        )
+    return candidates[0]
+
+
+def _is_stray(name: str, frame: str) -> bool:
+    return suffix_of(name) == suffix_of(frame) and any(map(str.isdigit, name))
+
+
+def _is_note(file: str) -> bool:
+    """Whether a text file is too small for even a 100×100 frame."""
+    is_text = READERS.get(suffix_of(file)) in ("text", "opencv")
+    return is_text and not file.endswith(".gz") and Path(file).stat().st_size < 20_000

@@ -1,0 +1,1 @@
+"""The recipes, the models that they fit, and the model file."""

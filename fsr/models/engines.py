@@ -1,0 +1,26 @@
+"""Choose an engine by name."""
+
+import os
+from pathlib import Path
+
+from fsr.core.errors import FsrError
+from fsr.hmm.engine import Engine
+
+
+def open_engine(name: str | None = None, *, keep: Path | None = None) -> Engine:
+    """`builtin` or `htk`; by default the one in `FSR_ENGINE`, else `builtin`.
+
+    HTK's working files stay in the folder `keep`. A missing HTK is reported at once.
+    """
+    name = name or os.environ.get("FSR_ENGINE") or "builtin"
+    if name == "htk":
+        from fsr.htk.engine import HtkEngine
+
+        return HtkEngine(keep)
+    if name != "builtin":
+        raise FsrError(f"There is no engine {name!r} (see FSR_ENGINE). Choose builtin or htk.")
+    if keep:
+        raise FsrError("--keep-htk keeps HTK's files, so it needs --engine htk.")
+    from fsr.hmm.builtin import BuiltinEngine
+
+    return BuiltinEngine()

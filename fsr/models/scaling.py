@@ -1,0 +1,48 @@
+"""The paper's feature selection and min–max scaling."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from fsr.core.arrays import Floats, Ints
+from fsr.features.shelf import Track
+from fsr.workers import Workers
+
+TRACKS_AT_ONCE = 200
+
+
+@dataclass(frozen=True, eq=False)
+class MinMaxScaling:
+    """Maps each chosen column's training range to 0–1, without clipping; a constant one to 0."""
+
+    columns: Ints
+    minimum: Floats
+    span: Floats
+    """Infinite for a constant column."""
+
+    context = 0
+
+    @classmethod
+    def fit(cls, tracks: Sequence[Track], columns: Sequence[int], workers: Workers) -> Self:
+        chosen = np.array(columns, np.int32)
+        ends = workers.local.map(_extremes, workers.batches(tracks, TRACKS_AT_ONCE))
+        minimum, maximum = _extremes(ends)[:, chosen]
+        return cls(chosen, minimum, np.where(maximum > minimum, maximum - minimum, np.inf))
+
+    @property
+    def has_constant(self) -> bool:
+        return bool(np.isinf(self.span).any())
+
+    def __call__(self, track: Floats) -> Floats:
+        return (track.take(self.columns, axis=1) - self.minimum) / self.span
+
+    def joined(self, tracks: Sequence[Track]) -> Floats:
+        """The scaled frames of all these tracks, end to end."""
+        return self(np.concatenate(tracks))
+
+
+def _extremes(tracks: Sequence[Track]) -> Floats:
+    frames = np.concatenate(tracks)
+    return np.array([frames.min(axis=0), frames.max(axis=0)])

@@ -1,0 +1,94 @@
+"""Every parameter of the recipes, as a `--settings` file gives them."""
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from pydantic import Field, field_validator
+
+from fsr.core.errors import FsrError
+from fsr.core.settings import SettingsTable
+from fsr.features.names import PAPER_FEATURES, PAPER_GROUPS, select
+from fsr.features.paper import PaperExtractor
+from fsr.features.settings import DescriptorSettings
+from fsr.hand.settings import HandSettings
+
+if TYPE_CHECKING:
+    from fsr.features.grid import GridExtractor
+    from fsr.models.recipe import Recipe
+
+RecipeName = Literal["paper", "improved"]
+
+
+class PaperSettings(SettingsTable):
+    topology: Literal["B1", "B2", "B3"] = "B2"
+    states: int | None = Field(default=None, ge=1, le=64)
+    """Emitting states a model. None is the paper's number for the topology and the table."""
+    features: tuple[str, ...] = Field(default=PAPER_GROUPS, min_length=1)
+    """Groups or single names, as `fsr.features.names.select` takes them."""
+    reestimate: bool = True
+    """Whether HRest follows HInit."""
+    variance_floor: float = Field(default=0.01, ge=0, le=1)
+    """As a fraction of each feature's variance over all training frames."""
+    minimum_variance: float = Field(default=1e-6, ge=1e-9, le=1)
+    """The floor's own lower limit, which a constant feature gets."""
+    edge_skips: bool = False
+    """Whether arcs from the entry and into the exit may skip states."""
+
+    @field_validator("features")
+    @classmethod
+    def _are_known(cls, features: tuple[str, ...]) -> tuple[str, ...]:
+        try:
+            select(*features)
+        except FsrError as error:
+            raise ValueError(str(error)) from error
+        return features
+
+    @property
+    def uses_default_features(self) -> bool:
+        return select(*self.features) == PAPER_FEATURES
+
+
+class ImprovedSettings(SettingsTable):
+    forearm_cut: Literal["paper", "arm"] = "arm"
+    """Takes the place of the setting under `hand`."""
+    cells: int = Field(default=12, ge=2, le=32)
+    """Along each side of the grid."""
+    cell_size: float = Field(default=0.0175, ge=0.002, le=0.1)
+    """In metres."""
+    augmentation: float = Field(default=1.5, ge=0, le=4)
+    """How much each training frame is turned, tilted, resized and shifted."""
+    hidden_layers: tuple[Annotated[int, Field(ge=1, le=2048)], ...] = (256, 256, 128)
+    """The MLP's. With none, the discriminant axes are found in the grid itself."""
+    steps: int = Field(default=4000, ge=10, le=1_000_000)
+    """Batches that the MLP learns from, however large the corpus."""
+    dropout: float = Field(default=0.1, ge=0, le=0.9)
+    """The share of the MLP's inputs that is hidden in training."""
+    axes: int = Field(default=30, ge=1, le=256)
+    deltas: bool = True
+    seed: int = Field(default=0, ge=0)
+
+
+class Settings(SettingsTable):
+    hand: HandSettings = Field(default_factory=HandSettings)
+    descriptors: DescriptorSettings = Field(default_factory=DescriptorSettings)
+    paper: PaperSettings = Field(default_factory=PaperSettings)
+    improved: ImprovedSettings = Field(default_factory=ImprovedSettings)
+
+    def recipe(self, name: RecipeName) -> "Recipe":
+        if name == "paper":
+            from fsr.models.paper import PaperRecipe
+
+            return PaperRecipe(self.paper, self.paper_extractor())
+        if name != "improved":
+            raise FsrError(f"There is no recipe {name!r}. Choose paper or improved.")
+        from fsr.models.improved.recipe import ImprovedRecipe
+
+        return ImprovedRecipe(self.improved, self.grid_extractor())
+
+    def paper_extractor(self) -> PaperExtractor:
+        return PaperExtractor(self.hand, self.descriptors)
+
+    def grid_extractor(self) -> "GridExtractor":
+        from fsr.features.grid import GridExtractor
+
+        hand = self.hand.model_copy(update={"forearm_cut": self.improved.forearm_cut})
+        return GridExtractor(hand, self.improved.cells, self.improved.cell_size)

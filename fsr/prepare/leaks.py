@@ -1,0 +1,101 @@
+"""Find recordings that are in two splits, under whatever name and in whatever format."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+
+import numpy as np
+
+from fsr.core.phrases import counted, some_of
+from fsr.corpus.records import Recording
+from fsr.features.shelf import Track
+from fsr.prepare.probes import Glance, Survey
+from fsr.prepare.problems import Problem, by_remedy, stop_on_error
+
+_FEWEST_SHARED = 5
+_COPIED_SHARE = 0.9
+# A frame that this many recordings hold is a blank or a filler, and tells nothing.
+_MOST_HOLDERS = 200
+
+Pair = tuple[Recording, Recording]
+
+
+def suspects(glances: Mapping[Recording, Glance]) -> list[Recording]:
+    """Recordings that share a file or their first frame with one of another split."""
+    marks = {r: [*seen.parts, *filter(None, [seen.opening])] for r, seen in glances.items()}
+    splits: dict[Hashable, str] = {}
+    shared = {
+        m for r, its in marks.items() for m in its if splits.setdefault(m, r.split) != r.split
+    }
+    return [recording for recording, its in marks.items() if not shared.isdisjoint(its)]
+
+
+def find_leaks(
+    glances: Mapping[Recording, Glance], surveys: Mapping[Recording, Survey]
+) -> list[Problem]:
+    """`surveys` must cover the `suspects`. Covering the rest finds excerpts of stacks too."""
+    hands = {recording: seen.hands for recording, seen in surveys.items()}
+    # The files give away a copy that is read as mirrored.
+    files = {r: glances[r].parts for r in surveys if glances[r].opening}
+    return _leaks(hands, _identical(files))
+
+
+def require_no_copied_tracks(tracks: Mapping[Recording, Track]) -> None:
+    """Refuse the copies that only all frames reveal, such as a stack trimmed at its start."""
+    if not tracks:
+        return
+    width = next(iter(tracks.values())).shape[1]
+    weights = np.random.default_rng(0).integers(2**64, size=width, dtype=np.uint64)
+    marks = {r: np.asarray(track).view(np.uint32) @ weights for r, track in tracks.items()}
+    trained = {m for r, its in marks.items() if r.split == "train" for m in its.tolist()}
+    if all(trained.isdisjoint(its.tolist()) for r, its in marks.items() if r.split != "train"):
+        return
+    stop_on_error(_leaks({recording: its.tolist() for recording, its in marks.items()}))
+
+
+def _leaks(
+    hands: Mapping[Recording, Sequence[Hashable]], known_copies: Iterable[Pair] = ()
+) -> list[Problem]:
+    copies = dict.fromkeys([*known_copies, *_identical(hands)], "are the same recording")
+    overlaps = {}
+    for (one, other), shared in _overlaps(hands):
+        shorter = min(len(set(hands[one])), len(set(hands[other])))
+        if shared >= _COPIED_SHARE * shorter:
+            copies.setdefault((one, other), f"share {shared} frames, nearly all of the shorter")
+        elif (one, other) not in copies:
+            overlaps[other.path] = f"{other.path} with {one.path}"
+    problems = by_remedy(
+        f"{one.path} ({one.split}) and {other.path} ({other.split}) {found}, so it is in both "
+        "splits and would leak into the results. Keep only one of them in the manifest."
+        for (one, other), found in copies.items()
+    )
+    if overlaps:
+        message = (
+            f"{counted(len(overlaps), 'recording')} share frames with another split, a leak that "
+            f"flatters the results: {some_of(list(overlaps.values()), 3)}. Cut them apart."
+        )
+        problems.append(Problem(message, is_error=False))
+    return problems
+
+
+def _identical(marks: Mapping[Recording, Sequence[Hashable]]) -> Iterator[Pair]:
+    earlier: dict[tuple[Hashable, ...], dict[str, Recording]] = {}
+    for recording, its in marks.items():
+        if its:
+            by_split = earlier.setdefault(tuple(its), {})
+            by_split.setdefault(recording.split, recording)
+            yield from (
+                (one, recording) for one in by_split.values() if one.split != recording.split
+            )
+
+
+def _overlaps(marks: Mapping[Recording, Sequence[Hashable]]) -> Iterator[tuple[Pair, int]]:
+    """Pairs from different splits, the earlier first, with how many distinct frames they share."""
+    holders: dict[Hashable, list[Recording]] = {}
+    for recording, its in marks.items():
+        shared: Counter[Recording] = Counter()
+        for mark in dict.fromkeys(its):
+            held = holders.setdefault(mark, [])
+            if len(held) < _MOST_HOLDERS:
+                shared.update(one for one in held if one.split != recording.split)
+                held.append(recording)
+        yield from (((one, recording), n) for one, n in shared.items() if n >= _FEWEST_SHARED)

@@ -1,0 +1,132 @@
+"""Patterns such as `acronyms/{signer}/{label}_{take}`, which read a recording's path."""
+
+import re
+from dataclasses import dataclass
+
+from fsr.core.errors import FsrError
+from fsr.corpus.splits import Split
+from fsr.io.depth import FEATURE_SUFFIXES, READERS, STILL_SUFFIXES, suffix_of
+from fsr.io.folders import WILDCARD
+from fsr.text.letters import compose
+
+Fields = dict[str, str]
+
+_FIELDS = ("signer", "label", "first", "second", "take", "frame")
+_TOKEN = re.compile(r"\{[^{}]*\}|.")
+_SEPARATORS = "_-. "
+_LETTER_SEPARATOR = re.compile(r"[_+-]")
+_LAST_NUMBER = re.compile(r"(\d+(?:\.\d+)?)\D*$")
+# What may follow a name to number its frames, as in _0007 or -depth7.
+_NUMBERING = r"[_\-. ]\D*\d+(?:\.\d+)?\D*"
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    fields: Fields
+    name: str
+    """Of the folder or file, or of all files of its recording, with `*` for the frame's number."""
+
+
+class Pattern:
+    """Matches a path one part at a time, in any letter case."""
+
+    def __init__(self, split: Split, text: str) -> None:
+        self.split = split
+        self.text = text
+        parts = [
+            part for part in re.split(r"[/\\]", compose(text.strip())) if part not in ("", ".")
+        ]
+        self.length = len(parts)
+        self.fields = {t[1:-1].strip().lower() for t in _TOKEN.findall(text) if len(t) > 1}
+        self._require_valid(parts)
+        self._expressions = [_translate(part) for part in parts]
+        suffix = suffix_of(parts[-1])
+        self._suffix = suffix if suffix in READERS or suffix in FEATURE_SUFFIXES else ""
+        self._stem = _translate(parts[-1][: len(parts[-1]) - len(self._suffix)])
+        self._numbered = re.compile(self._stem.pattern + _NUMBERING, re.IGNORECASE)
+        self._ends_in_frame = WILDCARD in parts[-1] and "take" in self.fields
+
+    def _require_valid(self, parts: list[str]) -> None:
+        option = f"--{self.split} {self.text!r}"
+        if unknown := sorted(self.fields - set(_FIELDS)):
+            names = ", ".join(f"{{{name}}}" for name in _FIELDS)
+            raise FsrError(f"{option} has {{{unknown[0]}}}, which is no field. Use {names} or *.")
+        if "label" not in self.fields and not {"first", "second"} <= self.fields:
+            raise FsrError(
+                f"{option} has no {{label}}. Put it where the letters stand in the path."
+            )
+        if "{frame}" in "".join(parts[:-1]).lower():
+            raise FsrError(f"{option} has {{frame}} in a folder's name. Put it in the file's.")
+
+    def match_folder(self, depth: int, name: str, fields: Fields) -> Match | None:
+        found = self._expressions[depth].fullmatch(compose(name))
+        merged = _merge(fields, found) if found else None
+        return None if merged is None or "frame" in merged else Match(merged, name)
+
+    def match_file(self, stored: str, fields: Fields) -> Match | None:
+        """Match the last part, where the file's suffix may be left out."""
+        name, suffix = compose(stored), suffix_of(stored)
+        if self._suffix not in ("", suffix):
+            return None
+        stem = name[: len(name) - len(suffix)]
+        is_still = suffix in STILL_SUFFIXES
+        found = self._stem.fullmatch(stem) or self._stem.fullmatch(name)
+        if not found and is_still:
+            found = self._numbered.fullmatch(stem)
+        merged = _merge(fields, found) if found else None
+        if not found or merged is None:
+            return None
+        if merged.pop("frame", None) or is_still or self._ends_in_frame:
+            start, end = _frame_span(found, stem)
+            if end:
+                return Match(merged, name[:start] + WILDCARD + name[end:])
+        return Match(merged, stored)
+
+
+def label_of(fields: Fields) -> str:
+    """In a name, `_`, `-` or `+` separate letters as spaces do in a label: SZ_O."""
+    label = fields.get("label") or f"{fields['first']} {fields['second']}"
+    return _LETTER_SEPARATOR.sub(" ", label).strip()
+
+
+def _translate(part: str) -> re.Pattern[str]:
+    tokens = _TOKEN.findall(part)
+    # Where the part has separators, no field may reach across one.
+    separators = re.escape("".join(token for token in tokens if token in _SEPARATORS))
+    anything = f"[^{separators}]+?" if separators else ".+?"
+    pieces, seen = [], set()
+    for before, token in zip(["", *tokens], tokens, strict=False):
+        name = token[1:-1].strip().lower()
+        if len(token) == 1:
+            pieces.append({WILDCARD: ".*", "?": "."}.get(token, re.escape(token)))
+        elif name in seen:
+            pieces.append(f"(?P={name})")
+        else:
+            seen.add(name)
+            pieces.append(f"(?P<{name}>{_digits(name, before) or anything})")
+    return re.compile("".join(pieces), re.IGNORECASE)
+
+
+def _digits(field: str, before: str) -> str | None:
+    """The expression of a field that can only be a number, given the token before it."""
+    if field == "frame":
+        return (r"(?<!\d)" if before == WILDCARD else "") + r"\d+(?:\.\d+)?"
+    return r"\d+" if field == "take" and len(before) > 1 else None
+
+
+def _merge(fields: Fields, found: re.Match[str]) -> Fields | None:
+    """None if a field that comes twice in the path has two values."""
+    new = found.groupdict()
+    agrees = all(
+        fields.get(name, value).casefold() == value.casefold() for name, value in new.items()
+    )
+    return new | fields if agrees else None
+
+
+def _frame_span(found: re.Match[str], stem: str) -> tuple[int, int]:
+    """Where {frame} lies, or else the name's last number if no field claims it, or (0, 0)."""
+    if "frame" in found.groupdict():
+        return found.span("frame")
+    number = _LAST_NUMBER.search(stem)
+    claimed = max(map(found.end, found.groupdict()), default=0)
+    return number.span(1) if number and number.start() >= claimed else (0, 0)

@@ -1,0 +1,73 @@
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fsr.core import limits
+from fsr.core.errors import FsrError
+from fsr.corpus import read_lexicon
+from fsr.text.letters import format_label, parse_label
+
+CLEAN = "NATO\nŻÓŁW\nSZ O K\nNA\n007\n"
+WORDS = [tuple("NATO"), tuple("ŻÓŁW"), ("SZ", "O", "K"), ("N", "A"), tuple("007")]
+SAVED = {
+    "clean": CLEAN,
+    "notepad": "\ufeff" + CLEAN.replace("\n", " \r\n\r\n"),
+    "lower case and repeats": CLEAN.lower() + CLEAN,
+    "decomposed": unicodedata.normalize("NFD", CLEAN),
+    "invisible marks": CLEAN.replace("T", "T\u200b"),
+    "title": "Polish acronyms, spring\n\n# checked\n" + CLEAN,
+    "heading": "Our words\nWord\n" + CLEAN,
+    "counts": CLEAN.replace("\n", "\t12\n"),
+    "excel": "Word list;;\nnr;Word;note\n" + "".join(f"1;{w};fine\n" for w in CLEAN.splitlines()),
+    "row numbers": "".join(f'{n},"{word}"\n' for n, word in enumerate(CLEAN.splitlines())),
+    "one line": CLEAN.replace("\n", ", "),
+}
+
+
+def lexicon_of(folder, text):
+    (folder / "words.txt").write_bytes(text.encode())
+    return read_lexicon(folder / "words.txt")
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_lexicons_as_people_save_them(tmp_path, way):
+    assert lexicon_of(tmp_path, SAVED[way]) == WORDS
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("\n", "holds no words"),
+        ("PAN\nNATO ASL\n", "line 2: 'NATO ASL' is not one word"),
+        ("PAN, PAP, PIS\nPO, RP\n", "line 1: it holds several words"),
+        ("A" * 101, "101 letters"),
+        ("A\n" * (limits.LEXICON_WORDS + 1), "more than 1,000,000 lines"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_faults_are_named(tmp_path, text, message):
+    with pytest.raises(FsrError, match=message):
+        lexicon_of(tmp_path, text)
+
+
+letters = st.sampled_from(["A", "Ż", "7", "SZ", "DŻ", "ẞ", "Q\u0301"])
+
+
+@given(st.lists(st.lists(letters, min_size=2, max_size=9).map(tuple), min_size=1, unique=True))
+def test_round_trip(tmp_path_factory, words):
+    text = "\n".join(map(format_label, words))
+    assert lexicon_of(tmp_path_factory.mktemp("lexicon"), text) == words
+
+
+def test_a_letter_stays_one_letter():
+    assert parse_label("aßq\u0301") == ("A", "ẞ", "Q\u0301")
+
+
+def test_a_heading_below_group_names_is_found_but_the_word_word_stays(tmp_path):
+    file = tmp_path / "words.csv"
+    file.write_text("Details,Figures\nword,count\nPO,3\n")
+    assert read_lexicon(file) == [("P", "O")]
+    file.write_text("PO,3\nWORD,4\n")
+    assert read_lexicon(file) == [("P", "O"), tuple("WORD")]
