@@ -125,8 +125,7 @@ def test_digests_are_remembered_until_a_file_changes(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("pattern", ["*_ż7.png", "ż7_*.png", "*_ż7*"])
-def test_a_pattern_in_a_crowded_folder(tmp_path, monkeypatch, pattern):
-    monkeypatch.setattr(folders, "_FEW_NAMES", 3)
+def test_a_pattern_in_a_crowded_folder(tmp_path, pattern):
     form = pattern.replace("7*", "7.png").replace("ż7", "z\u0307{1}").replace("*", "{0}")
     for frame in (1, 2, 10):
         for take in (6, 7, 17):
@@ -134,3 +133,20 @@ def test_a_pattern_in_a_crowded_folder(tmp_path, monkeypatch, pattern):
     assert frame_files(tmp_path / pattern) == [
         str(tmp_path / form.format(n, 7)) for n in (1, 2, 10)
     ]
+
+
+@pytest.mark.parametrize("form", ["take{take}_{frame}.png", "frame{frame}_take{take}.png"])
+def test_a_pattern_is_tried_on_its_own_recording_only(tmp_path, monkeypatch, form):
+    for take in range(40):
+        for frame in range(3):
+            (tmp_path / form.format(take=take, frame=frame)).touch()
+    tried = []
+    monkeypatch.setattr(folders, "fnmatchcase", lambda name, _: tried.append(name))
+    folders.matching(tmp_path, form.format(take=7, frame="*"))
+    assert sorted(tried) == [form.format(take=7, frame=frame) for frame in range(3)]
+
+
+def test_only_the_star_is_a_wildcard(tmp_path):
+    for name in ("[a]1.png", "a1.png"):
+        (tmp_path / name).touch()
+    assert folders.matching(tmp_path, "[a]*.png") == ("[a]1.png",)
