@@ -2,15 +2,13 @@
 
 import tomllib
 from collections.abc import Iterator, Mapping
-from difflib import SequenceMatcher
+from difflib import SequenceMatcher, get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from fsr.core.errors import FsrError
-
-_CLOSE_ENOUGH = 0.6
 
 
 class SettingsTable(BaseModel):
@@ -79,17 +77,13 @@ def _explain(problem: Mapping[str, Any], section: type[SettingsTable]) -> str:
 def _suggest(key: str, valid: list[str]) -> str:
     """Name the nearest key of any table, since keys often end up under the wrong heading."""
     table, _, name = key.rpartition(".")
-
-    def likeness(candidate: str) -> tuple[float, bool]:
-        its_table, _, its_name = candidate.rpartition(".")
-        return SequenceMatcher(None, _plain(name), _plain(its_name)).ratio(), its_table == table
-
-    nearest = max(valid, key=likeness)
-    if likeness(nearest)[0] >= _CLOSE_ENOUGH:
-        return f"Did you mean {nearest}?"
-    siblings = [candidate for candidate in valid if candidate.rpartition(".")[0] == table]
-    names = (sibling.rpartition(".")[2] for sibling in sorted(siblings, key=likeness, reverse=True))
-    return f"Valid here, nearest first: {', '.join(names)}." if siblings else "Remove it."
+    places = {other: other.rpartition(".") for other in valid}
+    here = {last: other for other, (heading, _, last) in places.items() if heading == table}
+    anywhere = {last: other for other, (_, _, last) in reversed(places.items())} | here
+    if close := get_close_matches(name.lower(), anywhere, n=1):
+        return f"Did you mean {anywhere[close[0]]}?"
+    names = sorted(here, key=lambda other: -SequenceMatcher(None, name.lower(), other).ratio())
+    return f"Valid here, nearest first: {', '.join(names)}." if names else "Remove it."
 
 
 def _keys(section: type[SettingsTable]) -> Iterator[str]:
