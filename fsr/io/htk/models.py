@@ -10,8 +10,9 @@ import numpy as np
 from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
 
-_TOKEN = re.compile(r'<[^<>\s]+>|~\w|"[^"\n]*"|[^\s<~"]+')
-_UNSUPPORTED = {"<MIXTURE>", "<INVCOVAR>", "<LLTCOVAR>", "<XFORM>", "<TMIX>", "<DPROB>"}
+# A model ends at the next macro, so one that refers to a shared part lacks its end.
+_MODEL = re.compile(r'~h\s*("[^"\n]*"|[^\s<~"]*)([^~]*)', re.IGNORECASE)
+_UNSUPPORTED = re.compile("<(MIXTURE|INVCOVAR|LLTCOVAR|XFORM|TMIX|DPROB)>")
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,93 +61,52 @@ def read_models(path: Path) -> dict[str, Hmm]:
 
 
 def read_floor(path: Path) -> Floats:
-    tokens = _Tokens(path.read_text(encoding="latin-1"), str(path))
-    tokens.skip_to("<VARIANCE>")
-    return tokens.numbers(tokens.count())
+    floors = _values(path.read_text(encoding="latin-1").upper(), "VARIANCE")
+    if not floors or floors[0][:1].tolist() != [len(floors[0]) - 1]:
+        raise FsrError(f"{path} holds no whole variance floor.")
+    return floors[0][1:]
 
 
 def parse_models(text: str, origin: str) -> dict[str, Hmm]:
     """The models in `text`, by name. `origin` names the text in errors."""
-    tokens = _Tokens(text, origin)
-    models = {}
-    while tokens.comes("~H"):
-        tokens.skip_to("~H")
-        name = tokens.take().strip('"')
-        models[name] = _parse_model(tokens)
-    if not models:
-        raise tokens.error("it holds no model")
-    return models
-
-
-def _parse_model(tokens: "_Tokens") -> Hmm:
-    tokens.skip_to("<NUMSTATES>")
-    size = tokens.count()
-    means, variances, gconsts = [], [], []
-    for _ in range(size - 2):
-        tokens.skip_to("<MEAN>")
-        means.append(tokens.numbers(tokens.count()))
-        tokens.skip_to("<VARIANCE>")
-        variances.append(tokens.numbers(tokens.count()))
-        if not len(means[0]) == len(means[-1]) == len(variances[-1]) or variances[-1].min() <= 0:
-            raise tokens.error("a state has a variance of zero or vectors of unequal length")
-        stored = tokens.accept("<GCONST>")
-        gconsts.append(tokens.numbers(1)[0] if stored else gconsts_of(variances[-1]))
-    tokens.skip_to("<TRANSP>")
-    if tokens.count() != size or not means:
-        raise tokens.error("a transition matrix does not fit its model's states")
-    transitions = tokens.numbers(size * size).reshape(size, size)
-    tokens.skip_to("<ENDHMM>")
-    return Hmm(np.array(means), np.array(variances), np.array(gconsts), transitions)
-
-
-class _Tokens:
-    def __init__(self, text: str, origin: str) -> None:
-        self._tokens = _TOKEN.findall(text)
-        self._keywords = [token.upper() for token in self._tokens]
-        self._origin = origin
-        self._position = 0
-        if _UNSUPPORTED.intersection(self._keywords) or {"~S", "~T"}.intersection(self._keywords):
-            raise self.error("it uses mixtures, full covariances or shared states")
-
-    def error(self, reason: str) -> FsrError:
-        return FsrError(
-            f"{self._origin} cannot be read as HTK models: {reason}. "
+    try:
+        if not (found := _MODEL.findall(text)):
+            raise ValueError("it holds no model")
+        return {name.strip('"'): _parse_model(body.upper()) for name, body in found}
+    except ValueError as error:
+        raise FsrError(
+            f"{origin} cannot be read as HTK models: {error}. "
             "fsr reads text models with one diagonal Gaussian a state."
-        )
+        ) from error
 
-    def comes(self, keyword: str) -> bool:
-        return any(self._keywords[i] == keyword for i in range(self._position, len(self._tokens)))
 
-    def skip_to(self, keyword: str) -> None:
-        if not self.comes(keyword):
-            raise self.error(f"it ends before {keyword}")
-        self._position = self._keywords.index(keyword, self._position) + 1
+def _parse_model(text: str) -> Hmm:
+    if _UNSUPPORTED.search(text):
+        raise ValueError("it uses mixtures or full covariances")
+    if "<ENDHMM>" not in text:
+        raise ValueError("a model is cut short, or shares a part with others")
+    states = [_parse_state(state) for state in text.split("<STATE>")[1:]]
+    means, variances, gconsts = map(np.array, zip(*states, strict=True))
+    size = len(states) + 2
+    (transitions,) = _values(text, "TRANSP")
+    if len(transitions) != 1 + size * size:
+        raise ValueError("a transition matrix does not fit its model's states")
+    return Hmm(means, variances, gconsts, transitions[1:].reshape(size, size))
 
-    def accept(self, keyword: str) -> bool:
-        found = self._keywords[self._position : self._position + 1] == [keyword]
-        self._position += found
-        return found
 
-    def take(self) -> str:
-        return self._take_many(1)[0]
+def _parse_state(text: str) -> tuple[Floats, Floats, Floats]:
+    (mean,), (variance,) = _values(text, "MEAN"), _values(text, "VARIANCE")
+    # Each vector opens with its length.
+    if not len(mean) == len(variance) > 1 or mean[0] != len(mean) - 1 or variance.min() <= 0:
+        raise ValueError("a state has a variance of zero or vectors of unequal length")
+    ((gconst,),) = _values(text, "GCONST") or [gconsts_of(variance[None, 1:])]
+    return mean[1:], variance[1:], gconst
 
-    def count(self) -> int:
-        token = self.take()
-        if not token.isdecimal() or int(token) == 0:
-            raise self.error(f"{token} stands where a size should")
-        return int(token)
 
-    def numbers(self, count: int) -> Floats:
-        try:
-            return np.array(self._take_many(count), np.float64).astype(np.float32)
-        except ValueError as error:
-            raise self.error("a vector is shorter than its stated size") from error
-
-    def _take_many(self, count: int) -> list[str]:
-        if self._position + count > len(self._tokens):
-            raise self.error("it is cut short")
-        self._position += count
-        return self._tokens[self._position - count : self._position]
+def _values(text: str, keyword: str) -> list[Floats]:
+    """The numbers after each use of `keyword`."""
+    runs = re.findall(f"<{keyword}>([^<~]*)", text)
+    return [np.array(run.split(), np.float64).astype(np.float32) for run in runs]
 
 
 def _header(width: int) -> str:
