@@ -7,7 +7,7 @@ from typing import Any
 
 import cv2
 import h5py
-import lzf
+import imagecodecs
 import numpy as np
 import tifffile
 from scipy.io import savemat
@@ -116,7 +116,7 @@ def pcd(file: str | Path, cloud: np.ndarray, encoding: str = "binary") -> None:
         elif encoding == "binary":
             content.write(points.tobytes())
         else:
-            packed = lzf.compress(points.T.tobytes(), 2 * points.nbytes) if len(points) else b""
+            packed = imagecodecs.lzf_encode(points.T.tobytes()) if len(points) else b""
             content.write(struct.pack("<II", len(packed), points.nbytes) + packed)
 
 

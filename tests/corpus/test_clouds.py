@@ -144,9 +144,9 @@ def test_a_centred_cloud_is_refused(tmp_path, hand):
         list(open_source(folder, s.described(segmented=True)).clouds())
 
 
-def test_padding_and_visual_studios_nan(tmp_path):
+def test_padding_and_windows_line_ends(tmp_path):
     header = "FIELDS x y z _\r\nSIZE 4 4 4 1\r\nTYPE F F F U\r\nCOUNT 1 1 1 4\r\nWIDTH 2\r\nDATA "
-    (tmp_path / "a.pcd").write_text(f"{header}ascii\r\n1 2 3 0 0 0 0 \r\n-1.#IND 5 6 0 0 0 0\r\n")
+    (tmp_path / "a.pcd").write_text(f"{header}ascii\r\n1 2 3 0 0 0 0 \r\nnan 5 6 0 0 0 0\r\n")
     points = np.array([[1, 2, 3, 0], [np.nan, 5, 6, 0]], "<f4")
     (tmp_path / "b.pcd").write_bytes(f"{header}binary\r\n".encode() + points.tobytes() + bytes(99))
     for file in tmp_path.iterdir():

@@ -9,9 +9,7 @@ from typing import BinaryIO
 import numpy as np
 
 from fsr.core import limits
-from fsr.io.depth.decimals import parse_numbers
 from fsr.io.depth.layout import FrameLayout
-from fsr.io.depth.lzf import decompress
 
 _MOST_HEADER_LINES = 100
 _LONGEST_HEADER_LINE = 10_000
@@ -40,7 +38,8 @@ def _read_header(content: BinaryIO) -> dict[str, list[str]]:
     lines = iter(lambda: content.readline(_LONGEST_HEADER_LINE), b"")
     for line in islice(lines, _MOST_HEADER_LINES):
         key, *values = line.decode("latin-1").lower().split() or [""]
-        header[key.upper()] = values
+        # The first versions of the format say COLUMNS.
+        header["FIELDS" if key == "columns" else key.upper()] = values
         if key == "data":
             break
     if "DATA" not in header or not {"x", "y", "z"} <= set(header.get("FIELDS", [])):
@@ -52,50 +51,39 @@ def _read_points(
     file: str, content: BinaryIO, header: dict[str, list[str]], count: int
 ) -> np.ndarray:
     """(3, count) coordinates."""
-    names = header["FIELDS"]
-    wanted = [names.index(axis) for axis in "xyz"]
-    repeats = [int(n) for n in header.get("COUNT", ["1"] * len(names))]
-    (encoding,) = header["DATA"]
     if count == 0:
         return np.empty((3, 0), np.float32)
+    repeats = [int(n) for n in header.get("COUNT", ["1"] * len(header["FIELDS"]))]
+    (encoding,) = header["DATA"]
     if encoding == "ascii":
-        columns = [sum(repeats[:field]) for field in wanted]
-        return _read_text(content.read(Path(file).stat().st_size), columns, sum(repeats), count)
-    types = [
-        np.dtype(f"<{kind}{size}")
-        for kind, size in zip(header["TYPE"], header["SIZE"], strict=True)
-    ]
-    sizes = [dtype.itemsize * repeat for dtype, repeat in zip(types, repeats, strict=True)]
-    if encoding == "binary":
-        data = np.fromfile(content, np.uint8)
-        starts = [sum(sizes[:field]) for field in wanted]
-        strides = [sum(sizes)] * 3
+        points = np.loadtxt(content, [("", "f4", (repeat,)) for repeat in repeats], ndmin=1)
+        if len(points) != count:
+            raise ValueError(f"it has {len(points):,} points, but its header says {count:,}")
+    elif encoding == "binary":
+        points = _records(content.read(), _fields(header, repeats), count)
     elif encoding == "binary_compressed":
-        data = _decompress(file, content)
         # Field after field, where a binary file has point after point.
-        starts = [count * sum(sizes[:field]) for field in wanted]
-        strides = [sizes[field] for field in wanted]
+        (points,) = _records(_decompress(file, content), _fields(header, repeats, count), 1)
     else:
         raise ValueError(f"DATA {encoding} is unknown")
-    if len(data) < count * sum(sizes):
+    # NumPy calls the fields f0, f1 and so on. Their own names may repeat.
+    return np.array([points[f"f{header['FIELDS'].index(axis)}"][:, 0] for axis in "xyz"], "f4")
+
+
+def _fields(header: dict[str, list[str]], repeats: list[int], *shape: int) -> np.dtype:
+    fields = zip(header["TYPE"], header["SIZE"], repeats, strict=True)
+    return np.dtype([("", f"<{kind}{size}", (*shape, repeat)) for kind, size, repeat in fields])
+
+
+def _records(data: bytes | bytearray, fields: np.dtype, count: int) -> np.ndarray:
+    if len(data) < count * fields.itemsize:
         raise ValueError("it has fewer points than its header says")
-    return np.array(
-        [
-            np.ndarray((count,), types[field], data, start, (stride,))
-            for field, start, stride in zip(wanted, starts, strides, strict=True)
-        ],
-        np.float32,
-    )
+    return np.frombuffer(data, fields, count)
 
 
-def _read_text(text: bytes, columns: list[int], width: int, count: int) -> np.ndarray:
-    values = parse_numbers(text).values
-    if len(values) != count * width:
-        raise ValueError(f"it has {len(values):,} values, but its header says {count * width:,}")
-    return np.array([values[column::width] for column in columns])
+def _decompress(file: str, content: BinaryIO) -> bytes | bytearray:
+    from imagecodecs import lzf_decode
 
-
-def _decompress(file: str, content: BinaryIO) -> np.ndarray:
     packed, unpacked = struct.unpack("<II", content.read(8))
     limits.require_loadable(file, max(packed, unpacked))
-    return decompress(content.read(packed), unpacked)
+    return lzf_decode(content.read(packed), out=unpacked)

@@ -1,65 +1,60 @@
 """TIFF images, with one page or many."""
 
 import logging
-import struct
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 import tifffile
 
 from fsr.core import limits
+from fsr.core.errors import FsrError
 from fsr.io.depth.layout import FrameLayout
+from fsr.io.depth.stacks import as_frames, infer_frame_axis
 
 # It logs what `read` reports as an error.
 logging.getLogger("tifffile").setLevel(logging.CRITICAL)
 
-_FLOATING_POINT_PREDICTOR = 3
-_MOST_BYTES_FOR_OPENCV = 2**31 - 1
 
-
-def read(file: str, _: FrameLayout) -> Iterator[np.ndarray]:
+def read(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
     with tifffile.TiffFile(file) as tiff:
         limits.require_frames(file, len(tiff.pages))
-        _require_last_page(tiff)
-        for page in tiff.pages:
-            assert isinstance(page, tifffile.TiffPage)
-            if page.is_reduced:
-                continue
-            limits.require_frames(file, 1, page.imagelength, page.imagewidth)
-            limits.require_loadable(file, page.nbytes)
-            if (
-                page.compression not in tifffile.TIFF.DECOMPRESSORS
-                or page.predictor == _FLOATING_POINT_PREDICTOR
-            ):
-                yield _decode_with_opencv(file, tiff, page)
-            elif page.axes in ("SYX", "ZYX") and page.dtype != np.uint8:
-                # tifffile saves a stack of three or four frames as the planes of one page.
-                yield from page.asarray(maxworkers=1)
-            else:
-                yield page.asarray(maxworkers=1)
+        # A file that was cut short still opens, with fewer pages.
+        tiff.filehandle.seek(tiff.pages.next_page_offset or 0)
+        if tiff.filehandle.read(tiff.tiff.offsetsize) != bytes(tiff.tiff.offsetsize):
+            raise ValueError("its last pages are missing")
+        stacks = tiff.series if tiff.is_shaped or tiff.is_imagej else []
+        if any(stack.is_truncated for stack in stacks):
+            # ImageJ's large stacks have one page, with the other frames' pixels behind it.
+            in_turn = layout.model_copy(update={"frame_axis": layout.frame_axis or "first"})
+            for number in range(len(stacks)):
+                pixels = np.asarray(tifffile.memmap(file, series=number, mode="r"))
+                yield from as_frames(file, pixels, in_turn, "first")
+        elif len(stacks) == 1 and _has_frames_last(file, stacks[0], layout):
+            limits.require_loadable(file, stacks[0].nbytes)
+            yield from as_frames(file, stacks[0].asarray(maxworkers=1), layout, "first")
+        else:
+            yield from _pages(file, tiff)
 
 
-def _require_last_page(tiff: tifffile.TiffFile) -> None:
-    """A file that was cut short still opens, with fewer pages."""
-    tiff.filehandle.seek(tiff.pages.next_page_offset or 0)
-    if tiff.filehandle.read(tiff.tiff.offsetsize) != bytes(tiff.tiff.offsetsize):
-        raise ValueError("its last pages are missing")
+def _has_frames_last(file: str, stack: tifffile.TiffPageSeries, layout: FrameLayout) -> bool:
+    """tifffile saves a (rows, columns, frames) array with a page for each row."""
+    with suppress(FsrError):  # In doubt, the pages are the frames.
+        if stack.axes == "QYX":
+            return infer_frame_axis(file, stack.shape, layout, "first") == "last"
+    return False
+
+
+def _pages(file: str, tiff: tifffile.TiffFile) -> Iterator[np.ndarray]:
     if (tiff.imagej_metadata or {}).get("images", 0) > len(tiff.pages):
         raise ValueError("it has fewer pages than its description says")
-
-
-def _decode_with_opencv(file: str, tiff: tifffile.TiffFile, page: tifffile.TiffPage) -> np.ndarray:
-    """tifffile leaves LZW, OpenCV's default, to a large further package."""
-    import cv2
-
-    limits.require_size(file, tiff.filehandle.size, _MOST_BYTES_FOR_OPENCV)
-    # OpenCV would walk through all pages for each, so in a private map this is made the only one.
-    content, form = np.memmap(file, np.uint8, "c"), tiff.tiff
-    (tags,) = struct.unpack_from(form.tagnoformat, content.data, page.offset)
-    onward_link = page.offset + form.tagnosize + tags * form.tagsize
-    struct.pack_into(form.offsetformat, content.data, form.offsetsize, page.offset)
-    struct.pack_into(form.offsetformat, content.data, onward_link, 0)
-    image = cv2.imdecode(content, cv2.IMREAD_UNCHANGED)
-    if image is None:
-        raise ValueError(f"page {page.index + 1} cannot be decoded")
-    return image
+    for page in (page.aspage() for page in tiff.pages):
+        if page.is_reduced:
+            continue
+        limits.require_frames(file, 1, page.imagelength, page.imagewidth)
+        limits.require_loadable(file, page.nbytes)
+        if page.axes in ("SYX", "ZYX") and page.dtype != np.uint8:
+            # tifffile saves a stack of three or four frames as the planes of one page.
+            yield from page.asarray(maxworkers=1)
+        else:
+            yield page.asarray(maxworkers=1)
