@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from fsr.core import limits
+from fsr.core.errors import FsrError
 from fsr.io.depth.layout import FrameLayout
 
 _PNG = b"\x89PNG\r\n\x1a\n"
@@ -23,9 +24,13 @@ def read(file: str, _: FrameLayout) -> Iterator[np.ndarray]:
     limits.require_loadable(file, path.stat().st_size)
     content = path.read_bytes()
     limits.require_frames(file, 1, *_size(content))
+    if content.startswith(b"P2"):
+        content += b"\n"  # OpenCV needs one after the last number.
     image = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_UNCHANGED)
     if image is None:
         raise ValueError("its pixels cannot be decoded")
+    if _PGM.match(content) and _PGM.search(content, image.nbytes):
+        raise FsrError(f"{file} holds several images. Save each frame as a file of its own.")
     yield image
 
 

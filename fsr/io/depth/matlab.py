@@ -1,7 +1,9 @@
 """MATLAB's .mat files: matrices and stacks, also inside cell arrays and structures."""
 
 import math
+import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,6 +16,9 @@ from fsr.io.depth.layout import FrameLayout
 
 _ITEM_BYTES = {"double": 8, "int64": 8, "uint64": 8, "single": 4, "int32": 4, "uint32": 4}
 _HDF5 = b"\x89HDF"
+
+# SciPy calls every object, such as a string or a date, None.
+warnings.filterwarnings("ignore", 'Duplicate variable name "None"')
 
 
 def read(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
@@ -28,8 +33,10 @@ def read(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
         return
     from scipy.io import loadmat, whosmat
 
-    size = sum(math.prod(shape) * _ITEM_BYTES.get(kind, 2) for _, shape, kind in whosmat(file))
-    limits.require_loadable(file, max(size, Path(file).stat().st_size))
+    limits.require_loadable(file, Path(file).stat().st_size)
+    with suppress(TypeError):  # whosmat cannot list a file that holds an object.
+        sizes = (math.prod(shape) * _ITEM_BYTES.get(kind, 2) for _, shape, kind in whosmat(file))
+        limits.require_loadable(file, sum(sizes))
     arrays = dict(_loaded_arrays(loadmat(file, simplify_cells=True), ""))
     yield from read_arrays(file, arrays, layout, "last")
 
@@ -42,7 +49,8 @@ def _loaded_arrays(value: Any, name: str) -> Iterator[tuple[str, Array]]:
                 yield from _loaded_arrays(part, _within(name, key))
     elif isinstance(value, np.ndarray) and value.dtype.kind in "iuf" and value.size:
         yield name, Array(value.shape, value.dtype, lambda: value)
-    elif isinstance(value, list) or (isinstance(value, np.ndarray) and value.dtype.hasobject):
+    # Objects and function handles come as subclasses of ndarray.
+    elif isinstance(value, list) or (type(value) is np.ndarray and value.dtype.hasobject):
         for number, part in enumerate(value, start=1):
             yield from _loaded_arrays(part, _within(name, number))
 
