@@ -17,6 +17,8 @@ from scipy.io import savemat
 from benchmarks import writers as w
 from fsr.core import limits
 from fsr.core.errors import FsrError
+from fsr.io.depth import read_file
+from fsr.io.depth.layout import FrameLayout
 from tests.corpus import scenes as s
 
 FRAMES = s.scene(12)
@@ -39,6 +41,14 @@ def last(frames):
 
 def saturated(frames, value):
     return np.where(frames > 0, frames, value)
+
+
+def old_image(file, frame):
+    Path(file).write_text(
+        '<?xml version="1.0"?>\n<opencv_storage>\n<depth type_id="opencv-image"><width>64</width>'
+        "<height>48</height><origin>top-left</origin><layout>interleaved</layout><dt>w</dt>"
+        f"<data>\n{' '.join(map(str, frame.flat))}</data></depth>\n</opencv_storage>\n"
+    )
 
 
 ONE_FRAME = {
@@ -66,7 +76,11 @@ ONE_FRAME = {
     "pandas0.csv": lambda f, x: pd.DataFrame(w.with_nan(x)).to_csv(f),
     "gaps0.csv": lambda f, x: pd.DataFrame(w.with_nan(x)).to_csv(f, header=False, index=False),
     "r0.csv": lambda f, x: pd.DataFrame(w.with_nan(x)).add_prefix("V").to_csv(f, na_rep="NA"),
+    "named index0.csv": lambda f, x: pd.DataFrame(x).rename_axis("row").to_csv(f),
+    "quoted0.csv": lambda f, x: pd.DataFrame(x / 1000).to_csv(f, decimal=",", index=False),
     "0.xml": w.storage,
+    "old image0.xml": old_image,
+    "time step0.yml": lambda f, x: w.storage(f, dt=0.033, depth=x),
     "0.yml": lambda f, x: w.storage(f, depth=w.with_nan(x).astype(np.float32), K=np.eye(3)),
     "int0.xml": lambda f, x: w.storage(f, saturated(x.astype(np.int32), 2**31 - 1)),
     "channels0.xml": lambda f, x: w.storage(f, rgb=np.dstack([x] * 3).astype(np.uint8), data=x),
@@ -82,6 +96,10 @@ MANY_FRAMES = {
     "lzw.tif": lambda f, x: cv2.imwritemulti(f, list(x)),
     "float lzw.tif": lambda f, x: cv2.imwritemulti(f, list(w.with_nan(x).astype(np.float32))),
     "imagej.tif": lambda f, x: tifffile.imwrite(f, x, imagej=True),
+    "one page.tif": lambda f, x: w.tiff_stack(f, x, truncate=True),
+    "one page imagej.tif": lambda f, x: tifffile.imwrite(f, x, imagej=True, truncate=True),
+    "last.tif": lambda f, x: w.tiff_stack(f, last(x)),
+    "appended.tif": lambda f, x: [tifffile.imwrite(f, frame, append=True) for frame in x],
     "double.tif": lambda f, x: w.tiff_stack(f, w.with_nan(x), bigtiff=True),
     "first.npy": np.save,
     "last.npy": lambda f, x: np.save(f, np.asfortranarray(last(x))),
@@ -170,9 +188,88 @@ def test_our_own_parsers_round_trip_and_never_crash(tmp_path_factory, frames, da
         assert_same([frame[:-1]], s.metres(FRAMES[:1, : len(frame) - 1]))
 
 
-def test_tifffile_stores_three_frames_as_planes(tmp_path):
-    tifffile.imwrite(tmp_path / "a.tif", FRAMES[:3], photometric="rgb", planarconfig="separate")
+@pytest.mark.parametrize("compression", [None, "lzw"])
+def test_tifffile_stores_three_frames_as_planes(tmp_path, compression):
+    options = {"photometric": "rgb", "planarconfig": "separate", "compression": compression}
+    tifffile.imwrite(tmp_path / "a.tif", FRAMES[:3], **options)
     assert_same(s.read(tmp_path / "a.tif"), s.metres(FRAMES[:3]))
+
+
+def test_pages_are_frames_where_the_shape_leaves_doubt(tmp_path):
+    frames = s.scene(50)
+    w.tiff_stack(tmp_path / "a.tif", frames)
+    assert_same(s.read(tmp_path / "a.tif"), s.metres(frames))
+
+
+@pytest.mark.parametrize("form", ["%d", "%+.3f", "%.30f", "%g", "%.8g", "%.18e", "%E", "%r"])
+def test_text_gives_the_same_bits_as_python_parses(tmp_path, form):
+    rng = np.random.default_rng(0)
+    values = (rng.normal(size=(50, 50)) * 10 ** rng.uniform(-12, 12, (50, 50))).tolist()
+    text(tmp_path / "a.txt", values, form)
+    expected = np.array([[[float(form % value) for value in row] for row in values]], np.float32)
+    assert_same(list(read_file(str(tmp_path / "a.txt"), FrameLayout())), expected)
+
+
+@pytest.mark.parametrize("word", ["", "NA", "n/a", "#N/A", "-nan", "NULL", "-Inf", "Infinity"])
+def test_missing_values_in_the_first_rows_cost_no_row(tmp_path, word):
+    frame = FRAMES[0].copy()
+    frame[0], frame[1, :3] = 0, 0
+    text(tmp_path / "a.csv", np.where(frame > 0, frame.astype(str), word), "%s", ",")
+    assert_same(s.read(tmp_path / "a.csv"), s.metres([frame]))
+
+
+@pytest.mark.parametrize(
+    "word", ["-", ".", "1e", "1e+", "1.2.3", "12mm", "1-2", "name", "1 2", "ż"]
+)
+@pytest.mark.parametrize("row", [0, 5])
+def test_what_is_no_number_is_quoted(tmp_path, word, row):
+    cells = FRAMES[0].astype(str)
+    cells[row, 9] = word
+    text(tmp_path / "a.csv", cells, "%s", ";")
+    with pytest.raises(FsrError) as error:
+        s.read(tmp_path / "a.csv")
+    assert repr(word) in str(error.value)
+
+
+@pytest.mark.parametrize("title", ["", "Depth" + "," * 63 + "\n"])
+def test_a_spreadsheets_empty_rows_are_no_pixels(tmp_path, title):
+    empty = "," * 63 + "\n"
+    blocks = (pd.DataFrame(frame).to_csv(header=False, index=False) for frame in FRAMES)
+    (tmp_path / "a.csv").write_text(title + empty + empty.join(blocks) + empty)
+    assert_same(s.read(tmp_path / "a.csv"), s.metres(FRAMES))
+
+
+def test_an_ascii_pgm_needs_no_last_line_end(tmp_path):
+    (tmp_path / "a.pgm").write_text("P2 2 1 4095 812 2000")
+    assert_same(s.read(tmp_path / "a.pgm"), s.metres([[[812, 2000]]]))
+
+
+def test_the_first_version_of_pcd(tmp_path):
+    (tmp_path / "a.pcd").write_text("COLUMNS x y z\nPOINTS 2\nDATA ascii\n1 2 3\n4 5 6\n")
+    (cloud,) = read_file(str(tmp_path / "a.pcd"), FrameLayout())
+    assert cloud.tolist() == [[[1, 4]], [[2, 5]], [[3, 6]]]
+
+
+def mat_element(kind, content):
+    return struct.pack("<II", kind, len(content)) + content + bytes(-len(content) % 8)
+
+
+def mat_variable(kind, *parts):
+    return mat_element(14, mat_element(6, struct.pack("<II", kind, 0)) + b"".join(parts))
+
+
+@pytest.mark.filterwarnings("ignore:Duplicate variable name")
+def test_matlabs_objects_and_function_handles_are_passed_over(tmp_path):
+    scalar, unnamed = mat_element(5, struct.pack("<ii", 1, 1)), mat_element(1, b"")
+    number = mat_variable(6, scalar, unnamed, mat_element(9, bytes(8)))
+    field = mat_element(5, struct.pack("<i", 8)) + mat_element(1, b"file".ljust(8, b"\0"))
+    structure = mat_variable(2, scalar, unnamed, field, number)
+    handle = mat_variable(16, scalar, mat_element(1, b"f"), structure)
+    string = mat_variable(17, *(mat_element(1, x) for x in (b"note", b"MCOS", b"string")), number)
+    savemat(tmp_path / "a.mat", {"depth": last(FRAMES)})
+    with (tmp_path / "a.mat").open("ab") as file:
+        file.write(handle + string + string)
+    assert_same(s.read(tmp_path / "a.mat"), s.metres(FRAMES))
 
 
 def test_opencv_2_yaml(tmp_path):
@@ -239,6 +336,15 @@ def test_a_kinect_frame_on_its_side_is_asked_about(tmp_path):
         ("a.npy", lambda f: np.save(f, np.array([{}], object)), "pickled"),
         ("a.npy", lambda f: np.save(f, w.cloud_of(FRAMES[0])), "x, y and z"),
         ("a.txt", lambda f: np.savetxt(f, np.ones((900, 3))), "save points as .pcd"),
+        ("a.txt", lambda f: np.savetxt(f, FRAMES[0], encoding="utf-16"), "UTF-16"),
+        (
+            "a.pgm",
+            lambda f: Path(f).write_bytes(2 * bytes(cv2.imencode(f, FRAMES[0])[1])),
+            "several",
+        ),
+        ("a.csv", lambda f: pd.DataFrame(FRAMES[0]).map("{:,}".format).to_csv(f), "thousands"),
+        ("a.csv", lambda f: Path(f).write_text("#DIV/0!" + 63 * ",812"), "'#DIV/0!'"),
+        ("a.txt", lambda f: Path(f).write_text(".8 .9\n.8\n"), r"2 to 1 at row 2\)"),
         ("a.avi", lambda f: video(f, FRAMES, "mpeg4", "yuv420p"), "no 16-bit"),
     ],
 )
@@ -269,6 +375,7 @@ def test_a_png_folder_needs_no_heavy_library(tmp_path):
     script = (
         "import sys, pathlib, fsr.corpus; assert 'cv2' not in sys.modules;"
         "assert len(list(fsr.corpus.open_source(pathlib.Path(sys.argv[1])).frames())) == 12;"
-        "assert not {'pandas', 'scipy', 'h5py', 'tifffile', 'numba'} & set(sys.modules)"
+        "assert not {'pandas', 'scipy', 'h5py', 'tifffile', 'numba'} & set(sys.modules);"
+        "assert 'imagecodecs' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script, w.pngs(tmp_path, FRAMES)], check=True)

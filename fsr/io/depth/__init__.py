@@ -67,7 +67,8 @@ def read_file(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
         raise unreadable(file, error) from error
     # Between them, the libraries raise some twenty kinds of exception for a damaged file.
     except Exception as error:
-        detail = " ".join(str(error).split())[:160].rstrip(".") or type(error).__name__
+        reason = str(error).partition("; use `")[0]  # NumPy's advice is for programmers.
+        detail = " ".join(reason.split())[:160].rstrip(".") or type(error).__name__
         raise FsrError(
             f"{file} is damaged, or is not a {suffix} file ({detail}). Copy or export it again."
         ) from error

@@ -1,84 +1,117 @@
 """Matrices as text: a row a line, and an empty line between frames."""
 
 import re
-from collections.abc import Iterator
-from itertools import dropwhile, groupby
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 
 from fsr.core import limits
-from fsr.io.depth.decimals import parse_numbers
+from fsr.core.errors import FsrError
 from fsr.io.depth.layout import FrameLayout
 from fsr.io.depth.stacks import as_frames
 
-_WORDS = re.compile(r"[^\W\d_]+")
+_WORD = re.compile(r"[^\W\d_]+(?:/[aA])?")
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _SIZE = re.compile(r"\s*\d+(?:[\s,;]+\d+){1,2}\s*")
-_NUMERIC_WORDS = {"e", "na", "nan", "inf", "infinity"}
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
+_MISSING = {"na", "n/a", "nan", "null", "none", "inf", "infinity"}
+_MOST_NUMBERS_A_WORD = 20
 
 
 def read(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
-    path = Path(file)
-    limits.require_loadable(file, path.stat().st_size)
-    rows_before = None
-    with path.open(encoding="utf-8-sig") as lines:
-        for is_gap, block in groupby(lines, key=_is_gap):
-            rows = [] if is_gap else _without_heading(list(block))
-            if not rows:
-                continue
-            matrix = _without_numbering(_parse(rows))
-            if rows_before not in (None, len(matrix)):
+    limits.require_loadable(file, Path(file).stat().st_size)
+    heights = set()
+    try:
+        for matrix in _matrices(file):
+            heights.add(len(matrix))
+            if len(heights) > 1:
                 raise ValueError("its frames differ in their number of rows")
-            rows_before = len(matrix)
-            yield from as_frames(file, matrix, layout, "first")
+            # pandas and R number the rows.
+            depth = matrix[:, 1:] if _counts_up(matrix[:, 0]) else matrix
+            if _has_thousands_marks(depth):
+                raise FsrError(f"{file} seems to mark thousands, as in 2,085. Save it with 2085.")
+            yield from as_frames(file, depth, layout, "first")
+    except UnicodeDecodeError as error:
+        raise FsrError(
+            f"{file} is in UTF-16 or another encoding than UTF-8. Save it again as UTF-8."
+        ) from error
+
+
+def _matrices(file: str) -> Iterator[np.ndarray]:
+    with Path(file).open(encoding="utf-8-sig") as lines:
+        for is_gap, block in groupby(lines, key=_is_gap):
+            if not is_gap and (rows := _without_heading(list(block))):
+                yield from _without_padding(_parse(rows))
 
 
 def _is_gap(line: str) -> bool:
-    return line.lstrip(" ")[:1] in ("", "\n", "#", "%")
+    return line.lstrip(" ")[:1] in ("", "\n", "#", "%") and not _SPREADSHEET_ERROR.match(line)
 
 
 def _without_heading(lines: list[str]) -> list[str]:
     """Drop a title, column names, or a first line that gives the size."""
-
-    def is_heading(line: str) -> bool:
-        return not {word.lower() for word in _WORDS.findall(line)} <= _NUMERIC_WORDS
-
-    lines = list(dropwhile(is_heading, lines))
+    start = 0
+    for number, line in enumerate(lines, start=1):
+        if _is_heading(line):
+            start = number
+        elif _NUMBER.search(line):
+            break
+    lines = lines[start:]
     if len(lines) > 1 and _SIZE.fullmatch(lines[0]) and not _SIZE.fullmatch(lines[1]):
         return lines[1:]
     return lines
 
 
-def _separator(line: str) -> str:
-    """Empty for any run of spaces."""
-    for separator in ";\t":
-        if separator in line:
-            return separator
-    # In "0,812 0,815" the commas are decimal.
-    return "," if "," in line and not re.search(r"\d +[\d-]", line) else ""
+def _is_heading(line: str) -> bool:
+    """A stray word among many numbers is a fault in a row, which must not be dropped."""
+    words = [word for word in _WORD.findall(line.lower()) if word not in _MISSING and word != "e"]
+    numbers = [float(number) for number in _NUMBER.findall(line)]
+    return _counts_up(numbers) or len(numbers) < _MOST_NUMBERS_A_WORD * len(words)
+
+
+def _counts_up(values: Sequence[float] | np.ndarray) -> bool:
+    return len(values) > 2 and values[0] in (0, 1, 2) and bool((np.diff(values) == 1).all())
 
 
 def _parse(lines: list[str]) -> np.ndarray:
     separator = _separator(lines[0])
-    text = "".join(lines).replace("\N{NO-BREAK SPACE}", " ").encode()
-    numbers = parse_numbers(text, separator=separator.encode(), points=b".,", ignored=b'"')
-    if np.ptp(np.diff(numbers.row_ends, prepend=0)):
-        raise ValueError("its rows differ in their number of values")
-    matrix = numbers.values.reshape(len(lines), -1)
-    # pandas and spreadsheets leave a missing value empty. A loop that writes each value with its
-    # separator ends every row in one, and leaves no other cell empty.
-    is_trailing = numbers.empty_cells == len(lines) and all(
-        line.rstrip(" \n").endswith(separator) for line in lines
+    return np.loadtxt(
+        lines, "f4", comments=None, delimiter=separator, converters=_value, ndmin=2, quotechar='"'
     )
-    return matrix[:, :-1] if is_trailing else matrix
 
 
-def _without_numbering(matrix: np.ndarray) -> np.ndarray:
-    """Drop the column and row numbers that pandas and R write."""
-    if _counts_up(matrix[0, 1:]):
-        matrix = matrix[1:]
-    return matrix[:, 1:] if _counts_up(matrix[:, 0]) else matrix
+def _separator(line: str) -> str | None:
+    """None for any run of spaces."""
+    for separator in ";\t":
+        if separator in line:
+            return separator
+    # In "0,812 0,815" the commas are decimal.
+    return "," if "," in line and not re.search(r"\d\s+[\d-]", line) else None
 
 
-def _counts_up(values: np.ndarray) -> bool:
-    return len(values) > 2 and values[0] in (0, 1, 2) and bool((np.diff(values) == 1).all())
+@lru_cache(maxsize=2**16)
+def _value(cell: str) -> float:
+    """0 for a word that means missing, so that NaN marks the empty cells."""
+    text = cell.strip().strip('"').lower()
+    return 0 if text.lstrip("-#") in _MISSING else float(text.replace(",", ".") or "nan")
+
+
+def _without_padding(cells: np.ndarray) -> list[np.ndarray]:
+    """The frames between a spreadsheet's empty rows, less the empty cell that may end each row.
+
+    Where values among the numbers are empty too, as pandas writes them, all cells are pixels.
+    """
+    trimmed = cells[:, :-1] if np.isnan(cells[:, -1]).all() else cells
+    runs = groupby(trimmed, key=lambda row: np.isnan(row).all())
+    frames = [np.array(list(rows)) for is_empty, rows in runs if not is_empty]
+    return frames if frames and not any(np.isnan(frame).any() for frame in frames) else [cells]
+
+
+def _has_thousands_marks(depth: np.ndarray) -> bool:
+    """Whether several whole numbers of three digits stand among what was read as metres."""
+    large = np.unique(depth[depth >= 100])
+    is_whole = len(large) > 1 and large[-1] < 1000 and not (large % 1).any()
+    return bool(is_whole and (depth[(depth > 0) & (depth < 100)] % 1).any())
