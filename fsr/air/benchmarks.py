@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fsr.air.data import Dataset, open_dataset, synthetic_dataset
 from fsr.air.evaluation import Evaluation
-from fsr.air.settings import Recipe
+from fsr.air.settings import AirRecipe
 from fsr.core.errors import FsrError
 
 SYNTHETIC = "synthetic"
@@ -50,7 +50,7 @@ BENCHMARKS = (
 @dataclass(frozen=True, slots=True)
 class Outcome:
     benchmark: Benchmark
-    recipe: Recipe
+    recipe: AirRecipe
     seeds: tuple[Evaluation, ...]
 
 

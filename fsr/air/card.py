@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from fsr.air.settings import Recipe
+from fsr.air.settings import AirRecipe
 from fsr.core.settings import SettingsTable
 from fsr.text.letters import Letters, format_label
 
@@ -15,8 +15,8 @@ MOST_CLASSES = 200
 NOT_A_DIGIT = "not a digit"
 
 
-class ModelCard(SettingsTable):
-    recipe: Recipe
+class AirModelCard(SettingsTable):
+    recipe: AirRecipe
     classes: Annotated[tuple[str, ...], Field(min_length=2, max_length=MOST_CLASSES)]
     reads_strings: bool
     data: str

@@ -11,12 +11,12 @@ from fsr.core.arrays import Doubles, Floats
 
 Labels = tuple[int, ...]
 
-_TRACK_WEIGHT = 0.35
+_TRAJECTORY_WEIGHT = 0.35
 _BLANK_BIASES = (0.0, -1.5, 1.5, -3.0, 3.0)
 _TINY = 1e-7
 
 
-def read_track(frames: Tensor) -> tuple[Doubles, Labels, float]:
+def decode_trajectory(frames: Tensor) -> tuple[Doubles, Labels, float]:
     """Decode one stroke's (frames, classes + 2) CTC log probabilities.
 
     Returns the probabilities of each class alone and, last, of anything else; then the likeliest
@@ -41,9 +41,10 @@ def read_track(frames: Tensor) -> tuple[Doubles, Labels, float]:
     return np.append(singles, other), () if scribble in best else best, float(rest.max() / other)
 
 
-def combine(picture: Doubles, track: Doubles) -> Doubles:
+def combine(picture: Doubles, trajectory: Doubles) -> Doubles:
     """The two networks' probabilities as one: their normalised geometric mean."""
-    product = picture ** (1 - _TRACK_WEIGHT) * (track + _TINY * track[:-1].max()) ** _TRACK_WEIGHT
+    floored = trajectory + _TINY * trajectory[:-1].max()
+    product = picture ** (1 - _TRAJECTORY_WEIGHT) * floored**_TRAJECTORY_WEIGHT
     return product / product.sum()
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fsr.air.card import ModelCard, Reading
+from fsr.air.card import AirModelCard, Reading
 from fsr.air.data.samples import Dataset, Sample, writers_of
 from fsr.core.errors import FsrError
 from fsr.text.letters import Letters
@@ -34,7 +34,7 @@ class Trial:
 
 @dataclass(frozen=True, slots=True)
 class Evaluation:
-    card: ModelCard
+    card: AirModelCard
     dataset: Dataset
     trials: tuple[Trial, ...]
     has_strings: bool
@@ -71,7 +71,7 @@ def evaluate(model: "AirModel", dataset: Dataset) -> Evaluation:
     return Evaluation(card, dataset, trials, has_strings, tuple(shared), is_home, axes)
 
 
-def _reference(sample: Sample, card: ModelCard) -> Letters:
+def _reference(sample: Sample, card: AirModelCard) -> Letters:
     """A folder's name is a class or, failing that, a string of classes."""
     name = "".join(sample.label)
     if name in card.classes:

@@ -20,7 +20,7 @@ _FILES_TRIED = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Written:
+class Detection:
     writing: Writing
     seconds: tuple[float, float] | None = None
     """When it began and ended, in a recording."""
@@ -34,37 +34,37 @@ class Finder:
     colour: str
     pen: PenSettings
 
-    def in_file(self, path: Path, *, depth: bool = False) -> Iterator[Written]:
+    def in_file(self, path: Path, *, depth: bool = False) -> Iterator[Detection]:
         """A folder holds strokes or a depth recording. `depth` says that `path` is the latter."""
         suffix = path.suffix.lower()
         if not path.exists():
             raise FsrError(f"{path} does not exist. Check the name.")
         if not depth and path.is_dir() and (files := _stroke_files(path)):
-            yield from (Written(read_stroke(file, self.axes), file=file) for file in files)
+            yield from (Detection(read_stroke(file, self.axes), file=file) for file in files)
         elif depth or path.is_dir() or _is_stack_of_frames(path):
             yield from self._strokes(_fingertips(path), path, "hand (corpus.toml gives the sensor)")
         elif suffix in marker.VIDEO_SUFFIXES:
             tips = marker.follow_marker(marker.video_frames(path), self.colour)
             yield from self._strokes(tips, path, f"{self.colour} marker (see --marker)")
         elif suffix in IMAGE_SUFFIXES:
-            yield Written(as_scans([read_image(path)], [str(path)])[0])
+            yield Detection(as_scans([read_image(path)], [str(path)])[0])
         elif suffix in (*STROKE_SUFFIXES, ".json"):
-            yield Written(read_stroke(path, self.axes))
+            yield Detection(read_stroke(path, self.axes))
         else:
             raise FsrError(
                 f"{path} is not named like a stroke (.csv, .npy), an image or a video. "
                 "If it is a depth recording, add --depth."
             )
 
-    def before_camera(self, number: int) -> Iterator[Written]:
+    def before_camera(self, number: int) -> Iterator[Detection]:
         tips = marker.follow_marker(marker.camera_frames(number), self.colour)
         return self._strokes(tips, f"Camera {number}", f"{self.colour} marker")
 
-    def _strokes(self, tips: Iterable[Tip], name: Path | str, pointer: str) -> Iterator[Written]:
+    def _strokes(self, tips: Iterable[Tip], name: Path | str, pointer: str) -> Iterator[Detection]:
         stroke = None
         for stroke in find_strokes(tips, self.pen):
             upright = as_stroke(stroke.points, name, Axes(mirrored=self.axes.mirrored))
-            yield Written(upright, (stroke.start, stroke.end))
+            yield Detection(upright, (stroke.start, stroke.end))
         if stroke is None:
             raise FsrError(f"{name} shows no writing. Check that a {pointer} moves in view.")
 

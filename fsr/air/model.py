@@ -11,14 +11,14 @@ from numpy.typing import ArrayLike
 from torch import nn
 
 from fsr.air import networks
-from fsr.air.card import FORMAT, ModelCard, Reading
+from fsr.air.card import FORMAT, AirModelCard, Reading
 from fsr.air.data.points import Axes, as_stroke
 from fsr.air.data.samples import Writing, is_scan
-from fsr.air.decoding import Labels, combine, read_track
+from fsr.air.decoding import Labels, combine, decode_trajectory
 from fsr.air.paper import paper_pictures
 from fsr.air.pictures import draw_strokes, frame_scans
 from fsr.air.strokes import tidy
-from fsr.air.tracks import lay_tracks
+from fsr.air.trajectories import pack_trajectories
 from fsr.core.arrays import Doubles, Floats
 from fsr.core.errors import FsrError
 from fsr.io.archive import ModelArchive, text_array
@@ -32,16 +32,16 @@ _LEAST_CONFIDENCE = 0.25
 class AirModel:
     """The network `picture` and, for the improved recipe trained on strokes, `track`."""
 
-    card: ModelCard
+    card: AirModelCard
     networks: nn.ModuleDict
 
     @classmethod
-    def untrained(cls, card: ModelCard) -> Self:
+    def untrained(cls, card: AirModelCard) -> Self:
         classes = len(card.classes)
         build = networks.paper_network if card.recipe == "paper" else networks.shape_network
         parts = nn.ModuleDict({"picture": build(classes)})
         if card.reads_strings:
-            parts["track"] = networks.TrackNetwork(classes)
+            parts["track"] = networks.TrajectoryNetwork(classes)
         parts.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         return cls(card, parts.eval())
 
@@ -70,29 +70,29 @@ class AirModel:
     @classmethod
     def load(cls, path: Path | str) -> Self:
         with _ARCHIVE.read(Path(path)) as arrays:
-            model = cls.untrained(ModelCard.model_validate_json(arrays.pop("card").tobytes()))
+            model = cls.untrained(AirModelCard.model_validate_json(arrays.pop("card").tobytes()))
             model.networks.load_state_dict({k: torch.from_numpy(v) for k, v in arrays.items()})
         return model
 
     def _read_batch(self, writings: Sequence[Writing]) -> Iterator[Reading]:
         if self.card.recipe == "paper":
-            for probabilities in self._judge(paper_pictures(writings)):
+            for probabilities in self._classify(paper_pictures(writings)):
                 yield self._reading(np.append(probabilities, 0.0))
         elif is_scan(writings[0]):
-            yield from map(self._reading, self._judge(frame_scans(writings)))
+            yield from map(self._reading, self._classify(frame_scans(writings)))
         else:
             strokes = [tidy(stroke) for stroke in writings]
-            by_shape = self._judge(draw_strokes(strokes))
+            by_shape = self._classify(draw_strokes(strokes))
             if not self.card.reads_strings:
                 yield from map(self._reading, by_shape)
                 return
-            tracks = lay_tracks(strokes)
-            frames = networks.run(self.networks["track"], *tracks)
+            packed = pack_trajectories(strokes)
+            frames = networks.run(self.networks["track"], *packed)
             for index, probabilities in enumerate(by_shape):
-                by_track, string, share = read_track(frames[: tracks.lengths[index], index])
-                yield self._reading(combine(probabilities, by_track), string, share)
+                along, string, share = decode_trajectory(frames[: packed.lengths[index], index])
+                yield self._reading(combine(probabilities, along), string, share)
 
-    def _judge(self, pictures: Floats) -> Doubles:
+    def _classify(self, pictures: Floats) -> Doubles:
         return networks.run(self.networks["picture"], pictures).double().softmax(dim=1).numpy()
 
     def _reading(self, probabilities: Doubles, string: Labels = (), share: float = 1.0) -> Reading:

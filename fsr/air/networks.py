@@ -7,7 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from fsr.air import pictures, tracks
+from fsr.air.pictures import SIDE
+from fsr.air.trajectories import CHANNELS, GAP_FRAMES
 
 
 @contextmanager
@@ -71,25 +72,25 @@ def shape_network(classes: int) -> PictureNetwork:
         convolution = nn.Conv2d(channels, width, size, stride, size // 2, bias=False)
         layers += [convolution, nn.BatchNorm2d(width), nn.ReLU(inplace=True)]
         channels = width
-    cells = (pictures.SIDE // 8) ** 2
+    cells = (SIDE // 8) ** 2
     return PictureNetwork(*layers, nn.Flatten(), nn.Linear(channels * cells, classes + 1))
 
 
-class TrackNetwork(nn.Module):
+class TrajectoryNetwork(nn.Module):
     """Reads along strokes. Its CTC outputs are the classes, a scribble, and the blank."""
 
     def __init__(self, classes: int) -> None:
         super().__init__()
         width = 80
         self.entry = nn.ModuleList(
-            [_along(tracks.CHANNELS, 48, size=6, stride=2), _along(48, width, size=4, stride=2)]
+            [_along(CHANNELS, 48, size=6, stride=2), _along(48, width, size=4, stride=2)]
         )
-        size = 2 * tracks.GAP_FRAMES + 1
+        size = 2 * GAP_FRAMES + 1
         self.blocks = nn.ModuleList(_along(width, width, size, stride=1) for _ in range(6))
         self.exit = nn.Linear(width, classes + 2)
 
     def forward(self, steps: Tensor, starts: Tensor, lengths: Tensor) -> Tensor:
-        """`tracks.Tracks` to (frames, strokes, outputs) log probabilities."""
+        """`Trajectories` to (frames, strokes, outputs) log probabilities."""
         signal = steps[None, None].permute(0, 3, 1, 2)
         # Silencing the gaps after each layer keeps a stroke from hearing its neighbours.
         present = signal[:, :1]

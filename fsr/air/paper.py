@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from fsr.air.batches import BATCH
 from fsr.air.data.samples import Writing, is_scan
-from fsr.air.lessons import BATCH
 from fsr.air.strokes import Stroke
 from fsr.core.arrays import Floats, Ints
 

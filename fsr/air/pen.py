@@ -1,4 +1,4 @@
-"""Cut the track of a tip into strokes. The pen is down while the tip moves, and up at rest.
+"""Cut the path of a tip into strokes. The pen is down while the tip moves, and up at rest.
 
 Speed is judged as the distance covered in a stretch of time, not between two frames, so that
 neither the frame rate nor slow writing matters.

@@ -32,7 +32,7 @@ def frame_scans(scans: Sequence[Floats]) -> Floats:
     return np.array([_frame(scan) for scan in scans])
 
 
-def vary_scans(pictures: Floats, random: Generator) -> Floats:
+def augment_scans(pictures: Floats, random: Generator) -> Floats:
     """Framed scans, each leaning, warped and inked a little differently."""
     count = len(pictures)
     knots = np.stack(np.meshgrid(*[np.linspace(-0.5, 0.5, 4) * (SIDE - 1)] * 2), axis=-1)

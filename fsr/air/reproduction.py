@@ -12,7 +12,7 @@ from fsr.air.card import FORMAT
 from fsr.air.data import Dataset
 from fsr.air.evaluation import evaluate
 from fsr.air.model import AirModel
-from fsr.air.settings import AirSettings, Recipe
+from fsr.air.settings import AirRecipe, AirSettings
 from fsr.air.training import train
 from fsr.core.digests import digest
 from fsr.core.storage import cache_folder
@@ -29,7 +29,7 @@ class Reproduction:
         """Skips a benchmark whose data is missing, and the synthetic test if a real one runs."""
         possible = [b for b in BENCHMARKS if {b.training, b.test} <= self.datasets.keys()]
         for benchmark in [b for b in possible if b.test != SYNTHETIC] or possible:
-            for recipe in get_args(Recipe):
+            for recipe in get_args(AirRecipe):
                 if recipe == "improved" or not benchmark.improved_only:
                     models = (self._model(benchmark, recipe, seed) for seed in range(self.seeds))
                     tests = tuple(
@@ -37,7 +37,7 @@ class Reproduction:
                     )
                     yield Outcome(benchmark, recipe, tests)
 
-    def _model(self, benchmark: Benchmark, recipe: Recipe, seed: int) -> AirModel:
+    def _model(self, benchmark: Benchmark, recipe: AirRecipe, seed: int) -> AirModel:
         """Models are cached, so benchmarks share them and an interrupted run resumes."""
         dataset, settings = self.datasets[benchmark.training], self.settings
         pretraining = self.datasets.get("mnist") if recipe == "paper" else None

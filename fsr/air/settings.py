@@ -6,17 +6,17 @@ from pydantic import Field
 
 from fsr.core.settings import SettingsTable
 
-Recipe = Literal["paper", "improved"]
+AirRecipe = Literal["paper", "improved"]
 
 
-class PaperSettings(SettingsTable):
+class AirPaperSettings(SettingsTable):
     """Steps are batches of 64."""
 
     pretraining_steps: int = Field(default=300, ge=1)
     steps: int = Field(default=800, ge=1)
 
 
-class ImprovedSettings(SettingsTable):
+class AirImprovedSettings(SettingsTable):
     shape_steps: int = Field(default=1800, ge=1)
     track_steps: int = Field(default=4500, ge=1)
     generated_share: float = Field(default=0.4, ge=0, le=1)
@@ -33,6 +33,6 @@ class PenSettings(SettingsTable):
 
 
 class AirSettings(SettingsTable):
-    paper: PaperSettings = PaperSettings()
-    improved: ImprovedSettings = ImprovedSettings()
+    paper: AirPaperSettings = AirPaperSettings()
+    improved: AirImprovedSettings = AirImprovedSettings()
     pen: PenSettings = PenSettings()

@@ -8,14 +8,14 @@ import numpy as np
 import torch
 from natsort import natsorted
 
-from fsr.air import lessons
-from fsr.air.card import MOST_CLASSES, ModelCard
+from fsr.air import batches
+from fsr.air.card import MOST_CLASSES, AirModelCard
 from fsr.air.data.samples import Dataset, Sample, writers_of
-from fsr.air.fitting import fit, picture_loss, track_loss
 from fsr.air.model import AirModel
 from fsr.air.networks import on_training_device, one_thread
 from fsr.air.paper import paper_batches
-from fsr.air.settings import AirSettings, Recipe
+from fsr.air.settings import AirRecipe, AirSettings
+from fsr.air.training_loop import fit, picture_loss, trajectory_loss
 from fsr.core.arrays import Ints
 from fsr.core.errors import FsrError
 from fsr.text.letters import Letters
@@ -24,11 +24,14 @@ from fsr.workers.progress import show_progress
 
 _PAPER_RATE = 0.001
 
+_TrainingJob = tuple[Iterator[None], int]
+"""One network's steps, each taken when it is asked for, and their number."""
+
 
 def train(
     dataset: Dataset,
     *,
-    recipe: Recipe = "improved",
+    recipe: AirRecipe = "improved",
     seed: int = 0,
     pretraining: Dataset | None = None,
     settings: AirSettings | None = None,
@@ -40,21 +43,21 @@ def train(
     Each network trains on one thread, side by side if `jobs` allows, so that the model depends on
     the seed and not on the number of cores.
     """
-    if recipe not in get_args(Recipe):
-        raise FsrError(f"The recipe is {recipe!r}. Choose {' or '.join(get_args(Recipe))}.")
+    if recipe not in get_args(AirRecipe):
+        raise FsrError(f"The recipe is {recipe!r}. Choose {' or '.join(get_args(AirRecipe))}.")
     settings = settings or AirSettings()
     samples = dataset.part("train")
-    card = _describe(dataset, samples, recipe, seed, pretraining, settings)
+    card = _model_card(dataset, samples, recipe, seed, pretraining, settings)
     torch.manual_seed(seed)
     model = AirModel.untrained(card)
     if recipe == "paper":
-        courses = [_paper_course(model, samples, pretraining, settings)]
+        training_jobs = [_paper_job(model, samples, pretraining, settings)]
     else:
-        courses = _improved_courses(model, samples, settings)
+        training_jobs = _improved_jobs(model, samples, settings)
 
-    def follow(course: tuple[Iterator[None], int]) -> None:
-        steps, count = course
-        if progress and course is courses[0]:
+    def run(job: _TrainingJob) -> None:
+        steps, count = job
+        if progress and job is training_jobs[0]:
             steps = show_progress(steps, count, f"Training on {dataset.name}")
         for _ in steps:
             if abandoned:
@@ -63,20 +66,20 @@ def train(
     abandoned = False
     with one_thread(), on_training_device(model.networks), Workers(jobs) as workers:
         try:
-            workers.map(follow, courses)
+            workers.map(run, training_jobs)
         finally:  # After Ctrl+C or an error, the other thread must not train on.
             abandoned = True
     return model
 
 
-def _describe(
+def _model_card(
     dataset: Dataset,
     samples: Sequence[Sample],
-    recipe: Recipe,
+    recipe: AirRecipe,
     seed: int,
     pretraining: Dataset | None,
     settings: AirSettings,
-) -> ModelCard:
+) -> AirModelCard:
     if string := next((sample for sample in samples if len(sample.label) > 1), None):
         raise FsrError(
             f"{dataset.name} holds strings of digits, such as {string.path}. "
@@ -92,8 +95,8 @@ def _describe(
         raise FsrError("Only the paper's recipe pre-trains. Add --recipe paper, or leave it out.")
     reads_strings = recipe == "improved" and not dataset.has_scans
     strokes = [sample.writing for sample in samples]
-    mixes = reads_strings and lessons.look_latin(strokes, [sample.label[0] for sample in samples])
-    return ModelCard(
+    mixes = reads_strings and batches.look_latin(strokes, [sample.label[0] for sample in samples])
+    return AirModelCard(
         recipe=recipe,
         classes=classes,
         reads_strings=reads_strings,
@@ -115,7 +118,7 @@ def _pretraining_samples(scans: Dataset | None) -> Sequence[Sample]:
     return scans.part("train") if scans.has_own_split else scans.samples
 
 
-def _labels(samples: Sequence[Sample], card: ModelCard) -> Ints:
+def _labels(samples: Sequence[Sample], card: AirModelCard) -> Ints:
     numbers: dict[Letters, int] = {(name,): number for number, name in enumerate(card.classes)}
     if stray := next((sample for sample in samples if sample.label not in numbers), None):
         raise FsrError(
@@ -125,9 +128,9 @@ def _labels(samples: Sequence[Sample], card: ModelCard) -> Ints:
     return np.array([numbers[sample.label] for sample in samples], np.int32)
 
 
-def _paper_course(
+def _paper_job(
     model: AirModel, samples: Sequence[Sample], pretraining: Dataset | None, settings: AirSettings
-) -> tuple[Iterator[None], int]:
+) -> _TrainingJob:
     stages = [(samples, settings.paper.steps)]
     if pretraining:
         stages.insert(0, (_pretraining_samples(pretraining), settings.paper.pretraining_steps))
@@ -136,26 +139,26 @@ def _paper_course(
 
     def steps() -> Iterator[None]:
         for part, count in stages:
-            batches = paper_batches([s.writing for s in part], _labels(part, model.card), random)
-            yield from fit(model.networks["picture"], batches, loss, count, rate=_PAPER_RATE)
+            pictures = paper_batches([s.writing for s in part], _labels(part, model.card), random)
+            yield from fit(model.networks["picture"], pictures, loss, count, rate=_PAPER_RATE)
 
     return steps(), sum(count for _, count in stages)
 
 
-def _improved_courses(
+def _improved_jobs(
     model: AirModel, samples: Sequence[Sample], settings: AirSettings
-) -> list[tuple[Iterator[None], int]]:
+) -> list[_TrainingJob]:
     card, parts = model.card, model.networks
     writings, labels = [sample.writing for sample in samples], _labels(samples, card)
     shape_steps, track_steps = settings.improved.shape_steps, settings.improved.track_steps
-    for_pool, for_shapes, for_tracks = np.random.default_rng(card.seed).spawn(3)
+    for_pool, for_shapes, for_trajectories = np.random.default_rng(card.seed).spawn(3)
     if not card.reads_strings:
-        scans = lessons.scan_pictures(writings, labels, for_shapes)
+        scans = batches.scan_pictures(writings, labels, for_shapes)
         return [(fit(parts["picture"], scans, picture_loss, shape_steps), shape_steps)]
-    examples = lessons.Examples(writings, labels, card.generated_share, for_pool)
-    pictures = lessons.stroke_pictures(examples, for_shapes)
-    tracks = lessons.stroke_tracks(examples, for_tracks)
+    sampler = batches.StrokeSampler(writings, labels, card.generated_share, for_pool)
+    pictures = batches.stroke_pictures(sampler, for_shapes)
+    trajectories = batches.stroke_trajectories(sampler, for_trajectories)
     return [
-        (fit(parts["track"], tracks, track_loss, track_steps), track_steps),
+        (fit(parts["track"], trajectories, trajectory_loss, track_steps), track_steps),
         (fit(parts["picture"], pictures, picture_loss, shape_steps), shape_steps),
     ]

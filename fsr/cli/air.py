@@ -17,7 +17,7 @@ from fsr.core.errors import FsrError
 if TYPE_CHECKING:
     from fsr.air.card import Reading
     from fsr.air.data import Dataset
-    from fsr.air.inputs import Written
+    from fsr.air.inputs import Detection
     from fsr.air.model import AirModel
     from fsr.air.settings import AirSettings
     from fsr.report.folder import ResultsFolder
@@ -161,9 +161,9 @@ def air_recognize(
     # A stroke that has just been written is answered at once; a folder's are read faster together.
     at_once = _FOLDER_BATCH if file.is_dir() else 1
     while batch := list(islice(found, at_once)):
-        readings = loaded.read([written.writing for written in batch])
-        for written, reading in zip(batch, readings, strict=True):
-            print(_line(written, reading, json), flush=True)
+        readings = loaded.read([detection.writing for detection in batch])
+        for detection, reading in zip(batch, readings, strict=True):
+            print(_line(detection, reading, json), flush=True)
 
 
 @command()
@@ -195,20 +195,20 @@ def air_reproduce(
     print(f"Wrote {folder.path / NAME}.md, with the other formats and the figures beside it.")
 
 
-def _line(written: "Written", reading: "Reading", json: bool) -> str:
+def _line(detection: "Detection", reading: "Reading", json: bool) -> str:
     record = {
         "text": reading.text,
         "digits": reading.digits,
         "confidence": round(reading.confidence, 4),
     }
     line = f"{reading.text}\tconfidence {reading.confidence:.2f}"
-    if written.seconds:
-        start, end = written.seconds
+    if detection.seconds:
+        start, end = detection.seconds
         record |= {"start": round(start, 3), "end": round(end, 3)}
         line += f"\t{start:.1f}-{end:.1f} s"
-    if written.file:
-        record["path"] = str(written.file)
-        line += f"\t{written.file}"
+    if detection.file:
+        record["path"] = str(detection.file)
+        line += f"\t{detection.file}"
     return json_text.dumps(record, ensure_ascii=False) if json else line
 
 

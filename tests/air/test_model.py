@@ -10,7 +10,7 @@ from tests.air.scenes import written
 
 torch = pytest.importorskip("torch")
 
-from fsr.air.decoding import read_track  # noqa: E402
+from fsr.air.decoding import decode_trajectory  # noqa: E402
 from fsr.air.model import AirModel  # noqa: E402
 from fsr.air.networks import paper_network  # noqa: E402
 from fsr.air.training import train  # noqa: E402
@@ -23,7 +23,7 @@ def test_the_papers_network_has_its_size():
 def test_decoding_sums_over_alignments():
     # Outputs: two classes, the scribble and the blank.
     frames = torch.tensor([[0.6, 0.1, 0.0, 0.3], [0.1, 0.7, 0.0, 0.2]]).clamp(min=1e-12).log()
-    probabilities, string, share = read_track(frames)
+    probabilities, string, share = decode_trajectory(frames)
     assert probabilities == pytest.approx([0.06 + 0.12 + 0.03, 0.07 + 0.02 + 0.21, 0.49])
     assert (string, share) == ((0, 1), pytest.approx(0.42 / 0.49))
 

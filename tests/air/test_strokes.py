@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fsr.air.batches import look_latin
 from fsr.air.generated import LATIN
-from fsr.air.lessons import look_latin
 from fsr.air.paper import paper_pictures
 from fsr.air.pictures import draw_strokes
 from fsr.air.strokes import flatten, spread_evenly, tidy, walk

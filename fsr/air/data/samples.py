@@ -9,7 +9,7 @@ import numpy as np
 from natsort import natsorted
 from numpy.typing import NDArray
 
-from fsr.air import variation
+from fsr.air import augmentation
 from fsr.air.generated import LATIN, generate_digit
 from fsr.core.digests import digest
 from fsr.text.letters import Letters
@@ -90,12 +90,12 @@ def synthetic_dataset() -> Dataset:
     samples = []
     for split, count in _SYNTHETIC_PER_DIGIT.items():
         for digit in LATIN:
-            paths = variation.as_paths([generate_digit(digit, random) for _ in range(count)])
-            if split == "test":  # Training varies its strokes as it goes.
-                paths = variation.rewrite(paths, random, backwards=0.1)
-                paths = variation.record(paths, random, turn=0.1)
+            paths = augmentation.as_paths([generate_digit(digit, random) for _ in range(count)])
+            if split == "test":  # Training augments its strokes as it goes.
+                paths = augmentation.rewrite(paths, random, backwards=0.1)
+                paths = augmentation.record(paths, random, turn=0.1)
             samples += [
                 Sample(f"{split}/{digit}/{number}", (digit,), stroke, split)
-                for number, stroke in enumerate(variation.as_strokes(paths))
+                for number, stroke in enumerate(augmentation.as_strokes(paths))
             ]
     return Dataset("synthetic strokes", tuple(samples), synthetic=True)

@@ -13,7 +13,7 @@ from fsr.air.report.evaluation import (
     draw_mistakes,
     unprompted_accuracy_of,
 )
-from fsr.air.settings import Recipe
+from fsr.air.settings import AirRecipe
 from fsr.evaluation.intervals import paired_test
 from fsr.report.appendices import show_p
 from fsr.report.folder import ResultsFolder
@@ -40,7 +40,7 @@ def write_benchmarks(
     write_values(
         folder.path / f"{NAME}-details.csv", list(details[0]), (list(d.values()) for d in details)
     )
-    recipes: tuple[Recipe, ...] = get_args(Recipe)
+    recipes: tuple[AirRecipe, ...] = get_args(AirRecipe)
     trials = {(o.benchmark, o.recipe): _pooled(o) for o in outcomes}
     rates = {key: accuracy_of(pooled) for key, pooled in trials.items()}
     ran = list(dict.fromkeys(outcome.benchmark for outcome in outcomes))

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from fsr.air.networks import run
-from fsr.air.tracks import Tracks
+from fsr.air.trajectories import Trajectories
 from fsr.core.arrays import Floats, Ints
 
 _PEAK_RATE = 0.004
@@ -46,12 +46,12 @@ def picture_loss(
     return functional.cross_entropy(run(network, pictures), targets, label_smoothing=smoothing)
 
 
-def track_loss(network: nn.Module, tracks: Tracks, labels: Ints, counts: Ints) -> Tensor:
-    frames = run(network, *tracks)
+def trajectory_loss(network: nn.Module, packed: Trajectories, labels: Ints, counts: Ints) -> Tensor:
+    frames = run(network, *packed)
     total = functional.ctc_loss(
         frames,
         torch.from_numpy(labels).long(),
-        tracks.lengths.tolist(),
+        packed.lengths.tolist(),
         counts.tolist(),
         blank=frames.shape[2] - 1,
         reduction="sum",

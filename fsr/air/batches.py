@@ -1,15 +1,15 @@
-"""Endless batches of freshly varied examples, for the improved recipe."""
+"""Endless batches of freshly augmented examples, for the improved recipe."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.random import Generator
 
-from fsr.air import variation
+from fsr.air import augmentation
 from fsr.air.generated import LATIN, generate_digit
-from fsr.air.pictures import SIDE, draw_strokes, frame_scans, vary_scans
+from fsr.air.pictures import SIDE, augment_scans, draw_strokes, frame_scans
 from fsr.air.strokes import Stroke, tidy
-from fsr.air.tracks import Tracks, lay_tracks
+from fsr.air.trajectories import Trajectories, pack_trajectories
 from fsr.core.arrays import Floats, Ints
 
 BATCH = 64
@@ -41,7 +41,7 @@ def look_latin(strokes: Sequence[Stroke], labels: Sequence[str]) -> bool:
     return True
 
 
-class Examples:
+class StrokeSampler:
     """Writes digits, strings and scribbles. The label after the last class means no digit."""
 
     def __init__(
@@ -54,56 +54,58 @@ class Examples:
             strokes = [*strokes, *(generate_digit(LATIN[label], random) for label in extra)]
             labels = np.concatenate([labels, extra])
             weights = np.concatenate([weights, np.full(len(extra), generated_share / len(extra))])
-        self._paths, self._labels, self._weights = variation.as_paths(strokes), labels, weights
+        self._paths, self._labels, self._weights = augmentation.as_paths(strokes), labels, weights
 
     def write(self, count: int, length: int, random: Generator) -> list[tuple[Stroke, list[int]]]:
         """`count` strings of `length` digits with their labels, or scribbles for length 0."""
         if not length:
-            paths = variation.record(variation.scribbles(count, random), random, turn=0.1)
-            return [(stroke, [self.other]) for stroke in variation.as_strokes(paths)]
+            paths = augmentation.record(augmentation.scribbles(count, random), random, turn=0.1)
+            return [(stroke, [self.other]) for stroke in augmentation.as_strokes(paths)]
         chosen = random.choice(len(self._paths), (count, length), p=self._weights)
         backwards = 0.15 if length == 1 else 0.04
-        paths = variation.rewrite(self._paths[chosen.ravel()], random, backwards=backwards)
+        paths = augmentation.rewrite(self._paths[chosen.ravel()], random, backwards=backwards)
         if length > 1:
-            paths = variation.join(paths.reshape(count, length, -1), random)
-        paths = variation.record(paths, random, turn=0.14 / length)
-        return list(zip(variation.as_strokes(paths), self._labels[chosen].tolist(), strict=True))
+            paths = augmentation.join(paths.reshape(count, length, -1), random)
+        paths = augmentation.record(paths, random, turn=0.14 / length)
+        return list(zip(augmentation.as_strokes(paths), self._labels[chosen].tolist(), strict=True))
 
     def batches(
         self, mix: dict[int, int], random: Generator
     ) -> Iterator[tuple[Sequence[Stroke], Sequence[list[int]]]]:
         """Batches that hold `mix[length]` examples of each length."""
         while True:
-            written = [
+            examples = [
                 example
                 for length, count in mix.items()
                 for example in self.write(count * _BATCHES_AT_ONCE, length, random)
             ]
             for first in range(_BATCHES_AT_ONCE):
-                strokes, labels = zip(*written[first::_BATCHES_AT_ONCE], strict=True)
+                strokes, labels = zip(*examples[first::_BATCHES_AT_ONCE], strict=True)
                 yield strokes, labels
 
 
-def stroke_pictures(examples: Examples, random: Generator) -> Iterator[tuple[Floats, Ints]]:
-    for strokes, labels in examples.batches({0: 3, 1: BATCH - 7, 2: 3, 3: 1}, random):
-        classes = [label[0] if len(label) == 1 else examples.other for label in labels]
+def stroke_pictures(sampler: StrokeSampler, random: Generator) -> Iterator[tuple[Floats, Ints]]:
+    for strokes, labels in sampler.batches({0: 3, 1: BATCH - 7, 2: 3, 3: 1}, random):
+        classes = [label[0] if len(label) == 1 else sampler.other for label in labels]
         yield draw_strokes(strokes), np.array(classes)
 
 
-def stroke_tracks(examples: Examples, random: Generator) -> Iterator[tuple[Tracks, Ints, Ints]]:
-    """Tracks, all their labels in a row, and how many labels each has."""
-    for strokes, labels in examples.batches({0: 2, 1: 18, 2: 6, 3: 3, 4: 2, 6: 1}, random):
-        yield lay_tracks(strokes), np.concatenate(labels), np.array([len(x) for x in labels])
+def stroke_trajectories(
+    sampler: StrokeSampler, random: Generator
+) -> Iterator[tuple[Trajectories, Ints, Ints]]:
+    """Trajectories, all their labels in a row, and how many labels each has."""
+    for strokes, labels in sampler.batches({0: 2, 1: 18, 2: 6, 3: 3, 4: 2, 6: 1}, random):
+        yield pack_trajectories(strokes), np.concatenate(labels), np.array([len(x) for x in labels])
 
 
 def scan_pictures(
     scans: Sequence[Floats], labels: Ints, random: Generator
 ) -> Iterator[tuple[Floats, Ints]]:
-    """Varied scans. Two in each batch are overwritten with others, to stand for scribbles."""
+    """Augmented scans. Two in each batch are overwritten with others, to stand for scribbles."""
     framed, other = frame_scans(scans), labels.max() + 1
     while True:
         chosen = random.integers(len(scans), size=BATCH)
-        pictures, classes = vary_scans(framed[chosen], random), labels[chosen]
+        pictures, classes = augment_scans(framed[chosen], random), labels[chosen]
         pictures[:2] = np.maximum(pictures[:2], pictures[2:4].transpose(0, 2, 1))
         classes[:2] = other
         yield pictures, classes

@@ -1,6 +1,6 @@
-"""Vary training strokes as other writers and sensors would, join them, and make scribbles.
+"""Augment training strokes as other writers and sensors would, join them, and make scribbles.
 
-Whole batches are varied at once, so a path here is a row of complex numbers x + iy, about 1 high.
+Whole batches are augmented at once, so a path is a row of complex numbers x + iy, about 1 high.
 """
 
 from collections.abc import Sequence
