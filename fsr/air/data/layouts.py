@@ -10,7 +10,7 @@ from fsr.air.data import scans
 from fsr.air.data.listing import list_files
 from fsr.air.data.points import STROKE_SUFFIXES, TRAIL_ENDING, Axes, read_stroke
 from fsr.air.data.samples import Dataset, Sample, Writing, is_scan
-from fsr.air.data.splits import NOT_WRITERS, SPLITS, settle_splits, split_in, top_folder
+from fsr.air.data.splits import SPLITS, settle_splits, split_in, top_folder
 from fsr.air.data.unipen import UNIPEN_SUFFIXES, read_unipen
 from fsr.air.generated import LATIN
 from fsr.core.errors import FsrError
@@ -108,9 +108,11 @@ def _class_folders(folder: Path, files: list[Path], axes: Axes) -> Iterator[Samp
 
     strings = [_string_of(file) for file in chosen]
     are_strings = all(strings)
-    writers = ["/".join(p for p in f.parts[:-2] if p.lower() not in NOT_WRITERS) for f in chosen]
+    writers = ["/".join(p for p in f.parts[:-2] if p.lower() not in SPLITS) for f in chosen]
     several = len(set(writers)) > 1
     root = folder.resolve().name
+    if split_in([root]) == "dev":  # That says nothing about the splits inside it.
+        root = ""
     for file, writing, string, writer in zip(chosen, writings, strings, writers, strict=True):
         name = unicodedata.normalize("NFC", file.parts[-2].strip())
         label = tuple(string) if are_strings else (_DIGIT_OF_WORD.get(name.lower(), name),)

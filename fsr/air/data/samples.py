@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from natsort import natsorted
@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from fsr.air import augmentation
 from fsr.air.generated import LATIN, generate_digit
 from fsr.core.digests import digest
+from fsr.corpus.splits import Split, last_share
 from fsr.text.letters import Letters
 
-Split = Literal["train", "test"]
 Writing = NDArray[Any]
 """A stroke (float64), or a scan (float32, ink 1 on 0)."""
 
@@ -61,7 +61,11 @@ class Dataset:
 
     @cached_property
     def fingerprint(self) -> str:
-        content = [(s.digest, s.label, s.split, s.writer) for s in self.samples]
+        # Stored results know their data by this, and were written with no name for the dev split.
+        content = [
+            (s.digest, s.label, None if s.split == "dev" else s.split, s.writer)
+            for s in self.samples
+        ]
         return digest(repr(content).encode()).hex()
 
     def part(self, split: Split) -> list[Sample]:
@@ -69,15 +73,13 @@ class Dataset:
         where they are unknown, of the samples, with copies kept together."""
         if self.has_own_split:
             return [sample for sample in self.samples if sample.split == split]
-        writers = writers_of(self.samples)
-        held = set(writers[-max(1, round(_TEST_SHARE * len(writers))) :])
+        held_out = set(last_share(writers_of(self.samples), _TEST_SHARE))
 
-        def is_test(sample: Sample) -> bool:
-            return (
-                sample.writer in held if len(writers) > 1 else sample.digest < _TEST_SHARE * 2**64
-            )
+        def split_of(sample: Sample) -> Split:
+            is_test = sample.writer in held_out if held_out else sample.digest < _TEST_SHARE * 2**64
+            return "test" if is_test else "train"
 
-        return [sample for sample in self.samples if is_test(sample) == (split == "test")]
+        return [sample for sample in self.samples if split_of(sample) == split]
 
 
 def writers_of(samples: Iterable[Sample]) -> list[str]:

@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from fsr.air.data.points import Axes, as_stroke
-from fsr.air.data.samples import Sample, Split
+from fsr.air.data.samples import Sample
 from fsr.core.errors import FsrError
+from fsr.corpus.splits import Split
 from fsr.text.spreadsheet import read_text
 
 UNIPEN_SUFFIXES: dict[str, Split | None] = {
