@@ -1,20 +1,15 @@
 """Find recordings that are in two splits, under whatever name and in whatever format."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 
 import numpy as np
 
 from fsr.core.phrases import counted, some_of
 from fsr.corpus.records import Recording
+from fsr.evaluation.leaks import COPIED_SHARE, identical, overlapping
 from fsr.features.shelf import Track
 from fsr.prepare.probes import Glance, Survey
 from fsr.prepare.problems import Problem, by_remedy, stop_on_error
-
-_FEWEST_SHARED = 5
-_COPIED_SHARE = 0.9
-# A frame that this many recordings hold is a blank or a filler, and tells nothing.
-_MOST_HOLDERS = 200
 
 Pair = tuple[Recording, Recording]
 
@@ -36,7 +31,7 @@ def find_leaks(
     hands = {recording: seen.hands for recording, seen in surveys.items()}
     # The files give away a copy that is read as mirrored.
     files = {r: glances[r].parts for r in surveys if glances[r].opening}
-    return _leaks(hands, _identical(files))
+    return _leaks(hands, identical(files, {r: r.split for r in files}))
 
 
 def require_no_copied_tracks(tracks: Mapping[Recording, Track]) -> None:
@@ -55,11 +50,12 @@ def require_no_copied_tracks(tracks: Mapping[Recording, Track]) -> None:
 def _leaks(
     hands: Mapping[Recording, Sequence[Hashable]], known_copies: Iterable[Pair] = ()
 ) -> list[Problem]:
-    copies = dict.fromkeys([*known_copies, *_identical(hands)], "are the same recording")
+    splits = {recording: recording.split for recording in hands}
+    copies = dict.fromkeys([*known_copies, *identical(hands, splits)], "are the same recording")
     overlaps = {}
-    for (one, other), shared in _overlaps(hands):
+    for (one, other), shared in overlapping(hands, splits):
         shorter = min(len(set(hands[one])), len(set(hands[other])))
-        if shared >= _COPIED_SHARE * shorter:
+        if shared >= COPIED_SHARE * shorter:
             copies.setdefault((one, other), f"share {shared} frames, nearly all of the shorter")
         elif (one, other) not in copies:
             overlaps[other.path] = f"{other.path} with {one.path}"
@@ -75,27 +71,3 @@ def _leaks(
         )
         problems.append(Problem(message, is_error=False))
     return problems
-
-
-def _identical(marks: Mapping[Recording, Sequence[Hashable]]) -> Iterator[Pair]:
-    earlier: dict[tuple[Hashable, ...], dict[str, Recording]] = {}
-    for recording, its in marks.items():
-        if its:
-            by_split = earlier.setdefault(tuple(its), {})
-            by_split.setdefault(recording.split, recording)
-            yield from (
-                (one, recording) for one in by_split.values() if one.split != recording.split
-            )
-
-
-def _overlaps(marks: Mapping[Recording, Sequence[Hashable]]) -> Iterator[tuple[Pair, int]]:
-    """Pairs from different splits, the earlier first, with how many distinct frames they share."""
-    holders: dict[Hashable, list[Recording]] = {}
-    for recording, its in marks.items():
-        shared: Counter[Recording] = Counter()
-        for mark in dict.fromkeys(its):
-            held = holders.setdefault(mark, [])
-            if len(held) < _MOST_HOLDERS:
-                shared.update(one for one in held if one.split != recording.split)
-                held.append(recording)
-        yield from (((one, recording), n) for one, n in shared.items() if n >= _FEWEST_SHARED)
