@@ -5,5 +5,13 @@ from importlib.util import find_spec
 if find_spec("torch") is None:
     collect_ignore = [
         f"fsr/air/{name}.py"
-        for name in ("decoding", "model", "networks", "reproduction", "training", "training_loop")
+        for name in (
+            "decoding",
+            "experiments",
+            "model",
+            "networks",
+            "reproduction",
+            "training",
+            "training_loop",
+        )
     ]

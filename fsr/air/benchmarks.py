@@ -47,11 +47,8 @@ BENCHMARKS = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Outcome:
-    benchmark: Benchmark
-    recipe: AirRecipe
-    seeds: tuple[Evaluation, ...]
+BenchmarkResults = dict[tuple[Benchmark, AirRecipe], list[Evaluation]]
+"""An evaluation for each seed."""
 
 
 def open_benchmark_data(root: Path | None) -> dict[str, Dataset]:

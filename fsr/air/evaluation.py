@@ -1,59 +1,61 @@
 """Test a model on a data set."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fsr.air.card import AirModelCard, Reading
-from fsr.air.data.samples import Dataset, Sample, writers_of
+from fsr.air.data.samples import Dataset, Sample, Writing, writers_of
 from fsr.core.errors import FsrError
+from fsr.evaluation.intervals import Rate
+from fsr.evaluation.leaks import identical
+from fsr.evaluation.predictions import Metric, Prediction, Predictions
 from fsr.text.letters import Letters
 
 if TYPE_CHECKING:
     from fsr.air.model import AirModel
 
-_TURNS = {"--y-up": (1, -1), "--mirrored": (-1, 1), "--y-up and --mirrored": (-1, -1)}
-
-
-@dataclass(frozen=True, slots=True)
-class Trial:
-    sample: Sample
-    reference: Letters
-    reading: Reading
-    hypothesis: Letters
-    """In a test of single digits, the likeliest class. With strings, the reading as it stands."""
-    copied: bool
-    """Whether the model was trained on a copy of the sample."""
-
-    @property
-    def right(self) -> bool:
-        return self.hypothesis == self.reference
+_FLIPS = {"--y-up": (1, -1), "--mirrored": (-1, 1), "--y-up and --mirrored": (-1, -1)}
 
 
 @dataclass(frozen=True, slots=True)
 class Evaluation:
+    """A prediction's id is its sample's path, and its signer is the writer."""
+
     card: AirModelCard
     dataset: Dataset
-    trials: tuple[Trial, ...]
+    predictions: Predictions
+    """In a test of single digits, the likeliest class. With strings, the reading as it stands."""
+    copies: Predictions
+    """Of samples that the model was trained on. They are never scored."""
+    readings: Mapping[str, Reading]
     has_strings: bool
-    shared_writers: tuple[str, ...]
+    shared_writers: Sequence[str]
     """The names that both training and test samples bear."""
-    is_home: bool
-    """Whether the model was trained on this set."""
+    trained_on_dataset: bool
     better_axes: str | None
     """The options under which strokes that score badly would score well."""
+
+    @property
+    def length_not_given(self) -> Predictions:
+        """The readings as they stand, which may be strings or rejections."""
+        return Predictions(
+            replace(one, hypothesis=self.readings[one.id].digits) for one in self.predictions
+        )
+
+
+def accuracy(predictions: Predictions) -> Rate:
+    """Of whole strings, pooled over writers."""
+    return predictions.pooled.rate(Metric.WORDS)
 
 
 def evaluate(model: "AirModel", dataset: Dataset) -> Evaluation:
     """On the test part, or on all of a set that has no split and that the model has not met."""
-    card, seen = model.card, set(model.card.digests)
-    learnt = [sample.digest in seen for sample in dataset.part("train")]
-    is_home = 2 * sum(learnt) > len(learnt)
-    samples = dataset.part("test") if dataset.has_own_split or is_home else dataset.samples
-    if not samples:
-        raise FsrError(f"{dataset.name} has no test samples. Put some in a folder named test.")
+    card, training = model.card, dataset.part("train")
+    trained_on = 2 * len(_copies(training, card)) > len(training)
+    samples = dataset.part("test") if dataset.has_own_split or trained_on else dataset.samples
     references = [_reference(sample, card) for sample in samples]
     has_strings = any(len(reference) > 1 for reference in references)
     if has_strings and not card.reads_strings:
@@ -61,14 +63,37 @@ def evaluate(model: "AirModel", dataset: Dataset) -> Evaluation:
             f"{dataset.name} holds strings of digits, and this model reads single ones. "
             "Use one that the improved recipe trained on strokes."
         )
-    readings = model.read([sample.writing for sample in samples])
-    trials = tuple(
-        Trial(s, meant, read, read.digits if has_strings else (read.nearest,), s.digest in seen)
+    copied = _copies(samples, card)
+    if all(sample.path in copied for sample in samples):
+        raise FsrError(
+            f"{dataset.name} has no test samples that the model was not trained on. "
+            "Put some in a folder named test."
+        )
+    writings = [sample.writing for sample in samples]
+    readings = model.read(writings)
+    predictions = [
+        Prediction(s.path, s.writer, meant, read.digits if has_strings else (read.nearest,))
         for s, meant, read in zip(samples, references, readings, strict=True)
+    ]
+    return Evaluation(
+        card,
+        dataset,
+        predictions=Predictions(one for one in predictions if one.id not in copied),
+        copies=Predictions(one for one in predictions if one.id in copied),
+        readings={one.id: reading for one, reading in zip(predictions, readings, strict=True)},
+        has_strings=has_strings,
+        shared_writers=[writer for writer in writers_of(samples) if writer in card.writers],
+        trained_on_dataset=trained_on,
+        better_axes=None if dataset.has_scans else _better_axes(model, writings, predictions),
     )
-    shared = [writer for writer in writers_of(samples) if writer in card.writers]
-    axes = None if dataset.has_scans else _better_axes(model, trials)
-    return Evaluation(card, dataset, trials, has_strings, tuple(shared), is_home, axes)
+
+
+def _copies(samples: Sequence[Sample], card: AirModelCard) -> set[str]:
+    """The paths of those that copy a training sample, which the card knows by its digest alone."""
+    training = {str(digest): [digest] for digest in card.digests}
+    test = {sample.path: [sample.digest] for sample in samples}
+    splits = dict.fromkeys(training, "train") | dict.fromkeys(test, "test")
+    return {copy for _, copy in identical(training | test, splits)}
 
 
 def _reference(sample: Sample, card: AirModelCard) -> Letters:
@@ -84,16 +109,18 @@ def _reference(sample: Sample, card: AirModelCard) -> Letters:
     )
 
 
-def _better_axes(model: "AirModel", trials: Sequence[Trial]) -> str | None:
-    some = trials[:: -(-len(trials) // 200)]
-    accuracy = np.mean([trial.right for trial in some])
-    if accuracy > 0.7:
+def _better_axes(
+    model: "AirModel", strokes: Sequence[Writing], predictions: Sequence[Prediction]
+) -> str | None:
+    some = slice(None, None, -(-len(strokes) // 200))
+    as_given = np.mean([one.is_right for one in predictions[some]])
+    if as_given > 0.7:
         return None
 
-    def accuracy_with(options: str) -> float:
-        readings = model.read([trial.sample.writing * _TURNS[options] for trial in some])
-        pairs = zip(readings, some, strict=True)
-        return float(np.mean([reading.digits == trial.reference for reading, trial in pairs]))
+    def share_right(options: str) -> float:
+        readings = model.read([stroke * _FLIPS[options] for stroke in strokes[some]])
+        pairs = zip(readings, predictions[some], strict=True)
+        return float(np.mean([reading.digits == one.reference for reading, one in pairs]))
 
-    best, options = max((accuracy_with(options), options) for options in _TURNS)
-    return options if best > accuracy + 0.2 else None
+    best, options = max((share_right(options), options) for options in _FLIPS)
+    return options if best > as_given + 0.2 else None

@@ -1,13 +1,13 @@
 """The experiments of `air-reproduce`: each recipe on each data set that is at hand."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import get_args
 
 import torch
 
 from fsr import __version__
-from fsr.air.benchmarks import BENCHMARKS, SYNTHETIC, Benchmark, Outcome
+from fsr.air.benchmarks import BENCHMARKS, SYNTHETIC, Benchmark, BenchmarkResults
 from fsr.air.card import FORMAT
 from fsr.air.data import Dataset
 from fsr.air.evaluation import evaluate
@@ -25,17 +25,17 @@ class Reproduction:
     seeds: int
     jobs: int | None
 
-    def run(self) -> Iterator[Outcome]:
+    def run(self) -> BenchmarkResults:
         """Skips a benchmark whose data is missing, and the synthetic test if a real one runs."""
         possible = [b for b in BENCHMARKS if {b.training, b.test} <= self.datasets.keys()]
+        results = {}
         for benchmark in [b for b in possible if b.test != SYNTHETIC] or possible:
             for recipe in get_args(AirRecipe):
                 if recipe == "improved" or not benchmark.improved_only:
                     models = (self._model(benchmark, recipe, seed) for seed in range(self.seeds))
-                    tests = tuple(
-                        evaluate(model, self.datasets[benchmark.test]) for model in models
-                    )
-                    yield Outcome(benchmark, recipe, tests)
+                    test = self.datasets[benchmark.test]
+                    results[benchmark, recipe] = [evaluate(model, test) for model in models]
+        return results
 
     def _model(self, benchmark: Benchmark, recipe: AirRecipe, seed: int) -> AirModel:
         """Models are cached, so benchmarks share them and an interrupted run resumes."""

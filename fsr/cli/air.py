@@ -5,7 +5,7 @@ import sys
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from annotated_types import Ge, Le
 
@@ -17,10 +17,9 @@ from fsr.core.errors import FsrError
 if TYPE_CHECKING:
     from fsr.air.card import Reading
     from fsr.air.data import Dataset
+    from fsr.air.experiments import AirReport
     from fsr.air.inputs import Detection
-    from fsr.air.model import AirModel
     from fsr.air.settings import AirSettings
-    from fsr.report.folder import ResultsFolder
 
 _FOLDER_BATCH = 64
 
@@ -55,17 +54,6 @@ class DataOptions:
 class ResultOptions:
     out: Annotated[Path, "Folder for the results (default: results)."] = Path("results")
     overwrite: Annotated[bool, "Replace earlier results for good."] = False
-
-    def claim(self, name: str, provenance: dict[str, Any]) -> tuple["ResultsFolder", list[Path]]:
-        """The folder, and where in it the earlier results are now kept."""
-        from fsr.report.folder import ResultsFolder
-
-        folder = ResultsFolder(self.out, provenance, self.overwrite)
-        folder.claim([name])
-        kept = folder.keep_earlier([name])
-        for aside in kept:
-            print(f"note: The earlier results are kept in {aside}.", file=sys.stderr)
-        return folder, kept
 
 
 @command()
@@ -114,16 +102,12 @@ def air_train(
 @command()
 def air_evaluate(*, model: ModelFile, source: DataOptions, results: ResultOptions) -> None:
     """Test a model of numerals, and write air.json, a table and figures."""
-    loaded, dataset = _open_model(model), source.open()
-    from fsr.air.evaluation import evaluate
-    from fsr.air.report.evaluation import NAME, provenance_of, write_evaluation
-    from fsr.core.digests import digest
-    from fsr.report.tables import as_text
+    require_torch()
+    from fsr.air.experiments import run_evaluation
 
-    choices = {"model": digest(model.read_bytes()).hex()}
-    folder, _ = results.claim(NAME, provenance_of([dataset], choices))
-    print(as_text(write_evaluation(evaluate(loaded, dataset), folder)))
-    print(f"Wrote {folder.path / NAME}.json, with the table and figures beside it.")
+    report = run_evaluation(model, source.open(), results.out, overwrite=results.overwrite)
+    _show(report)
+    print(f"Wrote {report.stem}.json, with the table and figures beside it.")
 
 
 @command()
@@ -143,10 +127,12 @@ def air_recognize(
     json: Annotated[bool, "Print a line of JSON for each stroke."] = False,
 ) -> None:
     """Read air-written digits, and print a line for each stroke."""
-    loaded = _open_model(model)
+    require_torch()
     from fsr.air.data.points import Axes
     from fsr.air.inputs import Finder
+    from fsr.air.model import AirModel
 
+    loaded = AirModel.load(model)
     finder = Finder(Axes(y_up, mirrored), marker, _open_settings(settings).pen)
     file = Path(path).expanduser()
     device, _, number = path.partition(":")
@@ -179,20 +165,22 @@ def air_reproduce(
 ) -> None:
     """Train and test both air-writing recipes, and write the table and figures."""
     require_torch()
-    from fsr.air.benchmarks import open_benchmark_data
-    from fsr.air.report.benchmarks import NAME, keep_mistakes, write_benchmarks
-    from fsr.air.report.evaluation import provenance_of
-    from fsr.air.reproduction import Reproduction
+    from fsr.air.experiments import run_reproduction
+
+    chosen = _open_settings(settings)
+    report = run_reproduction(
+        data, results.out, settings=chosen, seeds=seeds, jobs=jobs, overwrite=results.overwrite
+    )
+    _show(report)
+    print(f"Wrote {report.stem}.md, with the other formats and the figures beside it.")
+
+
+def _show(report: "AirReport") -> None:
     from fsr.report.tables import as_text
 
-    chosen, datasets = _open_settings(settings), open_benchmark_data(data)
-    choices = {**chosen.model_dump(), "seeds": seeds}
-    folder, kept = results.claim(NAME, provenance_of(list(datasets.values()), choices))
-    for aside in kept:
-        keep_mistakes(folder, aside)
-    outcomes = list(Reproduction(datasets, chosen, seeds, jobs).run())
-    print(as_text(write_benchmarks(outcomes, datasets.keys(), folder)))
-    print(f"Wrote {folder.path / NAME}.md, with the other formats and the figures beside it.")
+    for aside in report.kept:
+        print(f"note: The earlier results are kept in {aside}.", file=sys.stderr)
+    print(as_text(report.table))
 
 
 def _line(detection: "Detection", reading: "Reading", json: bool) -> str:
@@ -210,13 +198,6 @@ def _line(detection: "Detection", reading: "Reading", json: bool) -> str:
         record["path"] = str(detection.file)
         line += f"\t{detection.file}"
     return json_text.dumps(record, ensure_ascii=False) if json else line
-
-
-def _open_model(path: Path) -> "AirModel":
-    require_torch()
-    from fsr.air.model import AirModel
-
-    return AirModel.load(path)
 
 
 def _open_settings(path: Path | None) -> "AirSettings":

@@ -1,7 +1,7 @@
 """What a system answered. Every score, test, table and figure is made from this alone."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
 from itertools import chain, combinations
@@ -60,6 +60,11 @@ class Predictions:
         for prediction in self:
             groups.setdefault(prediction.signer, []).append(prediction)
         return {signer: Predictions(theirs) for signer, theirs in groups.items()}
+
+    @cached_property
+    def pooled(self) -> "Predictions":
+        """As if by one signer, so that rates and tests weigh every prediction alike."""
+        return Predictions(replace(one, signer="") for one in self)
 
     def scores(self, metric: Metric) -> list[float]:
         score = letter_score if metric is Metric.LETTERS else word_score

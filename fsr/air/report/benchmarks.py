@@ -1,20 +1,13 @@
 """The table and figures of `air-reproduce`."""
 
-import shutil
 from collections.abc import Collection, Sequence
-from pathlib import Path
 from typing import Any, get_args
 
-from fsr.air.benchmarks import BENCHMARKS, CREDITS, SYNTHETIC, Outcome
-from fsr.air.evaluation import Trial
-from fsr.air.report.evaluation import (
-    accuracy_of,
-    accuracy_without_copies,
-    draw_mistakes,
-    unprompted_accuracy_of,
-)
+from fsr.air.benchmarks import BENCHMARKS, CREDITS, SYNTHETIC, Benchmark, BenchmarkResults
+from fsr.air.evaluation import Evaluation, accuracy
+from fsr.air.report.evaluation import draw_mistakes
 from fsr.air.settings import AirRecipe
-from fsr.evaluation.intervals import paired_test
+from fsr.evaluation.predictions import Metric, Predictions
 from fsr.report.appendices import show_p
 from fsr.report.folder import ResultsFolder
 from fsr.report.rates import Panel, draw_rates
@@ -22,45 +15,39 @@ from fsr.report.style import ONE_COLUMN
 from fsr.report.tables import Row, Table, write_table, write_values
 
 NAME = "air-table"
-_MISTAKES = f"{NAME}-mistakes"
-
-
-def keep_mistakes(folder: ResultsFolder, aside: Path) -> None:
-    """Add the pictures of misread samples to the earlier results that are kept in `aside`."""
-    if (folder.path / _MISTAKES).is_dir():
-        shutil.copytree(folder.path / _MISTAKES, aside / _MISTAKES, dirs_exist_ok=True)
+MISTAKES = f"{NAME}-mistakes"
 
 
 def write_benchmarks(
-    outcomes: Sequence[Outcome], found: Collection[str], folder: ResultsFolder
+    results: BenchmarkResults, found: Collection[str], folder: ResultsFolder
 ) -> Table:
     """`found` names the data sets that were at hand."""
-    details = [_details(outcome) for outcome in outcomes]
-    folder.write_record(NAME, {"results": details})
+    details = [{"test": b.title, **_details(seeds)} for (b, _), seeds in results.items()]
+    copies = {b.title: [one.id for one in seeds[0].copies] for (b, _), seeds in results.items()}
+    folder.write_record(NAME, {"results": details, "copies": copies})
     write_values(
         folder.path / f"{NAME}-details.csv", list(details[0]), (list(d.values()) for d in details)
     )
     recipes: tuple[AirRecipe, ...] = get_args(AirRecipe)
-    trials = {(o.benchmark, o.recipe): _pooled(o) for o in outcomes}
-    rates = {key: accuracy_of(pooled) for key, pooled in trials.items()}
-    ran = list(dict.fromkeys(outcome.benchmark for outcome in outcomes))
+    joined = {key: _join(seeds) for key, seeds in results.items()}
+    rates = {key: accuracy(predictions) for key, predictions in joined.items()}
+    ran = list(dict.fromkeys(benchmark for benchmark, _ in results))
     compared = [benchmark for benchmark in ran if not benchmark.improved_only]
+    p_values = {
+        b: show_p(joined[b, "paper"].against(joined[b, "improved"], Metric.WORDS).p_value)
+        for b in compared
+    }
     rows: list[Row] = [
-        [
-            b.title,
-            *(rates.get((b, recipe)) for recipe in recipes),
-            _p_value(*(trials[b, recipe] for recipe in recipes)) if b in compared else None,
-            b.published,
-        ]
+        [b.title, *(rates.get((b, recipe)) for recipe in recipes), p_values.get(b), b.published]
         for b in ran
     ]
-    seeds = len(outcomes[0].seeds)
+    seeds = len(results[ran[0], "improved"])
     summary = f"{f'Mean of {seeds} seeds' if seeds > 1 else 'One seed'}, with 95% intervals."
     table = Table(
         f"Air-written numerals: accuracy (%). {summary}",
         ["Test", *recipes, "p", "Published"],
         rows,
-        notes=_notes(outcomes, found),
+        notes=_notes(ran, found, any(copies.values())),
         decimals=2,
     )
     write_table(table, folder.path / NAME)
@@ -68,44 +55,38 @@ def write_benchmarks(
     systems = {str(recipe): [rates[b, recipe] for b in compared] for recipe in recipes}
     panel = Panel("Accuracy (%)", [benchmark.title for benchmark in compared], systems)
     draw_rates([panel], folder.path / NAME, ONE_COLUMN, summary)
-    for outcome in outcomes:
-        if outcome.recipe == "improved":
-            title = outcome.benchmark.title
-            stem = folder.path / _MISTAKES / "-".join(title.lower().replace(",", "").split())
-            draw_mistakes(outcome.seeds[0].trials, stem, f"{title}; improved recipe, first seed.")
+    for b in ran:
+        stem = folder.path / MISTAKES / "-".join(b.title.lower().replace(",", "").split())
+        draw_mistakes(results[b, "improved"][0], stem, f"{b.title}; improved recipe, first seed.")
     return table
 
 
-def _pooled(outcome: Outcome) -> list[Trial]:
-    return [trial for evaluation in outcome.seeds for trial in evaluation.trials]
+def _join(seeds: Sequence[Evaluation]) -> Predictions:
+    """A sample keeps its id in every seed, so it counts once towards intervals and tests."""
+    return Predictions.join(seed.predictions for seed in seeds).pooled
 
 
-def _p_value(first: Sequence[Trial], second: Sequence[Trial]) -> str:
-    scores = ([trial.right for trial in trials] for trials in (first, second))
-    return show_p(paired_test(*scores, units=[trial.sample.path for trial in first]).p_value)
-
-
-def _details(outcome: Outcome) -> dict[str, Any]:
-    trials, first = _pooled(outcome), outcome.seeds[0]
-    rate = accuracy_of(trials)
+def _details(seeds: Sequence[Evaluation]) -> dict[str, Any]:
+    first, rate = seeds[0], accuracy(_join(seeds))
+    length_not_given = Predictions.join(seed.length_not_given for seed in seeds)
     return {
-        "test": outcome.benchmark.title,
-        "recipe": outcome.recipe,
+        "recipe": first.card.recipe,
         "training": first.card.training,
-        "samples": len(first.trials),
+        "samples": len(first.predictions),
         "accuracy": rate.value,
         "low": rate.low,
         "high": rate.high,
-        "seeds": " ".join(f"{accuracy_of(seed.trials).value:.2f}" for seed in outcome.seeds),
-        "accuracy_length_not_given": unprompted_accuracy_of(trials).value,
-        "copies": sum(trial.copied for trial in first.trials),
-        "accuracy_without_copies": accuracy_without_copies(trials),
+        "seeds": " ".join(f"{accuracy(seed.predictions).value:.2f}" for seed in seeds),
+        "accuracy_length_not_given": accuracy(length_not_given).value,
+        "copies": len(first.copies),
+        "accuracy_without_copies": rate.value,
     }
 
 
-def _notes(outcomes: Sequence[Outcome], found: Collection[str]) -> list[str]:
-    ran = {outcome.benchmark for outcome in outcomes}
+def _notes(ran: Collection[Benchmark], found: Collection[str], has_copies: bool) -> list[str]:
     notes = ["p is from a paired test of the two recipes."]
+    if has_copies:
+        notes.append(f"Copies of training samples are left out; {NAME}.json lists them.")
     if "isi-air" in found:
         notes.append(
             "Published figures are Rahman, Roy and Pal's, under their own protocol. The strings, "
