@@ -11,9 +11,12 @@ import numpy as np
 from fsr.air.pen import Tip
 from fsr.air.trails import Patch, follow_trails
 from fsr.core.errors import FsrError
-from fsr.core.limits import require_frames
+from fsr.io.video import TimedFrame, colour_frames
 
-VIDEO_SUFFIXES = (".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".webm", ".wmv")
+VIDEO_SUFFIXES = (
+    *(".avi", ".gif", ".m4v", ".mkv", ".mov"),
+    *(".mp4", ".mpeg", ".mpg", ".webm", ".wmv"),
+)
 
 HUES = {"blue": (80, 128), "green": (38, 85), "yellow": (22, 36), "pink": (140, 172)}
 """On OpenCV's scale of 0 to 179. Red and orange are too close to skin."""
@@ -24,34 +27,12 @@ _SMALLEST_AREA = 8
 _SETTLING_SECONDS = 4.0
 _MOST_PATCHES = 12
 
-Frame = tuple[float, np.ndarray]
-"""Seconds, and a BGR image."""
+
+def video_frames(path: Path) -> Iterator[TimedFrame]:
+    return colour_frames(str(path), most_rows=2 * _ROWS)
 
 
-def video_frames(path: Path) -> Iterator[Frame]:
-    capture = cv2.VideoCapture(str(path.absolute()))
-    try:
-        fps = capture.get(cv2.CAP_PROP_FPS)
-        if not (capture.isOpened() and fps > 0):
-            raise FsrError(f"{path} is damaged or is not a video. Save it again as MP4.")
-        height, width = map(capture.get, (cv2.CAP_PROP_FRAME_HEIGHT, cv2.CAP_PROP_FRAME_WIDTH))
-        require_frames(path, 1, int(height), int(width))
-        # Phones store their frames unturned, with a note of the rotation.
-        capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
-        seconds = -1 / fps
-        while True:
-            found, image = capture.read()
-            if not found:
-                return
-            # Phones and browsers vary their frame rate, or state a false one.
-            stamp = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
-            seconds = stamp if stamp > seconds else seconds + 1 / fps
-            yield seconds, image
-    finally:
-        capture.release()
-
-
-def camera_frames(number: int) -> Iterator[Frame]:
+def camera_frames(number: int) -> Iterator[TimedFrame]:
     capture = cv2.VideoCapture(number)
     start = monotonic()
     try:
@@ -67,12 +48,12 @@ def camera_frames(number: int) -> Iterator[Frame]:
         capture.release()
 
 
-def follow_marker(frames: Iterable[Frame], colour: str = "blue") -> Iterator[Tip]:
+def follow_marker(frames: Iterable[TimedFrame], colour: str = "blue") -> Iterator[Tip]:
     """The centre of the patch of `colour` that moves, seen by a camera that faces the writer."""
     return follow_trails(_find_patches(frames, colour))
 
 
-def _find_patches(frames: Iterable[Frame], colour: str) -> Iterator[tuple[float, list[Patch]]]:
+def _find_patches(frames: Iterable[TimedFrame], colour: str) -> Iterator[tuple[float, list[Patch]]]:
     """What has had the colour for some seconds is part of the room. So is a marker at rest."""
     low, high = HUES[colour]
     room = None

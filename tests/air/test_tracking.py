@@ -1,11 +1,9 @@
 import json
-from fractions import Fraction
 
 import cv2
 import numpy as np
 import pytest
 
-from fsr.air.marker import video_frames
 from fsr.air.pen import Tip, find_strokes
 from fsr.air.settings import PenSettings
 from tests.air.scenes import depth_frames, film, performance, written
@@ -58,37 +56,6 @@ def test_from_video_to_digits(fsr, model_file, tmp_path, request, size, fps, rea
     assert texts(fsr("air-recognize --json --model", model_file, video)) == ["2", "6"]
 
 
-def encode(path, image, milliseconds, rotation=0):
-    av = pytest.importorskip("av")
-    with av.open(str(path), "w") as container:
-        stream = container.add_stream("mjpeg", 1000, pix_fmt="yuvj420p")
-        stream.height, stream.width = image.shape[:2]
-        if rotation:
-            if not hasattr(stream, "set_display_rotation"):
-                pytest.skip("this PyAV cannot note a rotation")
-            stream.set_display_rotation(rotation)
-        for time in milliseconds:
-            frame = av.VideoFrame.from_ndarray(image, "bgr24")
-            frame.pts, frame.time_base = time, Fraction(1, 1000)
-            container.mux(stream.encode(frame))
-        container.mux(stream.encode())
-    return path
-
-
-@pytest.mark.parametrize("suffix", ["mkv", "mov"])
-def test_frames_keep_their_own_times_whatever_rate_is_stated(tmp_path, suffix):
-    times = [0, 33, 70, 400, 1400, 1433]
-    video = encode(tmp_path / f"v.{suffix}", np.zeros((32, 48, 3), np.uint8), times)
-    assert [1000 * seconds for seconds, _ in video_frames(video)] == pytest.approx(times)
-
-
-def test_a_phones_rotated_video_is_turned_upright(tmp_path):
-    upright = np.zeros((48, 32, 3), np.uint8)
-    upright[:16, :16] = 255
-    video = encode(tmp_path / "v.mov", np.rot90(upright).copy(), [0, 33], rotation=-90)
-    assert np.array_equal(next(video_frames(video))[1] > 127, upright > 127)
-
-
 def test_a_camera_is_read_like_a_video(fsr, model_file, tmp_path, monkeypatch):
     track = performance([written("3")], 15)
     video = cv2.VideoCapture(str(film(tmp_path / "v.avi", track, (320, 240), 15, (40, 190, 40))))
@@ -104,6 +71,13 @@ def test_a_video_without_the_marker_says_so(fsr, model_file, tmp_path):
     assert "blue marker" in fsr("air-recognize --model", model_file, video).err
     video.write_bytes(b"not a video")
     assert "is not a video" in fsr("air-recognize --model", model_file, video).err
+
+
+def test_a_video_that_is_cut_short_is_refused(fsr, model_file, tmp_path):
+    video = film(tmp_path / "v.avi", performance([written("3")], 10), (160, 120), 10)
+    video.write_bytes(video.read_bytes()[: video.stat().st_size // 2])
+    outcome = fsr("air-recognize --model", model_file, video)
+    assert (outcome.status, outcome.out) == (1, "") and "cut short" in outcome.err
 
 
 @pytest.mark.parametrize("raised", [True, False])

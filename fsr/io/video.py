@@ -1,0 +1,132 @@
+"""Video files, of colour or of 16-bit depth, through PyAV."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fsr.core.errors import FsrError
+from fsr.core.limits import require_frames
+
+if TYPE_CHECKING:
+    from av import VideoFrame, VideoStream
+    from av.container import InputContainer
+
+TimedFrame = tuple[float, np.ndarray]
+"""Seconds since the video began, and the upright image."""
+
+_DEPTH_FORMATS = {"gray16le", "gray16be"}
+
+
+def frame_rate(file: str) -> float | None:
+    """Frames a second as the header states them, of the depth if there is any."""
+    with _open(file) as container:
+        return _rate(_depth_stream(container) or container.streams.video[0])
+
+
+def depth_frames(file: str) -> Iterator[TimedFrame]:
+    """(rows, columns) of uint16, from lossless video or an Azure Kinect's recording."""
+    with _open(file) as container:
+        stream = _depth_stream(container)
+        if stream is None:
+            raise FsrError(
+                f"{file} holds no 16-bit grey video, so no depth. Export the depth without loss, "
+                "for example with ffmpeg's -c:v ffv1 -pix_fmt gray16le."
+            )
+        stream.codec_context.thread_count = 1
+        require_frames(file, stream.frames, stream.height, stream.width)
+        for seconds, frame in _decode(file, container, stream):
+            yield seconds, _upright(frame.to_ndarray(), frame.rotation)
+
+
+def colour_frames(file: str, most_rows: int | None = None) -> Iterator[TimedFrame]:
+    """(rows, columns, 3) of BGR, shrunk to `most_rows` in the same pass as the conversion."""
+    with _open(file) as container:
+        from av.video.reformatter import VideoReformatter
+
+        stream, convert = container.streams.video[0], VideoReformatter().reformat
+        stream.thread_type = "AUTO"
+        require_frames(file, 1, stream.height, stream.width)
+        for seconds, frame in _decode(file, container, stream):
+            rows = frame.width if frame.rotation % 180 else frame.height
+            scale = min(1, (most_rows or rows) / rows)
+            width, height = (max(1, round(side * scale)) for side in (frame.width, frame.height))
+            image = convert(frame, width, height, "bgr24", interpolation="FAST_BILINEAR")
+            yield seconds, _upright(image.to_ndarray(), frame.rotation)
+
+
+@contextmanager
+def _open(file: str) -> Iterator["InputContainer"]:
+    try:
+        import av
+    except ImportError as error:
+        raise FsrError(
+            f"{file} is a video, which needs PyAV. In fsr's checkout, run: pip install '.[video]'"
+        ) from error
+    # An open file, so that FFmpeg takes no name for an address.
+    with Path(file).open("rb") as content:
+        try:
+            with av.open(content, "r", metadata_errors="replace") as container:
+                streams = container.streams.video
+                if not (streams and all(stream.codec_context for stream in streams)):
+                    raise ValueError("no pictures, or no decoder for them")
+                yield container
+        except (av.FFmpegError, OSError, ValueError) as error:
+            raise FsrError(f"{file} is damaged or is not a video. Export it again.") from error
+
+
+def _depth_stream(container: "InputContainer") -> "VideoStream | None":
+    streams = [s for s in container.streams.video if s.format and s.format.name in _DEPTH_FORMATS]
+    named = [s for s in streams if "depth" in s.metadata.get("title", "").lower()]
+    return next(iter(named or streams), None)
+
+
+def _rate(stream: "VideoStream") -> float | None:
+    # Browsers state no rate, and FFmpeg then offers that of their millisecond clock.
+    return float(rate) if (rate := stream.guessed_rate) and rate < 1000 else None
+
+
+def _decode(
+    file: str, container: "InputContainer", stream: "VideoStream"
+) -> Iterator[tuple[float, "VideoFrame"]]:
+    """Raises at the end of a video that was cut short, which would play without complaint."""
+    period, tick = 1 / (_rate(stream) or 30), float(stream.time_base or 0)
+    start = (stream.start_time or 0) * tick
+    count, seconds, end, is_torn = 0, -period, 0.0, False
+    for packet in container.demux(stream):
+        if is_torn := packet.is_corrupt:
+            break
+        for frame in packet.decode():
+            # Phones and browsers vary their frame rate, or state a false one.
+            stamp = (frame.time or 0.0) - start
+            seconds = stamp if stamp > seconds else seconds + period
+            count, end = count + 1, max(end, start + seconds + period)
+            yield seconds, frame
+        if packet.pts is not None:  # The last frame may be shown for long.
+            end = max(end, (packet.pts + (packet.duration or 0)) * tick)
+    # A count alone cannot tell: AVI counts dropped frames, and MP4 those that were trimmed away.
+    is_complete = 0 < stream.frames <= count or end + period / 2 >= _stated_end(container, stream)
+    if is_torn or not is_complete:
+        raise FsrError(f"{file} is damaged or cut short after {count} frames. Copy it again.")
+
+
+def _stated_end(container: "InputContainer", stream: "VideoStream") -> float:
+    """In seconds, or 0 if the header does not say."""
+    tick = float(stream.time_base or 0)
+    if container.format.name == "avi":  # FFmpeg fits the duration to what is left of the file.
+        return stream.frames * tick
+    if stream.frames:
+        return ((stream.start_time or 0) + (stream.duration or 0)) * tick
+    if "DURATION" in stream.metadata:
+        hours, minutes, seconds = map(float, stream.metadata["DURATION"].split(":"))
+        return 3600 * hours + 60 * minutes + seconds
+    # The file's own duration may be that of its sound.
+    is_alone = "matroska" in container.format.name and len(container.streams) == 1
+    return (container.duration or 0) / 1e6 if is_alone else 0.0
+
+
+def _upright(image: np.ndarray, degrees: int) -> np.ndarray:
+    """Phones store their frames unturned, with a note of the rotation."""
+    return np.ascontiguousarray(np.rot90(image, round(degrees / 90)))
