@@ -144,6 +144,12 @@ def test_longer_names_of_the_parts(digits_in, train, test, spare):
     assert [writers_of(dataset.part(split)) for split in ("train", "test")] == [["ann"], ["bo"]]
 
 
+def test_dev_is_a_split_beside_the_others_and_a_writer_within_them(digits_in, tmp_path):
+    folder = digits_in("train/Dev", "test/al", "val/cy", count=1, classes="0")
+    dataset = open_dataset(folder.rename(tmp_path / "dev"))
+    assert [sample.split for sample in dataset.samples] == ["test", "train", "dev"]
+
+
 def test_a_test_folder_beside_writers_is_never_trained_on(digits_in):
     dataset = open_dataset(digits_in("ann", "bo", "test/al", "val/cy", classes="01"))
     assert writers_of(dataset.part("test")) == ["al"]

@@ -74,6 +74,9 @@ def test_leaks_are_reported(fsr, digits_in, brief):
     assert "No synthetic strokes were mixed in" in trained.out
     assert "Not writer-independent: bo" in fsr("air-evaluate --model m.npz --data", folder).out
     assert record()["copies"] == ["test/bo/1/0.npy"]
+    assert record()["samples"] == 7 and record()["accuracy"] == record()["accuracy_without_copies"]
+    assert Path("results/air-hypotheses.csv").read_text().endswith(",1\n")
+    assert "not trained on" in fsr("air-evaluate --model m.npz --out a --data digits/train").err
     fsr("air-evaluate --model m.npz --out part --data", folder / "test")
     assert record("part/air.json")["shared_writers"] == ["bo"]
     shutil.copy("m.npz", folder)
