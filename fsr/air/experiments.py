@@ -5,11 +5,11 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from fsr.air import report
 from fsr.air.benchmarks import open_benchmark_data
 from fsr.air.data import Dataset
 from fsr.air.evaluation import evaluate
 from fsr.air.model import AirModel
-from fsr.air.report import benchmarks, evaluation
 from fsr.air.reproduction import Reproduction
 from fsr.air.settings import AirSettings
 from fsr.core.digests import digest
@@ -29,12 +29,12 @@ class AirReport(NamedTuple):
 def run_evaluation(
     model_file: Path, dataset: Dataset, out: Path, *, overwrite: bool = False
 ) -> AirReport:
-    model, name = AirModel.load(model_file), evaluation.NAME
+    model, name = AirModel.load(model_file), report.EVALUATION_NAME
     choices = {"model": digest(model_file.read_bytes()).hex()}
     folder = _claim(out, name, [dataset], choices, overwrite)
     result = evaluate(model, dataset)
     kept = folder.keep_earlier([name])
-    return AirReport(evaluation.write_evaluation(result, folder), out / name, kept)
+    return AirReport(report.write_evaluation(result, folder), out / name, kept)
 
 
 def run_reproduction(
@@ -47,16 +47,16 @@ def run_reproduction(
     overwrite: bool = False,
 ) -> AirReport:
     """On the public sets in `data`, or else on synthetic strokes."""
-    datasets, name = open_benchmark_data(data), benchmarks.NAME
+    datasets, name = open_benchmark_data(data), report.BENCHMARKS_NAME
     settings = settings or AirSettings()
     choices = {**settings.model_dump(), "seeds": seeds}
     folder = _claim(out, name, datasets.values(), choices, overwrite)
     results = Reproduction(datasets, settings, seeds, jobs).run()
     kept = folder.keep_earlier([name])
     for aside in kept:
-        if (mistakes := out / benchmarks.MISTAKES).is_dir():
+        if (mistakes := out / report.MISTAKES).is_dir():
             shutil.copytree(mistakes, aside / mistakes.name, dirs_exist_ok=True)
-    return AirReport(benchmarks.write_benchmarks(results, datasets, folder), out / name, kept)
+    return AirReport(report.write_benchmarks(results, datasets, folder), out / name, kept)
 
 
 def _claim(

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from fsr.air import marker
-from fsr.air.data.listing import list_files
+from fsr.air.data.layouts import list_files
 from fsr.air.data.points import STROKE_SUFFIXES, Axes, as_stroke, read_stroke
 from fsr.air.data.samples import Writing
 from fsr.air.data.scans import IMAGE_SUFFIXES, as_scans, read_image

@@ -1,13 +1,15 @@
 """Find the samples in a folder, and their labels, writers and splits from its layout."""
 
+import os
 import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from natsort import natsorted
+
 from fsr.air.data import scans
-from fsr.air.data.listing import list_files
 from fsr.air.data.points import STROKE_SUFFIXES, TRAIL_ENDING, Axes, read_stroke
 from fsr.air.data.samples import Dataset, Sample, Writing, is_scan
 from fsr.air.data.splits import SPLITS, settle_splits, split_in, top_folder
@@ -54,6 +56,21 @@ def open_dataset(
     numerals = dict(zip(LATIN, SCRIPTS[script], strict=True))
     relabelled = (replace(s, label=tuple(numerals.get(x, x) for x in s.label)) for s in samples)
     return Dataset(name, tuple(relabelled))
+
+
+def list_files(folder: Path) -> list[Path]:
+    """Relative paths in natural order, without hidden and system files. Links are followed."""
+    return [Path(name) for name in natsorted(_names(folder, "", {folder.resolve()}))]
+
+
+def _names(folder: Path, prefix: str, above: set[Path]) -> Iterator[str]:
+    for entry in list(os.scandir(folder)):
+        if entry.name.startswith((".", "__MACOSX", "~$")):
+            continue
+        if not entry.is_dir():
+            yield prefix + entry.name
+        elif (target := Path(entry).resolve()) not in above:
+            yield from _names(Path(entry), f"{prefix}{entry.name}/", above | {target})
 
 
 def _leap_trails(folder: Path, files: list[Path], axes: Axes) -> Iterator[Sample]:

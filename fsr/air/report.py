@@ -1,21 +1,29 @@
-"""The result of testing one air-writing model."""
+"""The tables and figures of `air-evaluate` and `air-reproduce`."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, get_args
 
 from natsort import natsorted
 
+from fsr.air.benchmarks import BENCHMARKS, CREDITS, SYNTHETIC, Benchmark, BenchmarkResults
 from fsr.air.data.samples import is_scan
 from fsr.air.evaluation import Evaluation, accuracy
+from fsr.air.settings import AirRecipe
 from fsr.core.phrases import some_of
 from fsr.evaluation.predictions import Metric, Predictions
+from fsr.report.appendices import show_p
 from fsr.report.confusions import draw_confusions
 from fsr.report.folder import ResultsFolder
+from fsr.report.rates import Panel, draw_rates
 from fsr.report.style import ONE_COLUMN, SERIES, figure, shorten
 from fsr.report.tables import Row, Table, write_table, write_values
 from fsr.text.letters import Letters, format_label
 
-NAME = "air"
+EVALUATION_NAME = "air"
+BENCHMARKS_NAME = "air-table"
+MISTAKES = "air-table-mistakes"
 _ERROR_COLUMNS, _MOST_ERRORS = 6, 36
 
 
@@ -23,7 +31,7 @@ def write_evaluation(result: Evaluation, folder: ResultsFolder) -> Table:
     predictions, card = result.predictions, result.card
     rate, length_not_given = accuracy(predictions), accuracy(result.length_not_given)
     folder.write_record(
-        NAME,
+        EVALUATION_NAME,
         {
             "accuracy": rate.value,
             "interval": [rate.low, rate.high],
@@ -54,9 +62,9 @@ def write_evaluation(result: Evaluation, folder: ResultsFolder) -> Table:
         [source, *_cautions(result)],
         decimals=2,
     )
-    write_table(table, folder.path / NAME)
+    write_table(table, folder.path / EVALUATION_NAME)
     write_values(
-        folder.path / f"{NAME}-hypotheses.csv",
+        folder.path / f"{EVALUATION_NAME}-hypotheses.csv",
         ["path", "writer", "reference", "hypothesis", "reading", "confidence", "copy"],
         (
             [
@@ -67,11 +75,11 @@ def write_evaluation(result: Evaluation, folder: ResultsFolder) -> Table:
             for one in part
         ),
     )
-    draw_mistakes(result, folder.path / NAME, source)
+    _draw_mistakes(result, folder.path / EVALUATION_NAME, source)
     return table
 
 
-def draw_mistakes(result: Evaluation, stem: Path, note: str) -> None:
+def _draw_mistakes(result: Evaluation, stem: Path, note: str) -> None:
     """`stem`-confusions, and as `stem` itself a gallery of the misread samples."""
     predictions = Predictions(
         replace(one, reference=_plain(one.reference), hypothesis=_plain(one.hypothesis))
@@ -120,4 +128,89 @@ def _cautions(result: Evaluation) -> list[str]:
         notes.append("The writers are unknown, so training and test may share them.")
     if result.better_axes:
         notes.append(f"These strokes look flipped. Test again with {result.better_axes} toggled.")
+    return notes
+
+
+def write_benchmarks(
+    results: BenchmarkResults, found: Collection[str], folder: ResultsFolder
+) -> Table:
+    """`found` names the data sets that were at hand."""
+    stem = folder.path / BENCHMARKS_NAME
+    details = [{"test": b.title, **_details(seeds)} for (b, _), seeds in results.items()]
+    copies = {b.title: [one.id for one in seeds[0].copies] for (b, _), seeds in results.items()}
+    folder.write_record(BENCHMARKS_NAME, {"results": details, "copies": copies})
+    write_values(Path(f"{stem}-details.csv"), list(details[0]), (list(d.values()) for d in details))
+    recipes: tuple[AirRecipe, ...] = get_args(AirRecipe)
+    joined = {key: _join(seeds) for key, seeds in results.items()}
+    rates = {key: accuracy(predictions) for key, predictions in joined.items()}
+    ran = list(dict.fromkeys(benchmark for benchmark, _ in results))
+    compared = [benchmark for benchmark in ran if not benchmark.improved_only]
+    p_values = {
+        b: show_p(joined[b, "paper"].against(joined[b, "improved"], Metric.WORDS).p_value)
+        for b in compared
+    }
+    rows: list[Row] = [
+        [b.title, *(rates.get((b, recipe)) for recipe in recipes), p_values.get(b), b.published]
+        for b in ran
+    ]
+    seeds = len(results[ran[0], "improved"])
+    summary = f"{f'Mean of {seeds} seeds' if seeds > 1 else 'One seed'}, with 95% intervals."
+    table = Table(
+        f"Air-written numerals: accuracy (%). {summary}",
+        ["Test", *recipes, "p", "Published"],
+        rows,
+        notes=_benchmark_notes(ran, found, any(copies.values())),
+        decimals=2,
+    )
+    write_table(table, stem)
+
+    systems = {str(recipe): [rates[b, recipe] for b in compared] for recipe in recipes}
+    panel = Panel("Accuracy (%)", [benchmark.title for benchmark in compared], systems)
+    draw_rates([panel], stem, ONE_COLUMN, summary)
+    for b in ran:
+        name = "-".join(b.title.lower().replace(",", "").split())
+        note = f"{b.title}; improved recipe, first seed."
+        _draw_mistakes(results[b, "improved"][0], folder.path / MISTAKES / name, note)
+    return table
+
+
+def _join(seeds: Sequence[Evaluation]) -> Predictions:
+    """A sample keeps its id in every seed, so it counts once towards intervals and tests."""
+    return Predictions.join(seed.predictions for seed in seeds).pooled
+
+
+def _details(seeds: Sequence[Evaluation]) -> dict[str, Any]:
+    first, rate = seeds[0], accuracy(_join(seeds))
+    length_not_given = Predictions.join(seed.length_not_given for seed in seeds)
+    return {
+        "recipe": first.card.recipe,
+        "training": first.card.training,
+        "samples": len(first.predictions),
+        "accuracy": rate.value,
+        "low": rate.low,
+        "high": rate.high,
+        "seeds": " ".join(f"{accuracy(seed.predictions).value:.2f}" for seed in seeds),
+        "accuracy_length_not_given": accuracy(length_not_given).value,
+        "copies": len(first.copies),
+        "accuracy_without_copies": rate.value,
+    }
+
+
+def _benchmark_notes(
+    ran: Collection[Benchmark], found: Collection[str], has_copies: bool
+) -> list[str]:
+    notes = ["p is from a paired test of the two recipes."]
+    if has_copies:
+        notes.append(f"Copies of training samples are left out; {BENCHMARKS_NAME}.json lists them.")
+    if "isi-air" in found:
+        notes.append(
+            "Published figures are Rahman, Roy and Pal's, under their own protocol. The strings, "
+            "Leap digits and Pendigits are read by the models trained on ISI-Air, to which the "
+            "improved recipe adds synthetic strokes unless the row says unmixed."
+        )
+    notes += [credit for name, credit in CREDITS.items() if name in found]
+    if any(benchmark.test == SYNTHETIC for benchmark in ran):
+        notes.append("Training and test strokes are synthetic, and say nothing about real writing.")
+    if missing := [b.title for b in BENCHMARKS if b not in ran and b.test != SYNTHETIC]:
+        notes.append(f"Not run, for want of data: {'; '.join(missing)}.")
     return notes
