@@ -1,6 +1,6 @@
 """Air-written numerals.
 
-`model`, `training` and `experiments` need PyTorch; reading data and tracking do not.
+`model`, `training` and `reproduction` need PyTorch; reading data and tracking do not.
 """
 
 from importlib.util import find_spec

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fsr.air.data import Dataset, open_dataset, synthetic_dataset
-from fsr.air.evaluation import Evaluation
-from fsr.air.settings import AirRecipe
 from fsr.core.errors import FsrError
 
 SYNTHETIC = "synthetic"
@@ -45,10 +43,6 @@ BENCHMARKS = (
     Benchmark("Devanagari scans", _DEVANAGARI, _DEVANAGARI),
     Benchmark("Synthetic strokes", SYNTHETIC, SYNTHETIC),
 )
-
-
-BenchmarkResults = dict[tuple[Benchmark, AirRecipe], list[Evaluation]]
-"""An evaluation for each seed."""
 
 
 def open_benchmark_data(root: Path | None) -> dict[str, Dataset]:

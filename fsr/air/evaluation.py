@@ -9,6 +9,7 @@ import numpy as np
 from fsr.air.card import AirModelCard, Reading
 from fsr.air.data.samples import Dataset, Sample, Writing, writers_of
 from fsr.core.errors import FsrError
+from fsr.core.phrases import some_of
 from fsr.evaluation.intervals import Rate
 from fsr.evaluation.leaks import identical
 from fsr.evaluation.predictions import Metric, Prediction, Predictions
@@ -34,9 +35,7 @@ class Evaluation:
     has_strings: bool
     shared_writers: Sequence[str]
     """The names that both training and test samples bear."""
-    trained_on_dataset: bool
-    better_axes: str | None
-    """The options under which strokes that score badly would score well."""
+    cautions: Sequence[str]
 
     @property
     def length_not_given(self) -> Predictions:
@@ -75,17 +74,22 @@ def evaluate(model: "AirModel", dataset: Dataset) -> Evaluation:
         Prediction(s.path, s.writer, meant, read.digits if has_strings else (read.nearest,))
         for s, meant, read in zip(samples, references, readings, strict=True)
     ]
-    return Evaluation(
-        card,
-        dataset,
-        predictions=Predictions(one for one in predictions if one.id not in copied),
-        copies=Predictions(one for one in predictions if one.id in copied),
-        readings={one.id: reading for one, reading in zip(predictions, readings, strict=True)},
-        has_strings=has_strings,
-        shared_writers=[writer for writer in writers_of(samples) if writer in card.writers],
-        trained_on_dataset=trained_on,
-        better_axes=None if dataset.has_scans else _better_axes(model, writings, predictions),
-    )
+    shared = [writer for writer in writers_of(samples) if writer in card.writers]
+    cautions = []
+    if copied:
+        cautions.append(f"Left out, as copies of training samples: {some_of(sorted(copied), 3)}.")
+    if (names := ", ".join(shared)) and trained_on:
+        cautions.append(f"Not writer-independent: {names} also wrote training samples.")
+    elif names:
+        cautions.append(f"Not writer-independent, if {names} are the training writers so named.")
+    if trained_on and not card.writers and not dataset.synthetic:
+        cautions.append("The writers are unknown, so training and test may share them.")
+    if not dataset.has_scans and (options := _better_axes(model, writings, predictions)):
+        cautions.append(f"These strokes look flipped. Test again with {options} toggled.")
+    scored = Predictions(one for one in predictions if one.id not in copied)
+    copies = Predictions(one for one in predictions if one.id in copied)
+    by_id = {one.id: reading for one, reading in zip(predictions, readings, strict=True)}
+    return Evaluation(card, dataset, scored, copies, by_id, has_strings, shared, cautions)
 
 
 def _copies(samples: Sequence[Sample], card: AirModelCard) -> set[str]:
@@ -112,6 +116,7 @@ def _reference(sample: Sample, card: AirModelCard) -> Letters:
 def _better_axes(
     model: "AirModel", strokes: Sequence[Writing], predictions: Sequence[Prediction]
 ) -> str | None:
+    """The options under which strokes that score badly would score well."""
     some = slice(None, None, -(-len(strokes) // 200))
     as_given = np.mean([one.is_right for one in predictions[some]])
     if as_given > 0.7:

@@ -1,5 +1,7 @@
 """The tables and figures of `air-evaluate` and `air-reproduce`."""
 
+import logging
+import shutil
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -7,12 +9,12 @@ from typing import Any, get_args
 
 from natsort import natsorted
 
-from fsr.air.benchmarks import BENCHMARKS, CREDITS, SYNTHETIC, Benchmark, BenchmarkResults
-from fsr.air.data.samples import is_scan
+from fsr.air.benchmarks import BENCHMARKS, CREDITS, SYNTHETIC, Benchmark
+from fsr.air.data.samples import Dataset, is_scan
 from fsr.air.evaluation import Evaluation, accuracy
 from fsr.air.settings import AirRecipe
-from fsr.core.phrases import some_of
 from fsr.evaluation.predictions import Metric, Predictions
+from fsr.evaluation.provenance import provenance
 from fsr.report.appendices import show_p
 from fsr.report.confusions import draw_confusions
 from fsr.report.folder import ResultsFolder
@@ -23,8 +25,29 @@ from fsr.text.letters import Letters, format_label
 
 EVALUATION_NAME = "air"
 BENCHMARKS_NAME = "air-table"
-MISTAKES = "air-table-mistakes"
+_MISTAKES = "air-table-mistakes"
 _ERROR_COLUMNS, _MOST_ERRORS = 6, 36
+
+
+def claim_folder(
+    out: Path, name: str, datasets: Collection[Dataset], settings: dict[str, Any], overwrite: bool
+) -> ResultsFolder:
+    """Refuse to replace the results of other data, and keep those of other settings."""
+    source = provenance(
+        ", ".join(dataset.name for dataset in datasets),
+        all(dataset.synthetic for dataset in datasets),
+        sum(len(dataset.samples) for dataset in datasets),
+        "+".join(dataset.fingerprint for dataset in datasets),
+        libraries=["torch"],
+        settings=settings,
+    )
+    folder = ResultsFolder(out, source, overwrite)
+    folder.claim([name])
+    for aside in folder.keep_earlier([name]):
+        if name == BENCHMARKS_NAME and (out / _MISTAKES).is_dir():
+            shutil.copytree(out / _MISTAKES, aside / _MISTAKES, dirs_exist_ok=True)
+        logging.getLogger(__name__).warning("note: The earlier results are kept in %s.", aside)
+    return folder
 
 
 def write_evaluation(result: Evaluation, folder: ResultsFolder) -> Table:
@@ -59,7 +82,7 @@ def write_evaluation(result: Evaluation, folder: ResultsFolder) -> Table:
         ["Samples", "Count", "Accuracy"],
         rows or summary,
         summary if rows else (),
-        [source, *_cautions(result)],
+        [source, *result.cautions],
         decimals=2,
     )
     write_table(table, folder.path / EVALUATION_NAME)
@@ -115,26 +138,12 @@ def _plain(label: Letters) -> Letters:
     return tuple(str(int(name)) if len(name) == 1 and name.isdecimal() else name for name in label)
 
 
-def _cautions(result: Evaluation) -> list[str]:
-    notes = []
-    if copies := [copy.id for copy in result.copies]:
-        notes.append(f"Left out, as copies of training samples: {some_of(copies, 3)}.")
-    writers = ", ".join(result.shared_writers)
-    if writers and result.trained_on_dataset:
-        notes.append(f"Not writer-independent: {writers} also wrote training samples.")
-    elif writers:
-        notes.append(f"Not writer-independent, if {writers} are the training writers so named.")
-    if result.trained_on_dataset and not result.card.writers and not result.dataset.synthetic:
-        notes.append("The writers are unknown, so training and test may share them.")
-    if result.better_axes:
-        notes.append(f"These strokes look flipped. Test again with {result.better_axes} toggled.")
-    return notes
-
-
 def write_benchmarks(
-    results: BenchmarkResults, found: Collection[str], folder: ResultsFolder
+    results: dict[tuple[Benchmark, AirRecipe], list[Evaluation]],
+    found: Collection[str],
+    folder: ResultsFolder,
 ) -> Table:
-    """`found` names the data sets that were at hand."""
+    """`results` has an evaluation for each seed. `found` names the data sets that were at hand."""
     stem = folder.path / BENCHMARKS_NAME
     details = [{"test": b.title, **_details(seeds)} for (b, _), seeds in results.items()]
     copies = {b.title: [one.id for one in seeds[0].copies] for (b, _), seeds in results.items()}
@@ -170,7 +179,7 @@ def write_benchmarks(
     for b in ran:
         name = "-".join(b.title.lower().replace(",", "").split())
         note = f"{b.title}; improved recipe, first seed."
-        _draw_mistakes(results[b, "improved"][0], folder.path / MISTAKES / name, note)
+        _draw_mistakes(results[b, "improved"][0], folder.path / _MISTAKES / name, note)
     return table
 
 

@@ -1,13 +1,15 @@
-"""The experiments of `air-reproduce`: each recipe on each data set that is at hand."""
+"""`air-evaluate` and `air-reproduce` as library calls. Each checks, runs and writes."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import get_args
 
 import torch
 
 from fsr import __version__
-from fsr.air.benchmarks import BENCHMARKS, SYNTHETIC, Benchmark, BenchmarkResults
+from fsr.air import report
+from fsr.air.benchmarks import BENCHMARKS, SYNTHETIC, Benchmark
 from fsr.air.card import FORMAT
 from fsr.air.data import Dataset
 from fsr.air.evaluation import evaluate
@@ -16,17 +18,30 @@ from fsr.air.settings import AirRecipe, AirSettings
 from fsr.air.training import train
 from fsr.core.digests import digest
 from fsr.core.storage import cache_folder
+from fsr.report.tables import Table
+
+
+def run_evaluation(model: Path, dataset: Dataset, out: Path, *, overwrite: bool = False) -> Table:
+    """Test the model in the file `model`, and write the results to the folder `out`."""
+    loaded, choices = AirModel.load(model), {"model": digest(model.read_bytes()).hex()}
+    folder = report.claim_folder(out, report.EVALUATION_NAME, [dataset], choices, overwrite)
+    return report.write_evaluation(evaluate(loaded, dataset), folder)
 
 
 @dataclass(frozen=True, slots=True)
 class Reproduction:
+    """Each recipe on each data set that is at hand."""
+
     datasets: Mapping[str, Dataset]
     settings: AirSettings
     seeds: int
     jobs: int | None
 
-    def run(self) -> BenchmarkResults:
+    def run(self, out: Path, *, overwrite: bool = False) -> Table:
         """Skips a benchmark whose data is missing, and the synthetic test if a real one runs."""
+        choices = {**self.settings.model_dump(), "seeds": self.seeds}
+        datasets = self.datasets.values()
+        folder = report.claim_folder(out, report.BENCHMARKS_NAME, datasets, choices, overwrite)
         possible = [b for b in BENCHMARKS if {b.training, b.test} <= self.datasets.keys()]
         results = {}
         for benchmark in [b for b in possible if b.test != SYNTHETIC] or possible:
@@ -35,7 +50,7 @@ class Reproduction:
                     models = (self._model(benchmark, recipe, seed) for seed in range(self.seeds))
                     test = self.datasets[benchmark.test]
                     results[benchmark, recipe] = [evaluate(model, test) for model in models]
-        return results
+        return report.write_benchmarks(results, self.datasets.keys(), folder)
 
     def _model(self, benchmark: Benchmark, recipe: AirRecipe, seed: int) -> AirModel:
         """Models are cached, so benchmarks share them and an interrupted run resumes."""

@@ -17,7 +17,6 @@ from fsr.core.errors import FsrError
 if TYPE_CHECKING:
     from fsr.air.card import Reading
     from fsr.air.data import Dataset
-    from fsr.air.experiments import AirReport
     from fsr.air.inputs import Detection
     from fsr.air.settings import AirSettings
 
@@ -103,11 +102,11 @@ def air_train(
 def air_evaluate(*, model: ModelFile, source: DataOptions, results: ResultOptions) -> None:
     """Test a model of numerals, and write air.json, a table and figures."""
     require_torch()
-    from fsr.air.experiments import run_evaluation
+    from fsr.air.reproduction import run_evaluation
+    from fsr.report.tables import as_text
 
-    report = run_evaluation(model, source.open(), results.out, overwrite=results.overwrite)
-    _show(report)
-    print(f"Wrote {report.stem}.json, with the table and figures beside it.")
+    print(as_text(run_evaluation(model, source.open(), results.out, overwrite=results.overwrite)))
+    print(f"Wrote {results.out / 'air.json'}, with the table and figures beside it.")
 
 
 @command()
@@ -165,22 +164,14 @@ def air_reproduce(
 ) -> None:
     """Train and test both air-writing recipes, and write the table and figures."""
     require_torch()
-    from fsr.air.experiments import run_reproduction
-
-    chosen = _open_settings(settings)
-    report = run_reproduction(
-        data, results.out, settings=chosen, seeds=seeds, jobs=jobs, overwrite=results.overwrite
-    )
-    _show(report)
-    print(f"Wrote {report.stem}.md, with the other formats and the figures beside it.")
-
-
-def _show(report: "AirReport") -> None:
+    from fsr.air.benchmarks import open_benchmark_data
+    from fsr.air.reproduction import Reproduction
     from fsr.report.tables import as_text
 
-    for aside in report.kept:
-        print(f"note: The earlier results are kept in {aside}.", file=sys.stderr)
-    print(as_text(report.table))
+    chosen, datasets = _open_settings(settings), open_benchmark_data(data)
+    reproduction = Reproduction(datasets, chosen, seeds, jobs)
+    print(as_text(reproduction.run(results.out, overwrite=results.overwrite)))
+    print(f"Wrote {results.out / 'air-table.md'}, with the other formats and figures beside it.")
 
 
 def _line(detection: "Detection", reading: "Reading", json: bool) -> str:

@@ -44,13 +44,15 @@ def test_evaluation_reports_accuracy_and_keeps_other_results(fsr, model_file, di
     assert "--overwrite" in again.err and record()["samples"] == 8
 
 
-def test_the_results_of_another_model_are_kept(fsr, model_file, digits_in, brief):
+def test_the_results_of_another_model_are_kept(fsr, model_file, digits_in, brief, caplog):
     folder = digits_in("train", "test", count=1, classes="01")
     fsr("air-train --recipe paper --out other.npz --data", folder, "--settings", brief)
     for _ in range(2):
         assert not fsr("air-evaluate --model other.npz --data", folder).err
     first = {file.name: file.read_bytes() for file in Path("results").iterdir()}
-    assert "are kept in" in fsr("air-evaluate --model", model_file, "--data", folder).err
+    assert "are kept in" not in caplog.text
+    fsr("air-evaluate --model", model_file, "--data", folder)
+    assert "are kept in" in caplog.text
     assert {file.name: file.read_bytes() for file in Path().glob("results/earlier/*/*")} == first
     assert record()["model"]["recipe"] == "improved"
 
