@@ -15,7 +15,9 @@ from fsr.air.data.scans import IMAGE_SUFFIXES, as_scans, read_image
 from fsr.air.pen import Tip, find_strokes
 from fsr.air.settings import PenSettings
 from fsr.core.errors import FsrError
+from fsr.io.video import colour_frames
 
+_VIDEOS = (".avi", ".gif", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".webm", ".wmv")
 _FILES_TRIED = 3
 
 
@@ -43,8 +45,8 @@ class Finder:
             yield from (Detection(read_stroke(file, self.axes), file=file) for file in files)
         elif depth or path.is_dir() or _is_stack_of_frames(path):
             yield from self._strokes(_fingertips(path), path, "hand (corpus.toml gives the sensor)")
-        elif suffix in marker.VIDEO_SUFFIXES:
-            tips = marker.follow_marker(marker.video_frames(path), self.colour)
+        elif suffix in _VIDEOS:
+            tips = marker.follow_marker(colour_frames(str(path), marker.VIDEO_ROWS), self.colour)
             yield from self._strokes(tips, path, f"{self.colour} marker (see --marker)")
         elif suffix in IMAGE_SUFFIXES:
             yield Detection(as_scans([read_image(path)], [str(path)])[0])

@@ -20,11 +20,7 @@ _MOST_HOLDERS = 200
 def identical(
     frames: Mapping[Id, Sequence[Hashable]], splits: Mapping[Id, str]
 ) -> Iterator[tuple[Id, Id]]:
-    """Pairs from different splits with the same frames, the earlier first.
-
-    >>> list(identical({"a": [1, 2], "b": [1, 2]}, {"a": "train", "b": "test"}))
-    [('a', 'b')]
-    """
+    """Pairs from different splits with the same frames, the earlier first."""
     earlier: dict[tuple[Hashable, ...], dict[str, Id]] = {}
     for item, digests in frames.items():
         if digests:

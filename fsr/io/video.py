@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from av.container import InputContainer
 
 TimedFrame = tuple[float, np.ndarray]
-"""Seconds since the video began, and the upright image."""
+"""Seconds since the video began, and the image, turned upright as a phone notes it."""
 
 _DEPTH_FORMATS = {"gray16le", "gray16be"}
 
@@ -38,7 +38,7 @@ def depth_frames(file: str) -> Iterator[TimedFrame]:
         stream.codec_context.thread_count = 1
         require_frames(file, stream.frames, stream.height, stream.width)
         for seconds, frame in _decode(file, container, stream):
-            yield seconds, _upright(frame.to_ndarray(), frame.rotation)
+            yield seconds, np.rot90(frame.to_ndarray(), round(frame.rotation / 90))
 
 
 def colour_frames(file: str, most_rows: int | None = None) -> Iterator[TimedFrame]:
@@ -54,7 +54,7 @@ def colour_frames(file: str, most_rows: int | None = None) -> Iterator[TimedFram
             scale = min(1, (most_rows or rows) / rows)
             width, height = (max(1, round(side * scale)) for side in (frame.width, frame.height))
             image = convert(frame, width, height, "bgr24", interpolation="FAST_BILINEAR")
-            yield seconds, _upright(image.to_ndarray(), frame.rotation)
+            yield seconds, np.rot90(image.to_ndarray(), round(frame.rotation / 90))
 
 
 @contextmanager
@@ -125,8 +125,3 @@ def _stated_end(container: "InputContainer", stream: "VideoStream") -> float:
     # The file's own duration may be that of its sound.
     is_alone = "matroska" in container.format.name and len(container.streams) == 1
     return (container.duration or 0) / 1e6 if is_alone else 0.0
-
-
-def _upright(image: np.ndarray, degrees: int) -> np.ndarray:
-    """Phones store their frames unturned, with a note of the rotation."""
-    return np.ascontiguousarray(np.rot90(image, round(degrees / 90)))

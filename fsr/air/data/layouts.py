@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,15 +12,17 @@ from natsort import natsorted
 from fsr.air.data import scans
 from fsr.air.data.points import STROKE_SUFFIXES, TRAIL_ENDING, Axes, read_stroke
 from fsr.air.data.samples import Dataset, Sample, Writing, is_scan
-from fsr.air.data.splits import SPLITS, settle_splits, split_in, top_folder
 from fsr.air.data.unipen import UNIPEN_SUFFIXES, read_unipen
 from fsr.air.generated import LATIN
 from fsr.core.errors import FsrError
 from fsr.core.storage import folder_name
+from fsr.corpus.splits import SPLIT_NAMES, Split
 from fsr.text.spreadsheet import read_text
 
 SCRIPTS = {"latin": "0123456789", "bengali": "০১২৩৪৫৬৭৮৯", "devanagari": "०१२३४५६७८९"}
 
+_SPLITS: dict[str, Split] = {**SPLIT_NAMES, "t10k": "test"}
+_SPLIT_WORD = re.compile(rf"(?<![a-z])({'|'.join(_SPLITS)})(?:set|data)?(?![a-z])")
 _SCRIPT_NAMES = {"bangla": "bengali", "bengali": "bengali", "devanagari": "devanagari"}
 _NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _DIGIT_OF_WORD = dict(zip(_NUMBER_WORDS, LATIN, strict=True))
@@ -50,9 +52,9 @@ def open_dataset(
             ".png, or give a folder of IDX, NPZ or UNIPEN files."
         )
     _require_one_kind(folder, samples)
-    samples = settle_splits(folder, samples)
+    samples = _settle_splits(folder, samples)
     name = folder_name(folder)
-    script = script or _script_of(folder, [name, *set(map(top_folder, samples))])
+    script = script or _script_of(folder, [name, *set(map(_top_folder, samples))])
     numerals = dict(zip(LATIN, SCRIPTS[script], strict=True))
     relabelled = (replace(s, label=tuple(numerals.get(x, x) for x in s.label)) for s in samples)
     return Dataset(name, tuple(relabelled))
@@ -89,7 +91,9 @@ def _leap_trails(folder: Path, files: list[Path], axes: Axes) -> Iterator[Sample
         if word not in _DIGIT_OF_WORD:
             raise FsrError(f"{folder / file} names no digit. Name it as in A_eight_1_trail.json.")
         stroke = read_stroke(folder / file, axes)
-        yield Sample(file.as_posix(), (_DIGIT_OF_WORD[word],), stroke, split_in(file.parts), writer)
+        yield Sample(
+            file.as_posix(), (_DIGIT_OF_WORD[word],), stroke, _split_in(file.parts), writer
+        )
 
 
 def _archives(folder: Path, files: list[Path]) -> Iterator[Sample]:
@@ -99,7 +103,7 @@ def _archives(folder: Path, files: list[Path]) -> Iterator[Sample]:
         if not (suffix in UNIPEN_SUFFIXES or suffix == ".npz" or _IDX_FILE.search(file.name)):
             continue
         name = file.as_posix()
-        split = split_in(re.split(r"[-_./]", name))
+        split = _split_in(re.split(r"[-_./]", name))
         if suffix in UNIPEN_SUFFIXES:
             yield from read_unipen(folder / file, name, UNIPEN_SUFFIXES[suffix] or split)
             continue
@@ -112,7 +116,7 @@ def _archives(folder: Path, files: list[Path]) -> Iterator[Sample]:
 
 def _class_folders(folder: Path, files: list[Path], axes: Axes) -> Iterator[Sample]:
     """`[SPLIT/][WRITER/]CLASS/NAME`, or ISI-Air's strings, `LENGTH/INDEX_DIGITS`."""
-    inside = [f for f in files if len(f.parts) > 1 and f.parts[-2].lower() not in SPLITS]
+    inside = [f for f in files if len(f.parts) > 1 and f.parts[-2].lower() not in _SPLITS]
     strokes = [file for file in inside if file.suffix.lower() in STROKE_SUFFIXES]
     images = [file for file in inside if file.suffix.lower() in scans.IMAGE_SUFFIXES]
     writings: list[Writing]
@@ -125,21 +129,59 @@ def _class_folders(folder: Path, files: list[Path], axes: Axes) -> Iterator[Samp
 
     strings = [_string_of(file) for file in chosen]
     are_strings = all(strings)
-    writers = ["/".join(p for p in f.parts[:-2] if p.lower() not in SPLITS) for f in chosen]
+    writers = ["/".join(p for p in f.parts[:-2] if p.lower() not in _SPLITS) for f in chosen]
     several = len(set(writers)) > 1
     root = folder.resolve().name
-    if split_in([root]) == "dev":  # That says nothing about the splits inside it.
+    if _split_in([root]) == "dev":  # That says nothing about the splits inside it.
         root = ""
     for file, writing, string, writer in zip(chosen, writings, strings, writers, strict=True):
         name = unicodedata.normalize("NFC", file.parts[-2].strip())
         label = tuple(string) if are_strings else (_DIGIT_OF_WORD.get(name.lower(), name),)
-        split = split_in([root, *file.parts[:-2]])
+        split = _split_in([root, *file.parts[:-2]])
         yield Sample(file.as_posix(), label, writing, split, writer if several else "")
 
 
 def _string_of(file: Path) -> str:
     match = _STRING_FILE.fullmatch(file.stem)
     return match[1] if match and str(len(match[1])) == file.parts[-2] else ""
+
+
+def _split_in(words: Sequence[str]) -> Split | None:
+    """The last that is named. Within train or test, Dev and Val are people."""
+    named = [_SPLITS[word] for word in map(str.lower, reversed(words)) if word in _SPLITS]
+    return min(named, key=lambda split: split == "dev", default=None)
+
+
+def _settle_splits(folder: Path, samples: list[Sample]) -> list[Sample]:
+    """Keep what the user has set apart for testing out of training, whatever lies beside it."""
+    if not {"train", "test"} <= {sample.split for sample in samples}:
+        samples = _split_by_longer_names(samples)
+    splits = {sample.split for sample in samples}
+    if {"train", None} <= splits:
+        stray = min(sample.path for sample in samples if not sample.split)
+        raise FsrError(f"{folder / stray} is in neither train nor test. Move it to one.")
+    if "test" in splits:
+        return [sample if sample.split else replace(sample, split="train") for sample in samples]
+    return samples
+
+
+def _split_by_longer_names(samples: list[Sample]) -> list[Sample]:
+    """By top folders such as `Train_data` and `test set`. One such name alone may be a writer's."""
+    found = {top: _SPLIT_WORD.search(top.lower()) for top in set(map(_top_folder, samples))}
+    splits = {top: _SPLITS[match[1]] for top, match in found.items() if match}
+
+    def assign(sample: Sample) -> Sample:
+        top = _top_folder(sample)
+        if sample.split in ("train", "test") or top not in splits:
+            return sample
+        first, _, rest = sample.writer.partition("/")
+        return replace(sample, split=splits[top], writer=rest if first == top else sample.writer)
+
+    return list(map(assign, samples)) if {"train", "test"} <= set(splits.values()) else samples
+
+
+def _top_folder(sample: Sample) -> str:
+    return sample.path.partition("/")[0]
 
 
 def _require_one_kind(folder: Path, samples: list[Sample]) -> None:
