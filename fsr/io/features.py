@@ -1,0 +1,30 @@
+"""Ready features, a row for each frame: NumPy or delimited text."""
+
+from pathlib import Path
+
+from fsr.core.arrays import Floats
+from fsr.core.errors import FsrError
+from fsr.core.limits import require_frames
+from fsr.io.columns import COUNTER, Table
+from fsr.io.stored import array_shapes, load_array, reading
+from fsr.text.spreadsheet import read_text
+
+
+def read_features(file: str) -> tuple[Floats, tuple[str, ...] | None]:
+    """The (frames, features) values, and the features' names if a header gives them."""
+    with reading(file):
+        if file.lower().endswith((".npy", ".npz")):
+            shapes = array_shapes(file)
+            if len(found := [name for name, shape in shapes.items() if len(shape) == 2]) != 1:
+                held = ", ".join(map(str, list(shapes.values())[:4])) or "no numbers"
+                raise FsrError(f"{file} holds {held}. Save one array of (frames, features).")
+            values, names = load_array(file, found[0], shapes[found[0]]), []
+        else:
+            table = Table(Path(file), read_text(Path(file)))
+            kept = [i for i, name in enumerate(table.names) if not COUNTER.fullmatch(name)]
+            values = table.numbers(kept if table.names else range(table.width))
+            names = [table.names[i] for i in kept]
+    if not values.size:
+        raise FsrError(f"{file} holds no features. Save a row of numbers for each frame.")
+    require_frames(file, len(values))
+    return values.astype("float32"), None if all(map(str.isdigit, names)) else tuple(names)

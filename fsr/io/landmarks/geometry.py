@@ -1,0 +1,87 @@
+"""What the points themselves tell: whether they are a hand, which one, and whether it spells."""
+
+from itertools import permutations
+
+import numpy as np
+
+from fsr.core.arrays import Flags, Floats
+
+# From point, to point, and the usual length in hundredths of the palm's.
+_FROM, _TO, _LENGTHS = np.array([
+    (0, 1, 37), (1, 2, 38), (2, 3, 31), (3, 4, 25), (5, 6, 42), (6, 7, 25), (7, 8, 20),
+    (9, 10, 45), (10, 11, 28), (11, 12, 21), (13, 14, 42), (14, 15, 26), (15, 16, 19),
+    (17, 18, 33), (18, 19, 20), (19, 20, 16), (0, 5, 100), (0, 9, 97), (0, 13, 92), (0, 17, 88),
+    (5, 9, 21), (9, 13, 20), (13, 17, 22),
+]).T  # fmt: skip
+_WORST_MISFIT = 0.4
+_TIPS = [4, 8, 12, 16, 20]
+
+
+def is_seen(points: Floats) -> Flags:
+    """For (..., 21, 3): whether all points are there, and not at one placeholder such as zero."""
+    whole = np.isfinite(points).all(axis=(-2, -1))
+    return whole & (points[..., :2] != points[..., :1, :2]).any(axis=(-2, -1))
+
+
+def likeness(points: Floats) -> float:
+    """Above 0 if the bones in (..., 21, 3) keep a hand's proportions. Each frame adds to it."""
+    seen = points[is_seen(points)]
+    sample = seen[:: len(seen) // 200 + 1].astype(float)
+    bones = np.linalg.norm(sample[:, _FROM] - sample[:, _TO], axis=2)
+    misfits = np.abs(bones / bones.sum(axis=1, keepdims=True) - _LENGTHS / _LENGTHS.sum()).sum(1)
+    return float(len(seen) * (_WORST_MISFIT - misfits.mean())) if len(seen) else 0.0
+
+
+def looks_like_hands(points: Floats) -> bool:
+    """Whether (frames, 21, 3) holds hands and not other numbers. False if no frame has any."""
+    return likeness(points) > 0
+
+
+def hand_size(points: Floats) -> float:
+    """The usual diagonal of the box around hands that are seen."""
+    return float(np.median(np.hypot(*np.ptp(points[..., :2], axis=-2).T)))
+
+
+def follow(centres: np.ndarray) -> np.ndarray:
+    """For each frame, the slots in an order that keeps every hand near where it last was.
+
+    `centres` is (frames, slots): x + iy in hand sizes, or NaN.
+    """
+    orders = list(permutations(range(centres.shape[1])))
+    last: dict[int, complex] = {}
+    chosen = []
+    for frame in centres.tolist():
+        seen = {slot: centre for slot, centre in enumerate(frame) if centre == centre}
+        costs = [
+            # A hand opens a new track only when it is far from the known ones.
+            sum(
+                (abs(seen[slot] - last[track]) if track in last else 2) + 0.01 * (slot != track)
+                for track, slot in enumerate(order)
+                if slot in seen
+            )
+            for order in orders
+        ]
+        chosen.append(orders[costs.index(min(costs))])
+        last |= {track: seen[slot] for track, slot in enumerate(chosen[-1]) if slot in seen}
+    return np.array(chosen)
+
+
+def spelling(hands: list[Floats]) -> int:
+    """Which spells, given the frames where each is seen: the one that changes shape or is up."""
+    size, most = hand_size(np.concatenate(hands)), max(map(len, hands))
+    heights = np.array([-np.quantile(hand[..., 1].mean(axis=1), 0.25) / size for hand in hands])
+    shares = np.array([len(hand) / most for hand in hands])
+    changes = np.array([_shape_change(hand) for hand in hands])
+    raised = np.exp(np.maximum(heights - heights.max(), -1))
+    # A hand that is seen for a moment is the tracker's mistake, however much it changes.
+    return int(np.argmax((changes + 0.02) * raised * shares**0.25 * np.minimum(6 * shares, 1) ** 2))
+
+
+def _shape_change(hand: Floats) -> float:
+    """How much the fingertips' distances from the wrist and thumb vary, in palm lengths."""
+    palm = np.linalg.norm(hand[:, [5, 9, 13, 17]] - hand[:, :1], axis=2).mean(axis=1)
+    spans = np.linalg.norm(hand[:, _TIPS, None] - hand[:, None, [0, 4]], axis=3)
+    shapes = spans / np.maximum(palm, 1e-9)[:, None, None]
+    # The median of five frames takes out the tracker's jitter.
+    windows = np.lib.stride_tricks.sliding_window_view(shapes, min(5, len(hand)), axis=0)
+    return float(np.median(windows, axis=-1).std(axis=0).mean())

@@ -1,0 +1,62 @@
+"""What readers of whole files share: NumPy's headers, and failures as messages."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+from zipfile import ZipFile
+
+import numpy as np
+from numpy.lib import format as npy
+
+from fsr.core.errors import FsrError
+from fsr.core.limits import require_loadable
+
+
+@contextmanager
+def reading(file: str) -> Iterator[None]:
+    """Turn any failure into a message that names the file."""
+    try:
+        yield
+    except FsrError:
+        raise
+    except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
+        raise FsrError(
+            f"{file} cannot be opened: {error.strerror}. Check its link and permissions."
+        ) from error
+    except Exception as error:  # Each library fails on a damaged file in ways of its own.
+        detail = " ".join(str(error).split())[:160].rstrip(".") or type(error).__name__
+        raise FsrError(
+            f"{file} is damaged, or is not a {Path(file).suffix} file ({detail}). "
+            "Copy or export it again."
+        ) from error
+
+
+def array_shapes(file: str) -> dict[str, tuple[int, ...]]:
+    """The shapes of the arrays of numbers in a .npz, or of the one in a .npy, named ""."""
+    if file.lower().endswith(".npy"):
+        with Path(file).open("rb") as content:
+            headers = {"": _header(content)}
+    else:
+        with ZipFile(file) as archive:
+            members = [name for name in archive.namelist() if name.endswith(".npy")]
+            headers = {name[:-4]: _header(archive.open(name)) for name in members}
+    shapes = {name: shape for name, (shape, _, dtype) in headers.items() if dtype.kind in "iuf"}
+    if not any(shapes.values()) and any(dtype.hasobject for *_, dtype in headers.values()):
+        raise FsrError(
+            f"{file} holds pickled objects, which could run code when loaded. "
+            "Save one array of numbers, with NaN where a value is missing."
+        )
+    return shapes
+
+
+def load_array(file: str, name: str, shape: tuple[int, ...]) -> np.ndarray:
+    require_loadable(file, 8 * math.prod(shape))
+    with Path(file).open("rb") as content:
+        return np.load(content)[name] if name else npy.read_array(content)
+
+
+def _header(content: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:
+    is_first_version = npy.read_magic(content) == (1, 0)
+    return (npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0)(content)
