@@ -21,9 +21,11 @@ def read_features(file: str) -> tuple[Floats, tuple[str, ...] | None]:
             values, names = load_array(file, found[0], shapes[found[0]]), []
         else:
             table = Table(Path(file), read_text(Path(file)))
-            kept = [i for i, name in enumerate(table.names) if not COUNTER.fullmatch(name)]
-            values = table.numbers(kept if table.names else range(table.width))
-            names = [table.names[i] for i in kept]
+            is_padded = not table.names and not table.sample[-1] and not any(table.texts(-1))
+            names = table.names or [str(i) for i in range(table.width - is_padded)]
+            kept = [i for i, name in enumerate(names) if not COUNTER.fullmatch(name)]
+            kept = [i for i in kept if not table.is_text(i)]
+            values, names = table.numbers(kept), [names[i] for i in kept]
     if not values.size:
         raise FsrError(f"{file} holds no features. Save a row of numbers for each frame.")
     require_frames(file, len(values))

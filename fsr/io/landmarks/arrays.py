@@ -1,6 +1,7 @@
 """Arrays of landmarks: the layouts that a shape may mean, and NumPy's files."""
 
 import math
+import re
 
 import numpy as np
 
@@ -9,11 +10,11 @@ from fsr.core.errors import FsrError
 from fsr.core.limits import require_frames
 from fsr.core.phrases import some_of
 from fsr.io.landmarks import hands
-from fsr.io.landmarks.geometry import likeness
+from fsr.io.landmarks.geometry import merit
 from fsr.io.stored import array_shapes, load_array
 
 # Where the hands start among so many points. Holistic's parts are saved in several orders.
-_STARTS = {
+_STARTS: dict[int, list[tuple[int, ...]]] = {
     21: [(0,)],
     42: [(0, 21)],
     75: [(33, 54), (0, 21)],
@@ -24,6 +25,7 @@ _STARTS = {
 _ROWS = {42: [(21, 2)], 63: [(21, 3)], 84: [(42, 2), (21, 4)], 126: [(42, 3)], 225: [(75, 3)]}
 _ROWS[1629] = [(543, 3)]
 _ENDING_IN_HANDS = (258, 1662, 1692)
+_HAND = re.compile("hand|landmark|keypoint|left|right|^[lr]h$", re.IGNORECASE)
 
 
 def layouts(shape: tuple[int, ...]) -> list[np.ndarray]:
@@ -31,7 +33,7 @@ def layouts(shape: tuple[int, ...]) -> list[np.ndarray]:
     if math.prod(shape) > 4 * max(_STARTS):
         return []
     places = np.arange(math.prod(shape)).reshape(shape)
-    tables = []
+    tables: list[np.ndarray] = []
     match shape:
         case (width,) if width in _ENDING_IN_HANDS:
             return [places[-126:].reshape(2, 21, 3)]
@@ -56,7 +58,7 @@ def split(array: np.ndarray, side: str = "") -> list[tuple[Floats, str]]:
     flat = array.reshape(len(array), math.prod(array.shape[1:]))
     ways = [flat[:, way].astype(np.float32) for way in layouts(array.shape[1:])]
     ways = [np.pad(way, [(0, 0)] * 3 + [(0, 3 - way.shape[3])]) for way in ways]
-    best = max(ways, key=likeness) if len(ways) > 1 else ways[0]
+    best = max(ways, key=merit) if len(ways) > 1 else ways[0]
     is_holistic = flat.shape[1] >= 150 and array.ndim < 4
     return [
         (hand, ("left", "right")[slot] if is_holistic else side)
@@ -78,9 +80,11 @@ def read(file: str) -> hands.Landmarks:
     }
     # A list of 63 times or scores has the shape of a still.
     fitting = {name: full for name, full in fitting.items() if len(shapes[name]) > 1} or fitting
-    if not fitting or any(
-        math.prod(shape[-2:]) > 10**4 and len(shape) > 2 for shape in shapes.values()
-    ):
+    # Beside images, an array counts only if its name says so, and never beside depth.
+    images = [name for name, shape in shapes.items() if len(shape) > 1 and not framed(shape)]
+    if any(min(shapes[name][-2:]) > 8 for name in images):
+        fitting = {name: full for name, full in fitting.items() if _HAND.search(name)}
+    if not fitting or any("depth" in name.lower() for name in images):
         held = some_of([f"{name} {shape}".strip() for name, shape in shapes.items()], 3)
         raise hands.not_landmarks(file, f"has the shape {held}" if held else "has no numbers")
     chosen = [name for name in fitting if hands.side_of(name)] or list(fitting)

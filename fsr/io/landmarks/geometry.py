@@ -8,10 +8,10 @@ from fsr.core.arrays import Flags, Floats
 
 # From point, to point, and the usual length in hundredths of the palm's.
 _FROM, _TO, _LENGTHS = np.array([
-    (0, 1, 37), (1, 2, 38), (2, 3, 31), (3, 4, 25), (5, 6, 42), (6, 7, 25), (7, 8, 20),
-    (9, 10, 45), (10, 11, 28), (11, 12, 21), (13, 14, 42), (14, 15, 26), (15, 16, 19),
-    (17, 18, 33), (18, 19, 20), (19, 20, 16), (0, 5, 100), (0, 9, 97), (0, 13, 92), (0, 17, 88),
-    (5, 9, 21), (9, 13, 20), (13, 17, 22),
+    (0, 1, 41), (1, 2, 40), (2, 3, 32), (3, 4, 26), (5, 6, 41), (6, 7, 26), (7, 8, 21),
+    (9, 10, 43), (10, 11, 30), (11, 12, 22), (13, 14, 40), (14, 15, 29), (15, 16, 21),
+    (17, 18, 32), (18, 19, 22), (19, 20, 17), (0, 5, 100), (0, 9, 95), (0, 13, 89), (0, 17, 85),
+    (5, 9, 23), (9, 13, 23), (13, 17, 24),
 ]).T  # fmt: skip
 _WORST_MISFIT = 0.4
 _TIPS = [4, 8, 12, 16, 20]
@@ -29,12 +29,23 @@ def likeness(points: Floats) -> float:
     sample = seen[:: len(seen) // 200 + 1].astype(float)
     bones = np.linalg.norm(sample[:, _FROM] - sample[:, _TO], axis=2)
     misfits = np.abs(bones / bones.sum(axis=1, keepdims=True) - _LENGTHS / _LENGTHS.sum()).sum(1)
+    # Numbers read in the wrong order often put one axis of a hand beside zeros, or beside z.
+    spans = np.ptp(sample[..., :2], axis=1)
+    misfits += spans.min(axis=1) < 0.05 * spans.max(axis=1)
     return float(len(seen) * (_WORST_MISFIT - misfits.mean())) if len(seen) else 0.0
 
 
 def looks_like_hands(points: Floats) -> bool:
     """Whether (frames, 21, 3) holds hands and not other numbers. False if no frame has any."""
     return likeness(points) > 0
+
+
+def merit(points: Floats) -> float:
+    """For choosing among readings of the same numbers. A poor hand is better than none."""
+    seen = points[is_seen(points)]
+    # MediaPipe measures z from the wrist, so a wrist far from 0 has some other number for z.
+    is_deep = np.abs(seen[:, 0, 2]) > 0.2 * np.ptp(seen[..., 2], axis=1)
+    return likeness(points) + 0.1 * len(seen) - 0.1 * is_deep.sum()
 
 
 def hand_size(points: Floats) -> float:

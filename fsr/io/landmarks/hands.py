@@ -70,7 +70,7 @@ def point_of(name: str) -> int | None:
 def stated(entries: Mapping[str, Any]) -> tuple[float | None, tuple[int, int] | None]:
     """The frame rate and the frame size among a file's named values."""
     plain = {re.sub(r"frame|image|img|video", "", "".join(words(k))): v for k, v in entries.items()}
-    fps = plain.get("fps", plain.get("rate"))
+    fps = plain.get("fps", plain.get("rate", 0))
     size = plain.get("size", plain.get("resolution", [plain.get("width"), plain.get("height")]))
     is_size = isinstance(size, list) and len(size) == 2 and all(_above(1, side) for side in size)
     return float(fps) if _above(0, fps) else None, (int(size[0]), int(size[1])) if is_size else None

@@ -25,6 +25,11 @@ class _Columns:
     def texts(self, column: int) -> list[str]:
         return ["" if cell is None else str(cell) for cell in self.table[column].to_pylist()]
 
+    def is_text(self, column: int) -> bool:
+        return not str(self.table[column].type).startswith(
+            ("int", "uint", "half", "float", "double")
+        )
+
     def numbers(self, columns: list[int]) -> Doubles:
         return np.array([self.table[column].to_numpy() for column in columns], float).T
 
@@ -54,7 +59,7 @@ def sequences(file: str) -> list[str]:
 def _open(file: str) -> Any:
     from pyarrow.parquet import ParquetFile
 
-    Path(file).stat()  # For the usual message, and so that the name is never taken for a URL.
+    Path(file).stat()  # pyarrow would take the name of a missing file for a URL.
     return ParquetFile(Path(file))
 
 

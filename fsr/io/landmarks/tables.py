@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from contextlib import suppress
 from functools import lru_cache
-from itertools import islice
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -12,6 +11,7 @@ import numpy as np
 
 from fsr.core.arrays import Doubles
 from fsr.core.errors import FsrError
+from fsr.core.phrases import counted
 from fsr.io.columns import COUNTER, Table
 from fsr.io.landmarks import hands
 from fsr.io.landmarks.arrays import framed, layouts, split
@@ -31,14 +31,16 @@ class Columns(Protocol):
     width: int
 
     def texts(self, column: int) -> list[str]: ...
+    def is_text(self, column: int) -> bool: ...
     def numbers(self, columns: list[int]) -> Doubles: ...
 
 
 def read(file: str) -> hands.Landmarks:
     with Path(file).open(encoding="utf-8-sig", errors="replace") as content:
-        top = Table(Path(file), "".join(islice(content, 50)))
-    if "\0" not in "".join(top.lines.values()):  # Else `read_text` says how to save it.
-        needed(file, tuple(top.names), top.width, len(top.lines))
+        text = "\n".join(content.read(2**20).split("\n", 50)[:50])
+    if "\0" not in text:  # Else `read_text` says how to save it.
+        top = Table(Path(file), text)
+        needed(file, tuple(top.names), top.width, sum(map(bool, top.lines)))
     return from_table(file, Table(Path(file), read_text(Path(file))))
 
 
@@ -51,7 +53,7 @@ def needed(file: str, names: tuple[str, ...], width: int, rows: int) -> list[int
     is_long = _axes(names) and (_find(_POINT, names) or rows == 21)
     is_wide = any(layouts((width - extra,)) for extra in range(min(width, _MOST_EXTRA + 1)))
     if not (is_long or is_wide or (not names and framed((rows, width)))):
-        raise hands.not_landmarks(file, f"has {width} columns")
+        raise hands.not_landmarks(file, f"has {counted(width, 'column')}")
     return list(range(width))
 
 
@@ -114,7 +116,9 @@ def _groups(names: tuple[str, ...]) -> list[tuple[str, np.ndarray]]:
     for (side, _), found in columns.items():
         points, axes = (sorted(set(keys)) for keys in zip(*found, strict=True))
         shape = (len(points), len(axes))
-        if layouts(shape) and len(found) == shape[0] * shape[1]:
+        if layouts(shape) and len(points) > 3:
+            if len(found) < len(points) * len(axes):
+                raise ValueError(f"a hand has only {len(found)} columns of coordinates")
             groups.append((side, np.reshape([found[key] for key in sorted(found)], shape)))
     return groups
 
@@ -162,12 +166,8 @@ def _long(file: str, table: Columns, values: Doubles, counters: dict) -> hands.L
 
 def _unnamed(file: str, table: Columns, counters: dict) -> list[tuple[Any, str]]:
     """The run of columns that gives the best hands. A count before it numbers the frames."""
-    columns = [
-        i for i in range(table.width) if not table.names or not COUNTER.fullmatch(table.names[i])
-    ]
-    for column in {*columns[:_MOST_EXTRA], *columns[-_MOST_EXTRA:]}:
-        if not any(re.fullmatch(r"[-+−]?[\d.,]+(e.*)?|nan", t, re.I) for t in table.texts(column)):
-            columns.remove(column)
+    names = enumerate(table.names or ["x"] * table.width)
+    columns = [i for i, name in names if not (COUNTER.fullmatch(name) or table.is_text(i))]
     values = table.numbers(columns)
     if shape := framed(values.shape):
         return split(values.reshape(shape))
