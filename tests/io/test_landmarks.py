@@ -161,7 +161,7 @@ PLAIN = wide("{a}{i}")
 PATTERNS = "{a}{i} {A}{n} {a}_{i} {name}_{a} landmark_{i}_{a} lm{i:02}.{a} hand0_{i}_{a} r{a}{i}"
 TABLES = {pattern: wide(pattern) for pattern in PATTERNS.split()} | {
     "any order": PLAIN.sort_index(axis=1),
-    "further columns": PLAIN.assign(label="L", score=0.9, file="a.png").reset_index(),
+    "further columns": PLAIN.assign(label="L_1", score=0.9, file="a.png").reset_index(),
     "skipped frames": PLAIN.assign(frame=range(5, 5 + T)).dropna(),
     "both sides": contest(RESTING, SPELLING),
     "two numbered": pd.concat([wide("h1_{a}{i}", RESTING), wide("h2_{a}{i}")], axis=1),
@@ -212,6 +212,12 @@ def test_text(tmp_path, text):
     check(read(tmp_path, text, ".txt"))
 
 
+def test_a_class_number_before_points_measured_from_the_wrist(tmp_path):
+    points = SPELLING - SPELLING[:, :1]
+    table = pd.DataFrame(rows(points), index=[3] * T)
+    check(read(tmp_path, table.to_csv(header=False), ".csv"), points)
+
+
 def test_a_long_wait_for_the_hand(tmp_path):
     points = without(hand(90), *range(60))
     check(read(tmp_path, wide("{a}{i}", points).to_csv(header=False, index=False), ".csv"), points)
@@ -219,6 +225,7 @@ def test_a_long_wait_for_the_hand(tmp_path):
 
 def test_a_still_in_text(tmp_path):
     table = pd.DataFrame(SPELLING[0], columns=list("xyz"))
+    check(read(tmp_path, PLAIN[:1].to_csv(header=False), ".csv"), SPELLING[:1])
     for header in (True, False):
         check(read(tmp_path, table.to_csv(index=False, header=header), ".csv"), SPELLING[:1])
 
@@ -437,7 +444,7 @@ def test_other_kinds_of_data(tmp_path, content, suffix, message):
         (PLAIN.assign(x3="four"), ".csv", "line 2: 'four' is not a number"),
         (PLAIN.drop(columns="y7"), ".csv", "62 columns of coordinates"),
         (PLAIN.assign(frame=np.arange(T) * 10**9), ".csv", "100,000 frames"),
-        (PLAIN.assign(frame=np.arange(T) % 6), ".csv", "starts its frames anew"),
+        (PLAIN.assign(frame=np.arange(T) % 6, label="A"), ".csv", "starts its frames anew"),
         (PLAIN.assign(frame=np.arange(T) / 2), ".csv", "not whole"),
         (PLAIN.assign(frame=0), ".csv", "10 hands in one frame"),
         (PLAIN.assign(sequence_id=range(T)), ".csv", "several sequences"),

@@ -15,7 +15,7 @@ from fsr.core.phrases import counted
 from fsr.io.columns import COUNTER, Table
 from fsr.io.landmarks import hands
 from fsr.io.landmarks.arrays import framed, layouts, split
-from fsr.io.landmarks.geometry import likeness
+from fsr.io.landmarks.geometry import looks_like_hands, merit
 from fsr.text.spreadsheet import read_text
 
 SEQUENCE = "sequence_id"
@@ -80,7 +80,8 @@ def from_table(file: str, table: Columns) -> hands.Landmarks:
         found = _unnamed(file, table, counters)
     frames, fps = hands.timeline(len(found[0][0]), counters)
     sides = _sides(table) if len(found) == 1 else ""
-    if (np.diff(frames) < 0).any() and hands.occurrences(frames).any() and not _find(_SIDE, names):
+    is_by_hand = len(sides) or {"hand", "handid", "handindex"} & set(_plain(names))
+    if (np.diff(frames) < 0).any() and hands.occurrences(frames).any() and not is_by_hand:
         raise FsrError(f"{file} starts its frames anew. Save each recording in a file of its own.")
     return hands.choose(file, [(frames, hand, side or sides) for hand, side in found], frames, fps)
 
@@ -130,7 +131,8 @@ def _sides(table: Columns) -> Any:
         texts = table.texts(column)
         sides = {text: hands.side_of(text) for text in set(texts)}
         # L and R are letters too, so a label counts only if it is the whole word.
-        if any(side and (len(t) > 1 or "label" not in names[column]) for t, side in sides.items()):
+        is_label = names[column].lower() == "label"
+        if any(side and (side == text.lower() or not is_label) for text, side in sides.items()):
             return np.array([sides[text] for text in texts])
     return ""
 
@@ -171,16 +173,18 @@ def _unnamed(file: str, table: Columns, counters: dict) -> list[tuple[Any, str]]
     values = table.numbers(columns)
     if shape := framed(values.shape):
         return split(values.reshape(shape))
+    # Labels and counts are whole numbers, so a run gains by each column that has fractions.
+    gains = 0.1 * (values % 1 > 0).sum(axis=0)
     ways = [
-        (start, split(values[:, start : start + width]))
+        (sum(merit(hand) for hand, _ in found) + gains[start : start + width].sum(), start, found)
         for width in range(max(len(columns) - _MOST_EXTRA, 0), len(columns))
         if layouts((width,))
         for start in range(len(columns) - width + 1)
+        for found in [split(values[:, start : start + width])]
     ]
-    scores = [sum(likeness(hand) for hand, _ in found) for _, found in ways]
-    if max(scores, default=0) <= 0:
+    _, start, found = max(ways, key=lambda way: way[0], default=(0, 0, []))
+    if not any(looks_like_hands(hand) for hand, _ in found):
         raise hands.not_landmarks(file, f"has {len(columns)} columns of numbers")
-    start, found = ways[int(np.argmax(scores))]
     steps = np.diff(values[:, 0])
     if start and len(steps) and np.median(steps) == 1 and (steps >= 1).all():
         counters.setdefault("frame", values[:, 0])
