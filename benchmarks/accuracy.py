@@ -13,8 +13,9 @@ from fsr.evaluation.metrics import letter_score
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar
 from fsr.models.examples import load_examples
-from fsr.models.settings import ImprovedSettings, RecipeName, Settings
+from fsr.models.settings import ImprovedSettings, Settings
 from fsr.recognizer import Recognizer
+from fsr.recognizer.inputs import ModelInput
 from fsr.synthetic import spell
 from fsr.text.letters import Letters
 from fsr.workers import Workers
@@ -106,7 +107,7 @@ class Trials:
     def _train(
         self,
         recordings: Sequence[Recording],
-        recipe: RecipeName = "improved",
+        recipe: str = "improved",
         settings: Settings | None = None,
     ) -> Recognizer:
         part = Corpus(self.corpus.name, tuple(recordings), synthetic=True)
@@ -115,15 +116,17 @@ class Trials:
     def _errors(
         self, recognizer: Recognizer, test: Sequence[Recording], grammar: Grammar | None = None
     ) -> float:
-        tracks = [e.track for e in load_examples(test, recognizer.extractor, self.workers)]
+        card = recognizer.card
+        front_end = ModelInput(card, card.description).front_end
+        sequences = [e.values for e in load_examples(test, front_end, card.fps, self.workers)]
         grammar = grammar or FreeSpelling()
-        found = recognizer.speller.spell(tracks, grammar, BuiltinEngine(), self.workers)
+        found = recognizer.model.decode(sequences, grammar, BuiltinEngine(), self.workers)
         pairs = zip(test, found, strict=True)
-        return 1 - mean(letter_score(r.letters, hypothesis.letters) for r, hypothesis in pairs)
+        return 1 - mean(letter_score(r.letters, hypothesis) for r, hypothesis in pairs)
 
     @staticmethod
     def _takes(recordings: Sequence[Recording], takes: int) -> list[Recording]:
-        return [r for r in recordings if int(r.path.rpartition("/")[2]) < takes]
+        return [r for r in recordings if int(r.id.rpartition("/")[2]) < takes]
 
     @staticmethod
     def _spelled(

@@ -2,6 +2,7 @@
 
 import subprocess
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -31,13 +32,13 @@ def compare_engines(
     It includes starting them and their model files. fsr keeps its models in memory; its time
     includes reading the same feature files, and the scaling that HTK is spared.
     """
-    builtin, names, tracks = BuiltinEngine(), recipe.extractor.names, [e.track for e in test]
-    ours = recipe.fit(train, names, builtin, workers)
-    topology = recipe.settings.topology
-    training = f"Train {len(ours.models.units)} {topology} models"
+    builtin, tracks = BuiltinEngine(), [e.values for e in test]
+    ours = recipe.fit(train, workers)
+    topology = recipe.settings.paper.topology
+    training = f"Train {len(ours.hmms.units)} {topology} models"
     decoding = f"Decode {len(test)} recordings, {topology}, free network"
-    fitting = median_seconds(lambda: recipe.fit(train, names, builtin, _ONE_CORE), rounds=3)
-    spelling = median_seconds(lambda: ours.spell(tracks, FreeSpelling(), builtin, _ONE_CORE))
+    fitting = median_seconds(lambda: recipe.fit(train, _ONE_CORE), rounds=3)
+    spelling = median_seconds(lambda: ours.best_paths(tracks, FreeSpelling(), builtin, _ONE_CORE))
     with TemporaryDirectory() as folder:
         try:
             htk = HtkEngine(Path(folder))
@@ -45,17 +46,17 @@ def compare_engines(
             yield Timing(training, fitting, "HTK")
             yield Timing(decoding, spelling, "HTK")
             return
-        theirs = recipe.fit(train, names, htk, workers)
+        theirs = replace(recipe, engine=htk).fit(train, workers)
         (trained,) = Path(folder).iterdir()
-        gap = np.abs(ours.models.means - theirs.models.means).max()
+        gap = np.abs(ours.hmms.means - theirs.hmms.means).max()
         takes = [path for path in trained.rglob("*.htk") if path.parts[-3] != "floor"]
         fitting += median_seconds(partial(_read_all, takes))
         yield Timing(training, fitting, "HTK", _rerun(trained), f"means differ by at most {gap:g}")
 
         agreement = []
         for grammar in FreeSpelling(), Dictionary(example.letters for example in test):
-            mine = ours.spell(tracks, grammar, builtin, workers)
-            its = theirs.spell(tracks, grammar, htk, _ONE_CORE)
+            mine = ours.best_paths(tracks, grammar, builtin, workers)
+            its = theirs.best_paths(tracks, grammar, htk, _ONE_CORE)
             agreement.append(sum(a.segments == b.segments for a, b in zip(mine, its, strict=True)))
         decoded = Path(folder, "decode-1")
         spelling += median_seconds(partial(_read_all, [*decoded.rglob("*.htk")]))

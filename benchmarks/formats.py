@@ -19,10 +19,11 @@ from scipy.io import loadmat, savemat
 
 from benchmarks import writers as w
 from benchmarks.timing import Timing
-from fsr.corpus import CorpusDescription, open_source
 from fsr.corpus.camera import KINECT2
+from fsr.corpus.description import CorpusDescription
 from fsr.corpus.sources import DepthSource
 from fsr.io.depth.layout import FrameLayout
+from fsr.prepare.opening import open_source
 from fsr.synthetic import spell
 
 SIZES = ((424, 512), (720, 1280))

@@ -2,11 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise, permutations
+from typing import Any
 
 import numpy as np
 
 from fsr.core.arrays import Floats
+from fsr.corpus.description import CorpusDescription
+from fsr.hmm.engine import Engine
+from fsr.models.engines import open_engine
 from fsr.models.examples import Example
+from fsr.models.registry import open_recipe
+from fsr.models.settings import Settings
 
 LARGE_ALPHABET = "ABCDEFGHIJKLMNOPQRSTUVWXYZĄĆĘŁŃÓŚŹŻ7"
 
@@ -31,7 +37,22 @@ class Glides:
         self, words: Iterable[Sequence[str]] | None = None, takes: int = 5, signer: str = "I"
     ) -> list[Example]:
         words = permutations(self.alphabet, 2) if words is None else words
-        return [Example(signer, tuple(w), self.track(w)) for w in words for _ in range(takes)]
+        return [
+            Example(f"{signer}/{''.join(word)}/{take}", signer, tuple(word), self.track(word))
+            for word in words
+            for take in range(takes)
+        ]
+
+
+def ready_recipe(
+    name: str = "paper",
+    engine: Engine | str = "builtin",
+    settings: Settings | None = None,
+    names: Sequence[str] | None = None,
+) -> Any:
+    """A recipe for such features."""
+    description = CorpusDescription(input="features", features=tuple(names) if names else None)
+    return open_recipe(name, settings or Settings(), description, open_engine(engine))
 
 
 def random_words(alphabet: Sequence[str], count: int, lengths: range) -> list[tuple[str, ...]]:

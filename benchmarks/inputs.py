@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from benchmarks.engines import compare_engines
 from benchmarks.features import compare_features, sample_frames
-from benchmarks.glides import LARGE_ALPHABET, Glides, random_words
+from benchmarks.glides import LARGE_ALPHABET, Glides, random_words, ready_recipe
 from benchmarks.timing import Timing
 from benchmarks.views import VIEWS
 from fsr.corpus.records import Corpus
-from fsr.models.paper import PaperRecipe
+from fsr.features.names import ALL_FEATURES
 from fsr.workers import Workers
 
 # Title, letters, takes of each transition, test words, and letters in each of those.
@@ -24,9 +24,9 @@ def measure_inputs(corpus: Corpus, workers: Workers) -> Iterator[Timing]:
     frames = sample_frames(corpus)
     for view in VIEWS:
         yield compare_features(view.title, list(map(view.show, frames)), view.camera)
-    recipe = PaperRecipe()
+    recipe = ready_recipe(names=ALL_FEATURES)
     for title, letters, takes, words, lengths in _CORPORA:
-        glides = Glides(LARGE_ALPHABET[:letters], len(recipe.extractor.names), noise=0.3)
+        glides = Glides(LARGE_ALPHABET[:letters], len(ALL_FEATURES), noise=0.3)
         train = glides.examples(takes=takes)
         test = glides.examples(random_words(glides.alphabet, words, lengths), takes=1)
         for timing in compare_engines(recipe, train, test, workers):

@@ -43,7 +43,7 @@ def _enlarged(corpus: Corpus, times: int) -> Corpus:
     for copy, recording in product(range(times), corpus.recordings):
         source = cast(SpelledWord, recording.source)
         source = replace(source, take=source.take + copy * _TAKES_A_COPY)
-        recordings.append(replace(recording, path=f"{recording.path}-{copy}", source=source))
+        recordings.append(replace(recording, id=f"{recording.id}-{copy}", source=source))
     return replace(corpus, recordings=tuple(recordings))
 
 

@@ -11,49 +11,55 @@ from benchmarks.features import compare_features, sample_frames
 from benchmarks.timing import Timing, seconds_of
 from benchmarks.writers import millimetres, pngs
 from fsr.core.arrays import Floats
-from fsr.corpus import open_source
 from fsr.corpus.camera import KINECT2
 from fsr.corpus.records import Corpus
-from fsr.features.tracks import describe_clouds, extract_track
+from fsr.evaluation.published import FREE_STATES
+from fsr.features.paper import PaperExtractor
+from fsr.features.tracks import describe_cloud, extract_track, join_frames
+from fsr.frontends.depth import DepthFrontEnd
 from fsr.hand.tracker import HandTracker
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import FreeSpelling
 from fsr.models.examples import Example, load_examples
-from fsr.models.paper import FREE_NETWORK_STATES, PaperRecipe
+from fsr.models.paper import PaperRecipe
+from fsr.models.settings import Settings
+from fsr.prepare.opening import open_source
 from fsr.synthetic import spell
 from fsr.workers import Workers
 
 _PAIRS = 11
+_EXTRACTOR = PaperExtractor()
 
 
 def measure_speed(corpus: Corpus, workers: Workers) -> Iterator[Timing]:
     yield compare_features("512×424", sample_frames(corpus), KINECT2)
-    recipe = PaperRecipe()
+    recipe = PaperRecipe(Settings(), DepthFrontEnd(_EXTRACTOR), BuiltinEngine())
     tested = [r for r in corpus.split("test") if r.signer in corpus.signers("train")]
-    train = load_examples(corpus.split("train"), recipe.extractor, workers)
-    test = load_examples(tested, recipe.extractor, workers)
-    for topology in FREE_NETWORK_STATES:
+    train = load_examples(corpus.split("train"), recipe.front_end, corpus.fps, workers)
+    test = load_examples(tested, recipe.front_end, corpus.fps, workers)
+    for topology in FREE_STATES:
         yield from compare_engines(recipe.vary(topology=topology), train, test, workers)
     yield from _two_cores(recipe, train, test)
 
 
 def _two_cores(recipe: PaperRecipe, train: list[Example], test: list[Example]) -> Iterator[Timing]:
-    engine, names, tracks = BuiltinEngine(), recipe.extractor.names, [e.track for e in test]
+    engine, tracks = BuiltinEngine(), [e.values for e in test]
     rendered = [list(spell(example.letters).frames()) for example in test[:: len(test) // 16]]
 
     def describe(frames: list[Floats]) -> Floats:
-        clouds = map(HandTracker(KINECT2, recipe.extractor.hand).cloud, frames)
-        return describe_clouds(clouds, recipe.extractor, KINECT2.fps)
+        clouds = map(HandTracker(KINECT2, _EXTRACTOR.hand).cloud, frames)
+        hands = (describe_cloud(cloud, _EXTRACTOR) for cloud in clouds)
+        return join_frames(hands, len(_EXTRACTOR.names), KINECT2.fps, _EXTRACTOR.hand.lowered_by)
 
     def train_and_decode(workers: Workers) -> None:
-        recipe.fit(train, names, engine, workers).spell(tracks, FreeSpelling(), engine, workers)
+        recipe.fit(train, workers).best_paths(tracks, FreeSpelling(), engine, workers)
 
     with TemporaryDirectory() as folder:
         files = [
             open_source(pngs(Path(folder, str(number)), map(millimetres, frames)))
             for number, frames in enumerate(rendered)
         ]
-        from_files = partial(extract_track, extractor=recipe.extractor)
+        from_files = partial(extract_track, extractor=_EXTRACTOR)
         yield _on_two_cores("PNG files to features", lambda pool: pool.map(from_files, files * 2))
     yield _on_two_cores(
         "Frames in memory to features", lambda pool: pool.map(describe, rendered * 4)

@@ -120,7 +120,7 @@ def _write_large_alphabet(folder: Path) -> None:
         for split, words, takes in ("train", None, 5), ("test", acronyms, 10):
             for example in glides.examples(words, takes):
                 file = folder / f"{len(rows)}.htk"
-                file.write_bytes(encode_parameters(np.asarray(example.track)))
+                file.write_bytes(encode_parameters(np.asarray(example.values)))
                 rows.append(f"{file.name},{signer},{''.join(example.letters)},{split}")
     (folder / "manifest.csv").write_text("\n".join(rows), encoding="utf-8")
 

@@ -80,7 +80,7 @@ def image_run(
     image: ImageOptions,
 ) -> None:
     """Run a task in the image, as you, with a cache that lasts from run to run."""
-    from fsr.core.storage import cache_folder
+    from fsr.core.cache import cache_folder
 
     try:
         words = ["invoke", *shlex.split(task)]

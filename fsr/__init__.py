@@ -1,3 +1,3 @@
-"""Fingerspelling recognition from depth frames, and air-written numerals."""
+"""Fingerspelling recognition from depth frames or hand landmarks, and air-written numerals."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0.dev0"

@@ -24,8 +24,9 @@ def in_brief(monkeypatch):
     fit = ImprovedRecipe.fit
 
     def fit_briefly(recipe, *arguments):
-        brief = recipe.settings.model_copy(update={"steps": 300})
-        return fit(replace(recipe, settings=brief), *arguments)
+        brief = recipe.settings.improved.model_copy(update={"steps": 300})
+        settings = recipe.settings.model_copy(update={"improved": brief})
+        return fit(replace(recipe, settings=settings), *arguments)
 
     monkeypatch.setattr(ImprovedRecipe, "fit", fit_briefly)
 

@@ -192,7 +192,7 @@ def test_the_rehearsal_gives_tasks_only_options_that_they_take(scripts, fsr, tmp
     assert {"reproduce-table4", "train", "recognize"} <= {task for task, *_ in calls}
 
     monkeypatch.setattr(command, "_run", command._arguments)  # Check the options, and stop there.
-    recordings = {f"corpus/{one.path}" for one in synthetic_corpus(quick=True).recordings}
+    recordings = {f"corpus/{one.id}" for one in synthetic_corpus(quick=True).recordings}
     for words in calls:
         outcome = fsr(shlex.join(words))
         assert outcome.status == 0, outcome.err

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from fsr.core.storage import cache_folder
+from fsr.core.cache import cache_folder
 
 _FOLDER = Path(__file__).parent
 # Debian's opencv4.pc comes only with all of OpenCV, of which three modules are needed.

@@ -94,10 +94,12 @@ def _is_stack_of_frames(path: Path) -> bool:
 
 def _fingertips(path: Path) -> Iterator[Tip]:
     from fsr.air.fingertip import follow_fingertip
-    from fsr.corpus import describe, open_source
     from fsr.corpus.sources import DepthSource
+    from fsr.prepare.opening import open_recording
 
-    source = open_source(path, describe(path))
+    source = open_recording(path)
     if not isinstance(source, DepthSource):
-        raise FsrError(f"{path} holds clouds or features. Give the depth frames themselves.")
+        raise FsrError(
+            f"{path} holds clouds, landmarks or features. Give the depth frames themselves."
+        )
     return follow_fingertip(source)

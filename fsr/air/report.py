@@ -1,7 +1,5 @@
 """The tables and figures of `air-evaluate` and `air-reproduce`."""
 
-import logging
-import shutil
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -41,13 +39,7 @@ def claim_folder(
         libraries=["torch"],
         settings=settings,
     )
-    folder = ResultsFolder(out, source, overwrite)
-    folder.claim([name])
-    for aside in folder.keep_earlier([name]):
-        if name == BENCHMARKS_NAME and (out / _MISTAKES).is_dir():
-            shutil.copytree(out / _MISTAKES, aside / _MISTAKES, dirs_exist_ok=True)
-        logging.getLogger(__name__).warning("note: The earlier results are kept in %s.", aside)
-    return folder
+    return ResultsFolder(out, source, overwrite).claim([name])
 
 
 def write_evaluation(result: Evaluation, folder: ResultsFolder) -> Table:

@@ -7,17 +7,15 @@ from typing import get_args
 
 import torch
 
-from fsr import __version__
 from fsr.air import report
 from fsr.air.benchmarks import BENCHMARKS, SYNTHETIC, Benchmark
-from fsr.air.card import FORMAT
 from fsr.air.data import Dataset
 from fsr.air.evaluation import evaluate
 from fsr.air.model import AirModel
 from fsr.air.settings import AirRecipe, AirSettings
 from fsr.air.training import train
-from fsr.core.digests import digest
-from fsr.core.storage import cache_folder
+from fsr.core.cache import Entry, digest
+from fsr.core.code import code_digest
 from fsr.report.tables import Table
 
 
@@ -62,9 +60,9 @@ class Reproduction:
             unmixed = settings.improved.model_copy(update={"generated_share": 0.0})
             settings = settings.model_copy(update={"improved": unmixed})
         sources = [data.fingerprint for data in (dataset, pretraining) if data]
-        versions = (FORMAT, __version__, torch.__version__)
+        versions = (code_digest("fsr.air.training"), torch.__version__)
         key = repr((versions, dataset.name, sources, getattr(settings, recipe), seed))
-        path = cache_folder() / "air" / f"{digest(key.encode()).hex()}.npz"
+        path = Entry("air", key).path
         if not path.exists():
             train(
                 dataset,

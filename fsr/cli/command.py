@@ -4,6 +4,7 @@ import atexit
 import dataclasses
 import gc
 import inspect
+import logging
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -94,6 +95,7 @@ def _prepare_process() -> None:
     # Searching numba's and matplotlib's objects for cycles would take a tenth of a short run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    logging.getLogger("fsr").addHandler(logging.lastResort)  # type: ignore[arg-type]
     # Redirected output on Windows has no Ł, and that must not stop a task.
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -16,14 +16,16 @@ from fsr.cli.options import (
     SettingsFile,
     WorkerOptions,
     open_settings,
+    show_inferred,
 )
 from fsr.core.errors import FsrError
+from fsr.core.phrases import counted
 
 if TYPE_CHECKING:
     from fsr.recognizer import Recognizer
     from fsr.text.letters import Letters
 
-Model = Annotated[Path, "Model file, from train or adapt."]
+ModelFile = Annotated[Path, "Model file, from train or adapt."]
 Mirrored = Annotated[bool, "The frames show a left hand, or a mirror image."]
 
 
@@ -35,7 +37,7 @@ class LanguageOptions:
     free: Annotated[bool, "Spell freely, whatever word list the model holds."] = False
 
     def words(self) -> "list[Letters]":
-        from fsr.corpus import read_lexicon
+        from fsr.text.lexicon import read_lexicon
 
         if sum(map(bool, (self.lexicon, self.ngram, self.free))) > 1:
             raise FsrError("Give only one of --lexicon, --ngram and --free.")
@@ -49,15 +51,20 @@ class LanguageOptions:
                 f"({' '.join(sorted(alphabet))}). Give words in that alphabet."
             )
 
+    def load(self, model: Path) -> "Recognizer":
+        from fsr.recognizer import Recognizer
+
+        return self.apply(Recognizer.load(model), self.words())
+
     def apply(self, recognizer: "Recognizer", words: "list[Letters]") -> "Recognizer":
         from fsr.text.letters import format_label
 
-        self.require_known_letters(words, set().union(*recognizer.speller.models.units))
+        self.require_known_letters(words, recognizer.model.alphabet)
         if self.ngram:
             return recognizer.with_ngram(words, self.order)
         if not self.lexicon:
             return recognizer.with_free_spelling() if self.free else recognizer
-        if missing := recognizer.speller.unspellable(words):
+        if missing := recognizer.model.unspellable(words):
             print(
                 f"warning: {len(missing):,} of the {len(words):,} words in {self.lexicon}, such as "
                 f"{format_label(missing[0])}, need letters or transitions that were not trained. "
@@ -79,31 +86,33 @@ def train(
     workers: WorkerOptions,
 ) -> None:
     """Train a recogniser on a corpus's train split, and write it to one file."""
-    from fsr.prepare.checks import require_usable
     from fsr.recognizer import Recognizer
+    from fsr.recognizer.inputs import ModelInput
 
     opened, chosen, words = engine.open(), open_settings(settings), language.words()
     corpus = source.open()
     language.require_known_letters(words, set().union(*corpus.words("train")))
     output.claim()
     with workers.open() as pool:
-        require_usable(corpus, chosen.hand, pool)
         recognizer = Recognizer.train(
             corpus, recipe=recipe, settings=chosen, engine=opened, workers=pool
         )
     language.apply(recognizer, words).save(output.out)
-    incidents = Counter((i.signer, i.kind.value) for i in recognizer.speller.incidents)
-    for (signer, what), count in incidents.items():
-        print(f"note: {count} of signer {signer}'s recordings: each {what}", file=sys.stderr)
+    show_inferred(corpus.description, corpus.inferred)
+    cases = Counter((warning.signer, warning.case.value) for warning in recognizer.model.warnings)
+    for (signer, what), count in cases.items():
+        print(f"note: Signer {signer} has {counted(count, 'recording')} {what}.", file=sys.stderr)
     data = f"{len(corpus.split('train')):,} {'synthetic ' if corpus.synthetic else ''}recordings"
     print(f"Wrote {output.out}: the {recipe} recipe, trained on {data} (corpus: {corpus.name}).")
+    if remark := ModelInput(recognizer.card, corpus.description).front_end.remark:
+        print(remark)
 
 
 @command()
 def recognize(
     path: Annotated[Path, "A recording: a folder of frames, or a file."],
     *,
-    model: Model,
+    model: ModelFile,
     language: LanguageOptions,
     json: Annotated[bool, "Print the letters with times, confidence and n-best."] = False,
     n_best: Annotated[int, "Spellings to list with --json (default: 5).", Ge(1), Le(100)] = 5,
@@ -115,11 +124,9 @@ def recognize(
     """Print what is spelled in a recording."""
     from json import dumps
 
-    from fsr.recognizer import Recognizer
-
     if continuous and (engine.engine == "htk" or engine.keep_htk):
         raise FsrError("HVite cannot take frames one by one, so --continuous cannot use HTK.")
-    recognizer = language.apply(Recognizer.load(model), language.words())
+    recognizer = language.load(model)
     source = recognizer.open(path, mirrored=mirrored or None)
     if continuous:
         words = recognizer.recognize_words(source, pause=pause, n_best=n_best)
@@ -144,7 +151,7 @@ def recognize(
 @command()
 def adapt(
     *,
-    model: Model,
+    model: ModelFile,
     corpus: Annotated[Path | None, "Corpus whose train split holds the signer's words."] = None,
     signer: Annotated[str | None, "Whose recordings to take, if the corpus has several."] = None,
     unlabelled: Annotated[Path | None, "Folder of recordings without labels, a word each."] = None,
@@ -152,20 +159,20 @@ def adapt(
     output: ModelOutput,
 ) -> None:
     """Fit a model to a new signer from a few of their words, with labels or without."""
-    from fsr.corpus import open_corpus
     from fsr.prepare.checks import require_usable
+    from fsr.prepare.opening import open_corpus
     from fsr.recognizer import Recognizer
     from fsr.workers import Workers
 
     recognizer = Recognizer.load(model)
     output.claim()
     if corpus and not (unlabelled or mirrored):
-        opened = open_corpus(corpus)
+        opened = open_corpus(corpus, recognizer.card.description)
         signers = opened.signers("train")
         if signer not in signers and (signer or len(signers) != 1):
             listed = ", ".join(signers) or "nobody"
             raise FsrError(f"The train split of {corpus} is by {listed}. Choose one with --signer.")
-        require_usable(opened, recognizer.card.settings.hand, Workers(1))
+        require_usable(opened, recognizer.card.settings, Workers(1))
         own = [r for r in opened.split("train") if r.signer == (signer or signers[0])]
         adapted = recognizer.adapt([r.source for r in own], [r.letters for r in own])
     elif unlabelled and not (corpus or signer):
@@ -183,17 +190,16 @@ def adapt(
 @command()
 def export_htk(
     *,
-    model: Model,
+    model: ModelFile,
     out: Annotated[Path, "New folder for HVite's files."],
     language: LanguageOptions,
     recording: Annotated[Path | None, "Also write this recording's input to HVite."] = None,
 ) -> None:
     """Write a model as HTK files: models, dictionary and grammar."""
-    from fsr.recognizer import Recognizer
 
     if out.exists() and any(out.iterdir()):
         raise FsrError(f"{out} is not empty. Choose a new folder.")
-    language.apply(Recognizer.load(model), language.words()).export_htk(out, recording)
+    language.load(model).export_htk(out, recording)
     use = "`sh decode.sh` there decodes it" if recording else "add --recording for HVite's input"
     print(f"Wrote HTK's files to {out}; {use}.")
 

@@ -1,131 +1,177 @@
-"""Tasks that run the paper's experiments."""
+"""Tasks that run experiments and write their tables."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from fsr.cli.command import command
-from fsr.cli.experiment_runs import RunOptions, StudyOptions, show
+from fsr.cli.options import (
+    CorpusOptions,
+    EngineOptions,
+    OutputOptions,
+    SettingsFile,
+    WorkerOptions,
+    show_inferred,
+)
+from fsr.cli.recognition import LanguageOptions, ModelFile
 
-Split = Annotated[
+if TYPE_CHECKING:
+    from fsr.report.page import Section
+
+Table7Split = Annotated[
     Literal["signer", "time"],
     "For Table 7: signer (default) leaves each one out; time tests on each one's later frames.",
 ]
 
 
+@dataclass(frozen=True, kw_only=True)
+class RunOptions:
+    recipe: Annotated[Literal["paper", "improved"], "paper (default) or improved."] = "paper"
+    settings: SettingsFile = None
+    output: OutputOptions
+    workers: WorkerOptions
+
+    def call(self, function: Any, *arguments: Any, **keywords: Any) -> Any:
+        keywords |= {"recipe": self.recipe, "settings": self.settings, "output": self.output.open()}
+        with self.workers.open() as workers:
+            return function(*arguments, **keywords, workers=workers)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExperimentOptions:
+    corpus: CorpusOptions
+    lexicon: Annotated[Path | None, "Dictionary, one word a line (default: the test words)."] = None
+    engine: EngineOptions
+    run: RunOptions
+
+    def reproduce(self, what: str, **keywords: Any) -> None:
+        from fsr.experiments import reproduce
+
+        keywords |= {"engine": self.engine.open(), "lexicon": self.lexicon}
+        sections = self.run.call(reproduce, what, corpus := self.corpus.open(), **keywords)
+        _show(sections, self.run.output, in_full=what != "all")
+        show_inferred(corpus.description, corpus.inferred)
+
+
 @command()
-def reproduce_table2(options: StudyOptions) -> None:
+def reproduce_table2(options: ExperimentOptions) -> None:
     """Each eigenvalue descriptor on its own (Table 2)."""
-    from fsr.experiments.tables import table2
-
-    bench = options.open(paper_only="features")
-    bench.report(table2(bench.study))
+    options.reproduce("table2")
 
 
 @command()
-def reproduce_table3(options: StudyOptions) -> None:
+def reproduce_table3(options: ExperimentOptions) -> None:
     """Combinations of descriptors (Table 3)."""
-    from fsr.experiments.tables import table3
-
-    bench = options.open(paper_only="features")
-    bench.report(table3(bench.study))
+    options.reproduce("table3")
 
 
 @command()
-def reproduce_table4(options: StudyOptions) -> None:
+def reproduce_table4(options: ExperimentOptions) -> None:
     """Letter rates without a dictionary (Table 4)."""
-    from fsr.experiments.study import Network
-    from fsr.experiments.tables import table4
-    from fsr.experiments.unseen import unseen_signers
-
-    bench, recipe = options.open(), options.run.recipe
-    unseen = unseen_signers(bench.study, recipe, [Network.FREE], in_turn=False)
-    bench.report(table4(bench.study, recipe), *unseen)
+    options.reproduce("table4")
 
 
 @command()
-def reproduce_table5(options: StudyOptions) -> None:
+def reproduce_table5(options: ExperimentOptions) -> None:
     """Word accuracy with the dictionary (Table 5)."""
-    from fsr.experiments.study import Network
-    from fsr.experiments.tables import table5
-    from fsr.experiments.unseen import unseen_signers
-
-    bench, recipe = options.open(), options.run.recipe
-    unseen = unseen_signers(bench.study, recipe, [Network.DICTIONARY], in_turn=False)
-    bench.report(table5(bench.study, recipe), *unseen)
+    options.reproduce("table5")
 
 
 @command("reproduce-table6")
 def leave_one_out(
-    options: StudyOptions,
+    options: ExperimentOptions,
     *,
     network: Annotated[
         Literal["dictionary", "free"], "dictionary (default), or free for spelling without one."
     ] = "dictionary",
 ) -> None:
     """Test each signer on models trained without them (Table 6)."""
-    from fsr.experiments.study import Network
-    from fsr.experiments.tables import table6
-    from fsr.experiments.unseen import unseen_signers
-
-    bench, recipe = options.open(), options.run.recipe
-    unseen = unseen_signers(bench.study, recipe, [Network(network)], in_turn=True)
-    bench.report(table6(bench.study, recipe, Network(network)), *unseen)
+    options.reproduce("table6-free" if network == "free" else "table6")
 
 
 @command()
 def reproduce_table7(
     *,
     data: Annotated[Path, "The dataset5 folder of Pugeault and Bowden's ASL frames."],
-    split: Split = "signer",
+    split: Table7Split = "signer",
     run: RunOptions,
 ) -> None:
     """Isolated ASL letters with an SVM (Table 7)."""
-    show([run.write_table7(*run.plan_table7(data, split))])
-    print(f"Tables, figures and hypotheses are in {run.out}.")
+    from fsr import experiments
+
+    _show([run.call(experiments.reproduce_table7, data, split=split)], run.output)
 
 
 @command()
-def sweep_states(options: StudyOptions) -> None:
+def sweep_states(options: ExperimentOptions) -> None:
     """Search 2 to 13 states for each topology and network."""
-    from fsr.experiments.sweep import SweepPlan
-
-    bench = options.open(paper_only="number of states")
-    bench.report(SweepPlan(bench.study))
+    options.reproduce("sweep-states")
 
 
 @command()
-def reproduce_timing(options: StudyOptions) -> None:
+def reproduce_timing(options: ExperimentOptions) -> None:
     """Time a frame's features and a sequence's recognition on one core."""
-    from fsr.experiments.timing import TimingPlan
-
-    bench = options.open()
-    bench.report(TimingPlan(bench.study, options.run.recipe, bench.engine))
+    options.reproduce("timing")
 
 
 @command()
 def reproduce_all(
-    options: StudyOptions,
+    options: ExperimentOptions,
     *,
     data: Annotated[Path | None, "The dataset5 folder, for Table 7 (default: skip it)."] = None,
-    split: Split = "signer",
+    split: Table7Split = "signer",
 ) -> None:
     """Run every experiment, and write one HTML report."""
-    from fsr.experiments.comparison import variant_name
-    from fsr.experiments.plans import plan_everything
-    from fsr.inspection.method.section import FIGURE_NAMES, write_method
-    from fsr.report.page import Section, tables_first, write_page
+    options.reproduce("all", table7=(data, split) if data else None)
 
-    bench, run = options.open(), options.run
-    plans, reasons = plan_everything(bench.study, run.recipe, bench.engine)
-    table7 = run.plan_table7(data, split) if data else None
-    name = variant_name("report", run.recipe)
-    sections, folder = bench.write(plans, also_claim=[name, *FIGURE_NAMES])
-    if table7:
-        sections.append(run.write_table7(*table7))
-    else:
-        reasons["Table 7"] = "It needs Pugeault and Bowden's dataset5: give its folder with --data."
-    sections += [Section(title, remark=f"Not run. {reason}") for title, reason in reasons.items()]
-    sections = tables_first(sections)
-    show(sections, briefly=True)
-    page = write_page([*sections, write_method(bench.study, folder)], name, folder)
-    print(f"The report is {page}. Tables, figures and hypotheses are beside it.")
+
+@command()
+def draw_method(
+    *,
+    source: CorpusOptions,
+    lexicon: Annotated[Path | None, "Word list, one a line (default: the test labels)."] = None,
+    run: RunOptions,
+) -> None:
+    """Draw the alphabet, a transition, segmentation, topologies and networks (Figures 1 to 6)."""
+    from fsr.experiments import reproduce
+
+    (section,) = run.call(reproduce, "method", source.open(), lexicon=lexicon, engine="builtin")
+    for picture in section.pictures:
+        print(f"{picture.stem}.pdf: {picture.caption}")
+    if section.remark:
+        print(section.remark)
+
+
+@command()
+def evaluate(
+    *,
+    model: ModelFile,
+    source: CorpusOptions,
+    language: LanguageOptions,
+    engine: EngineOptions,
+    output: OutputOptions,
+    workers: WorkerOptions,
+) -> None:
+    """Score a saved model on a corpus's test split."""
+    from fsr import experiments
+
+    recognizer, opened = language.load(model), engine.open()
+    corpus = source.open(recognizer.card.description)
+    with workers.open() as pool:
+        section = experiments.evaluate(
+            recognizer, corpus, engine=opened, output=output.open(), workers=pool
+        )
+    _show([section], output)
+    show_inferred(corpus.description, corpus.inferred)
+
+
+def _show(sections: Sequence["Section"], output: OutputOptions, in_full: bool = True) -> None:
+    """Only the first section is shown with the tables that support it."""
+    from fsr.report.tables import as_text
+
+    for section in sections:
+        tables = section.tables if in_full and section is sections[0] else section.tables[:1]
+        remarks = [f"{section.remark}\n"] if section.remark else []
+        print(section.title, *remarks, *map(as_text, tables), sep="\n")
+    print(f"Tables, figures and hypotheses are in {output.out}.")

@@ -18,3 +18,8 @@ def counted(count: int, noun: str) -> str:
     ('1 frame', '1,200 frames')
     """
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def shown_name(name: str, synthetic: bool) -> str:
+    """A corpus's name, which says so if the corpus is synthetic."""
+    return f"{name} (synthetic)" if synthetic and "synthetic" not in name else name

@@ -39,13 +39,15 @@ class SettingsTable(BaseModel):
 
 
 AnyTable = TypeVar("AnyTable", bound=SettingsTable)
+SettingsSource = SettingsTable | Mapping[str, Any] | Path | str | None
 
 
-def read_settings(path: Path | None, section: type[AnyTable]) -> AnyTable:
-    """Read a TOML file into `section`. Without a file, it has its defaults."""
-    if path is None:
-        return section()
+def read_settings(source: SettingsSource, section: type[AnyTable]) -> AnyTable:
+    """`section` from a TOML file, or from the same as a dict. Without either, its defaults."""
+    path = Path(source) if isinstance(source, Path | str) else None
     try:
+        if not path:
+            return section.model_validate(source or {})
         text = path.read_text(encoding="utf-8-sig")
         return section.model_validate(tomllib.loads(text))
     except UnicodeDecodeError as error:
@@ -59,7 +61,7 @@ def read_settings(path: Path | None, section: type[AnyTable]) -> AnyTable:
         raise FsrError(f"{path} is not valid TOML: {error}. {hint}") from error
     except ValidationError as error:
         problems = (_explain(problem, section) for problem in error.errors())
-        raise FsrError(f"{path}: {' '.join(problems)}") from error
+        raise FsrError(f"{path or 'Settings'}: {' '.join(problems)}") from error
 
 
 def _explain(problem: Mapping[str, Any], section: type[SettingsTable]) -> str:

@@ -1,15 +1,8 @@
-"""Where the cache lives, and how files are written so that none is ever seen half-done."""
+"""Write files so that none is ever seen half-done."""
 
 import os
 import uuid
 from pathlib import Path
-
-from platformdirs import user_cache_path
-
-
-def cache_folder() -> Path:
-    """`FSR_CACHE`, or the platform's cache folder for this user."""
-    return Path(os.environ.get("FSR_CACHE") or user_cache_path("fsr")).expanduser()
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -1,9 +1,5 @@
-"""Files to recordings. Depth leaves here in metres."""
+"""Manifests, descriptions and the sources that they describe. Nothing is guessed here."""
 
-from fsr.corpus.description import CorpusDescription
-from fsr.corpus.files import open_source
-from fsr.corpus.governing import describe
-from fsr.corpus.manifest import open_corpus
 from fsr.text.lexicon import read_lexicon
 
-__all__ = ["CorpusDescription", "describe", "open_corpus", "open_source", "read_lexicon"]
+__all__ = ["read_lexicon"]

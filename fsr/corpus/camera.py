@@ -1,6 +1,8 @@
 """Depth cameras."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+
+USUAL_FPS = 30.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,11 +19,15 @@ class Camera:
     """(cx, cy) in pixels. None is the paper's centre: (width / 2 − 1, height / 2 − 1)."""
     depth_offset: float = 0.0
     """In metres. The paper adds the lens's focal length to the depth."""
-    fps: float = 30.0
+    fps: float = USUAL_FPS
 
     def centre(self, height: int, width: int) -> tuple[float, float]:
         """(cx, cy) for a frame of this size."""
         return self.principal_point or (width / 2 - 1, height / 2 - 1)
+
+    def keys(self) -> dict[str, object]:
+        """As `corpus.toml` would describe it."""
+        return {f"camera.{key}": value for key, value in asdict(self).items()}
 
 
 KINECT2 = Camera(focal_length=365.7, depth_offset=0.003657)

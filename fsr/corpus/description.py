@@ -1,16 +1,20 @@
 """What `corpus.toml` says about the recordings beside it."""
 
 import dataclasses
-from collections.abc import Callable
+from functools import cached_property
 from typing import Any, Literal, Self
 
-from pydantic import PositiveFloat, model_serializer, model_validator
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 
 from fsr.core.settings import SettingsTable
 from fsr.corpus.camera import PRESETS, Camera
 from fsr.io.depth.layout import FrameLayout
 
 DESCRIPTION = "corpus.toml"
+
+Input = Literal["depth", "landmarks", "features"]
+Keys = dict[str, Any]
+"""Values under dotted names, such as `camera.fps`."""
 
 Direction = Literal["left", "right", "up", "down", "forward", "backward"]
 DIRECTIONS: dict[Direction, tuple[int, int]] = {
@@ -27,21 +31,20 @@ DIRECTIONS: dict[Direction, tuple[int, int]] = {
 class CameraDescription(SettingsTable):
     """The sensor. Each key overrides the preset."""
 
-    preset: Literal["kinect2", "kinect1"] = "kinect2"
+    preset: Literal["kinect2", "kinect1"] | None = None
     focal_length: PositiveFloat | None = None
     principal_point: tuple[float, float] | None = None
+    depth_offset: NonNegativeFloat | None = None
+    frame_size: tuple[PositiveInt, PositiveInt] | None = None
+    """Width and height, in pixels."""
     depth_unit: PositiveFloat | None = None
-    """Metres a stored unit. None: millimetres, or metres for small floating-point values."""
+    """Metres a stored unit. None: millimetres for whole numbers, else metres."""
     saturation: float | None = None
     """A stored value that means missing, besides 0, NaN and 65535."""
     fps: PositiveFloat | None = None
     mirrored: bool = False
     hand_distance: tuple[PositiveFloat, PositiveFloat] = (0.15, 2.5)
     """In metres. A hand outside this range is taken as the sign of a wrong unit."""
-
-    @property
-    def frame_rate(self) -> float:
-        return self.fps or PRESETS[self.preset].fps
 
     @model_validator(mode="after")
     def _require_range(self) -> Self:
@@ -50,13 +53,13 @@ class CameraDescription(SettingsTable):
         return self
 
     def build(self) -> Camera:
-        stated = {key: getattr(self, key) for key in ("focal_length", "principal_point", "fps")}
+        stated = {key: getattr(self, key) for key in dataclasses.asdict(PRESETS["kinect2"])}
         changes = {key: value for key, value in stated.items() if value is not None}
-        return dataclasses.replace(PRESETS[self.preset], **changes)
+        return dataclasses.replace(PRESETS[self.preset or "kinect2"], **changes)
 
 
 class CloudAxes(SettingsTable):
-    """Where the axes of point clouds point, as the camera sees it. None: told from the points."""
+    """Where the axes of point clouds point, as the camera sees it."""
 
     x: Direction | None = None
     y: Direction | None = None
@@ -70,18 +73,24 @@ class CloudAxes(SettingsTable):
         return self
 
 
+class LandmarkLayout(SettingsTable):
+    dimensions: Literal[2, 3] | None = None
+    """With 2, any z is left out."""
+
+
 class CorpusDescription(SettingsTable):
-    """The content of `corpus.toml`."""
+    """The content of `corpus.toml`. What is None there, `fsr.prepare.inference` settles."""
 
     format: Literal[1] = 1
     name: str | None = None
     synthetic: bool = False
+    input: Input | None = None
     features: tuple[str, ...] | None = None
-    segmented: bool = False
-    """If it is not stated, `tell_segmented` settles it."""
+    segmented: bool | None = None
     camera: CameraDescription = CameraDescription()
     frames: FrameLayout = FrameLayout()
     clouds: CloudAxes = CloudAxes()
+    landmarks: LandmarkLayout = LandmarkLayout()
 
     @model_validator(mode="after")
     def _require_distinct_features(self) -> Self:
@@ -89,13 +98,26 @@ class CorpusDescription(SettingsTable):
             raise ValueError("features names a column twice")
         return self
 
-    @model_serializer(mode="wrap")
-    def _keep_unstated(self, serialise: Callable[[Self], dict[str, Any]]) -> dict[str, Any]:
-        """A model file must not turn an unstated `segmented` into a stated one."""
-        unstated = {"segmented"} - self.model_fields_set
-        return {key: value for key, value in serialise(self).items() if key not in unstated}
+    def stated(self) -> Keys:
+        """The keys that were given a value."""
+        keys: Keys = {}
+        for name, value in self.model_dump(exclude_unset=True, exclude_none=True).items():
+            parts = value.items() if isinstance(value, dict) else [("", value)]
+            keys |= {f"{name}.{key}".rstrip("."): part for key, part in parts}
+        return keys
 
-    def mirror(self, mirrored: bool) -> Self:
-        """The same description, for recordings that are mirrored or not."""
-        camera = self.camera.model_copy(update={"mirrored": mirrored})
-        return self.model_copy(update={"camera": camera})
+    def updated(self, changes: Keys) -> Self:
+        tables: dict[str, Any] = {}
+        for key, value in (self.stated() | changes).items():
+            table, _, name = key.rpartition(".")
+            (tables.setdefault(table, {}) if table else tables)[name] = value
+        return self.model_validate(tables)
+
+    @property
+    def holds_clouds(self) -> bool:
+        return bool(self.clouds.x and self.clouds.y and self.clouds.z)
+
+    @cached_property
+    def reading(self) -> str:
+        """All that has a say in what is read from the files, as JSON."""
+        return self.model_dump_json(exclude={"format", "name", "synthetic"}, exclude_none=True)

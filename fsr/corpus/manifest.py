@@ -1,17 +1,14 @@
 """The list of a corpus's recordings."""
 
 import unicodedata
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from fsr.core import limits
 from fsr.core.errors import FsrError
-from fsr.core.storage import folder_name
-from fsr.corpus.description import CorpusDescription
-from fsr.corpus.files import open_source
-from fsr.corpus.governing import describe
-from fsr.corpus.hand_only import holds_clouds, tell_segmented
-from fsr.corpus.records import Corpus, Recording
+from fsr.corpus.discovery import normal_path
+from fsr.corpus.files import split_sequence
 from fsr.corpus.rows import COLUMNS, MANIFEST, MIRRORED, Row, manifest_rows, path_of
 from fsr.corpus.splits import SPLIT_NAMES, Split
 from fsr.io.folders import WILDCARD, locate
@@ -26,60 +23,46 @@ _ANSWERS: dict[str, bool | None] = {
 }
 
 
-class _Listed(NamedTuple):
-    """A sound row."""
-
-    path: str
+class ManifestRow(NamedTuple):
+    id: str
     signer: str
     letters: Letters
     split: Split
-    place: Path
+    path: Path
     mirrored: bool | None
 
 
-def open_corpus(folder: Path) -> Corpus:
-    """The corpus that `folder/manifest.csv` lists. Its frames are read when asked for."""
-    corpus, faults = survey_corpus(folder)
-    if len(faults) > 1:
-        raise FsrError(f"{faults[0]} `fsr check` lists {len(faults) - 1} more such problems.")
-    if faults:
-        raise FsrError(faults[0])
-    return corpus
-
-
-def survey_corpus(folder: Path) -> tuple[Corpus, list[str]]:
-    """The corpus of the manifest's sound rows, and what is wrong with each of the others."""
-    manifest = _find_manifest(folder)
+def read_manifest(manifest: Path) -> tuple[list[ManifestRow], list[str]]:
+    """The sound rows, and what is wrong with each of the others."""
     rows = list(manifest_rows(manifest))
     reader = _RowReader(manifest, LabelReader(row.get("label", "") for _, row in rows))
-    listed, faults = [], []
+    sound, faults = [], []
     for line, row in rows:
         try:
-            listed.append(reader.read(line, row))
+            sound.append(reader.read(line, row))
         except FsrError as error:
             faults.append(f"{manifest}, line {line}: {error}")
-    if not listed and not faults:
+    if not sound and not faults:
         raise FsrError(f"{manifest} lists no recordings. Add a row for each, or run `fsr index`.")
-    places = [one.place for one in listed]
-    description = describe(manifest.parent, *places[:1]) or CorpusDescription()
-    if description.camera.mirrored and {one.mirrored for one in listed} == {True, None}:
-        faults.append(
-            f"{manifest} marks some recordings as mirrored, but corpus.toml already mirrors all. "
-            "The column overrides corpus.toml: write no where the frames should stay as they are."
-        )
-    settled = tell_segmented(places, description)
-    if settled.segmented and places and not holds_clouds(places[0]):
-        description = settled  # A model's streams take depth frames, and must read them alike.
-    ways = {None: settled, True: settled.mirror(True), False: settled.mirror(False)}
-    recordings = tuple(
-        Recording(path, signer, letters, split, open_source(place, ways[mirrored]))
-        for path, signer, letters, split, place, mirrored in listed
-    )
-    name = " ".join(compose(description.name or "").split()) or folder_name(manifest.parent)
-    return Corpus(name, recordings, description.synthetic, description, manifest.parent), faults
+    return sound, faults
 
 
-def _find_manifest(folder: Path) -> Path:
+def find_row(path: Path) -> tuple[Path, ManifestRow] | None:
+    """The nearest manifest above `path` that lists it, and its row there."""
+    path = normal_path(path)
+    name = compose(path.name).casefold()
+    for manifest in filter(Path.is_file, (parent / MANIFEST for parent in path.parents)):
+        with suppress(FsrError):  # A recording can be read before its manifest is right.
+            rows = list(manifest_rows(manifest))
+            reader = _RowReader(manifest, LabelReader(row.get("label", "") for _, row in rows))
+            for line, row in rows:
+                listed = name in row.get("path", "").casefold() and reader.read(line, row)
+                if listed and normal_path(listed.path) == path:
+                    return manifest, listed
+    return None
+
+
+def find_manifest(folder: Path) -> Path:
     if folder.is_file() and folder.suffix.lower() in (".csv", ".tsv", ".txt"):
         return folder
     if not folder.is_dir():
@@ -99,7 +82,7 @@ class _RowReader:
         self._signers: dict[str, str] = {}
         self._seen: dict[str, tuple[int, Split]] = {}
 
-    def read(self, line: int, row: Row) -> _Listed:
+    def read(self, line: int, row: Row) -> ManifestRow:
         for name in COLUMNS:
             if not row.get(name):
                 raise FsrError(f"its {name} is empty. Fill it in, or remove the row.")
@@ -124,7 +107,7 @@ class _RowReader:
         signer = " ".join(row["signer"].split())
         signer = self._signers.setdefault(signer.casefold(), signer)
         place = self._locate(path)
-        return _Listed(path, signer, letters, split, place, _ANSWERS[mirrored.casefold()])
+        return ManifestRow(path, signer, letters, split, place, _ANSWERS[mirrored.casefold()])
 
     def _require_new(self, path: str, line: int, split: Split) -> None:
         first_line, first_split = self._seen.setdefault(path, (line, split))
@@ -139,7 +122,7 @@ class _RowReader:
     def _locate(self, path: str) -> Path:
         whole = self._folder / path
         try:
-            if (whole.parent if WILDCARD in whole.name else whole).exists():
+            if (whole.parent if WILDCARD in whole.name else split_sequence(whole)[0]).exists():
                 return whole
             return locate(self._folder, list(Path(path).parts))
         except (OSError, UnicodeError) as error:

@@ -1,26 +1,22 @@
 """Recordings and the corpus that holds them."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import median_low
 
 from fsr.corpus.description import CorpusDescription
-from fsr.corpus.sources import FeatureSource, Source
+from fsr.corpus.sources import Source
 from fsr.corpus.splits import Split
 from fsr.text.letters import Letters
 
 
-def shown_name(name: str, synthetic: bool) -> str:
-    """A corpus's name, which says so if the corpus is synthetic."""
-    return f"{name} (synthetic)" if synthetic and "synthetic" not in name else name
-
-
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Recording:
-    """One execution of a transition or a word."""
+    """One execution of a letter, a transition or a word."""
 
-    path: str
-    """As in the manifest, with forward slashes. Unique within a corpus."""
+    id: str
+    """Its path in the manifest, with forward slashes. Unique within a corpus."""
     signer: str
     letters: Letters
     split: Split
@@ -41,10 +37,21 @@ class Corpus:
     name: str
     recordings: tuple[Recording, ...]
     synthetic: bool = False
-    description: CorpusDescription | None = None
-    """How its files are read. None for a corpus that has no files."""
+    settled: CorpusDescription | None = None
     folder: Path | None = None
-    """Where its manifest lies."""
+    """Where its manifest lies. None for a corpus that has no files."""
+    inferred: Mapping[str, str] = field(default_factory=dict)
+    """How each key that `corpus.toml` leaves out was settled."""
+
+    @property
+    def description(self) -> CorpusDescription:
+        """What holds for all its recordings."""
+        return self.settled or self.recordings[0].source.description
+
+    @property
+    def fps(self) -> float:
+        """The rate to which all its recordings are brought."""
+        return median_low(recording.source.fps for recording in self.recordings)
 
     def split(self, split: Split) -> list[Recording]:
         return [recording for recording in self.recordings if recording.split == split]
@@ -56,11 +63,6 @@ class Corpus:
     def words(self, split: Split) -> list[Letters]:
         """The distinct labels of `split`, sorted."""
         return sorted({recording.letters for recording in self.split(split)})
-
-    def feature_names(self, extracted: tuple[str, ...]) -> tuple[str, ...] | None:
-        """The names of a track's columns: those of its ready features, or else `extracted`."""
-        source = self.recordings[0].source
-        return source.names if isinstance(source, FeatureSource) else extracted
 
     @property
     def alphabet(self) -> list[str]:

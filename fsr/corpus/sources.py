@@ -1,4 +1,4 @@
-"""The three kinds of lazy source. Each joins the pipeline at its own stage."""
+"""The content of a recording, read only when it is asked for. Each input has its front end."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -6,17 +6,23 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Self
 
 from fsr.core.arrays import Floats
-from fsr.corpus.camera import Camera
+from fsr.corpus.camera import USUAL_FPS, Camera
+from fsr.corpus.description import CorpusDescription
 
 
 class Source(ABC):
-    """The content of one recording. Sources are small and picklable, and read only when asked."""
+    """Sources are small and picklable."""
 
-    fps: float
+    description: CorpusDescription
+    """How it is read, with nothing left to infer."""
+
+    @property
+    def fps(self) -> float:
+        return self.description.camera.fps or USUAL_FPS
 
     @abstractmethod
     def fingerprint(self) -> str:
-        """A cheap digest that changes whenever the content, or the way it is read, does."""
+        """A cheap digest of the content as it is stored."""
 
     def prefetched(self) -> AbstractContextManager[Self]:
         """This source, with idle cores to read it. For a recording that is worked on alone."""
@@ -26,8 +32,15 @@ class Source(ABC):
 class DepthSource(Source):
     """Depth frames of a whole scene or, if `segmented`, of the hand alone."""
 
-    camera: Camera
-    segmented: bool
+    description = CorpusDescription(input="depth")
+
+    @property
+    def camera(self) -> Camera:
+        return self.description.camera.build()
+
+    @property
+    def segmented(self) -> bool:
+        return bool(self.description.segmented)
 
     @abstractmethod
     def frames(self) -> Iterator[Floats]:
@@ -37,16 +50,24 @@ class DepthSource(Source):
 class CloudSource(Source):
     """Point clouds of the hand alone."""
 
+    description = CorpusDescription(input="depth", segmented=True)
+
     @abstractmethod
     def clouds(self) -> Iterator[Floats]:
         """Finite (points, 3) arrays in metres: x left, y up, z away from the camera."""
 
 
-class FeatureSource(Source):
-    """Ready features."""
+class LandmarkSource(Source):
+    description = CorpusDescription(input="landmarks")
 
-    names: tuple[str, ...] | None
+    @abstractmethod
+    def landmarks(self) -> Floats:
+        """(frames, 21, 3 or 2) in one unit: x right, y down, z away. NaN without a hand."""
+
+
+class FeatureSource(Source):
+    description = CorpusDescription(input="features")
 
     @abstractmethod
     def features(self) -> Floats:
-        """A (frames, features) array."""
+        """(frames, features), with a row of NaN for a frame without a hand."""

@@ -90,6 +90,7 @@ TABLE7 = Published(
 )
 UNSEEN_SIGNER = Published("Section 3.3", ("IV",), {"Dictionary, topology not stated": (81.8,)})
 
+FREE_STATES = {"B1": 11, "B2": 7, "B3": 9}
 DICTIONARY_STATES = {"B1": 6, "B2": 8, "B3": 3}
 
 MILLISECONDS_A_FRAME = "55"

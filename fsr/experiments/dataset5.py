@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fsr.core.errors import FsrError
-from fsr.corpus import CorpusDescription, open_source
-from fsr.corpus.description import CameraDescription
+from fsr.corpus.depth.files import DepthFiles
+from fsr.corpus.description import CameraDescription, CorpusDescription
 from fsr.corpus.records import Corpus, Recording
 from fsr.text.letters import parse_label
 
@@ -14,7 +14,9 @@ FILE_NUMBERS = range(100, 500)
 """The first files can show a head or the wrong letter (Section 3.4)."""
 
 _DEPTH_FILE = re.compile(r"depth_\d+_(\d+)\.png", re.IGNORECASE)
-_KINECT1 = CorpusDescription(segmented=False, camera=CameraDescription(preset="kinect1"))
+_KINECT1 = CorpusDescription(
+    input="depth", segmented=False, camera=CameraDescription(preset="kinect1")
+)
 
 
 def open_dataset5(folder: Path) -> Corpus:
@@ -45,5 +47,5 @@ def _frames(signer: Path) -> Iterator[Recording]:
         for number, name in sorted((int(match[1]), match[0]) for match in matches):
             if number in FILE_NUMBERS:
                 path = f"{signer.name}/{letter.name}/{name}"
-                source = open_source(letter / name, _KINECT1)
+                source = DepthFiles(letter / name, _KINECT1)
                 yield Recording(path, signer.name, parse_label(letter.name), "test", source)

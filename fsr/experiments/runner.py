@@ -1,7 +1,7 @@
-"""The one runner: it trains each set of models once, and spells whatever the trials ask of it."""
+"""The one runner: it fits each model once, and decodes whatever the plans ask of it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain
@@ -9,41 +9,71 @@ from itertools import chain
 from fsr.corpus.records import Recording
 from fsr.corpus.splits import Split
 from fsr.evaluation.predictions import Prediction, Predictions
-from fsr.experiments.study import Network, Study, Training, Trial
-from fsr.features.extractor import Extractor
-from fsr.features.shelf import Track
+from fsr.evaluation.results import HardCaseRecord, HardCases, Name, Vocabulary, unanswered
+from fsr.experiments.experiment import Experiment, Training, Trial
+from fsr.frontends import FrontEnd
 from fsr.hmm.engine import Engine
 from fsr.hmm.grammar import Grammar
 from fsr.models.examples import Example, load_examples
-from fsr.models.paper import PaperRecipe
-from fsr.models.recipe import Incident, IncidentKind, Recipe, Speller
-from fsr.prepare.leaks import require_no_copied_tracks
+from fsr.models.recipe import Model, Recipe, TrainingWarning
+from fsr.prepare.leaks import require_no_copies
+from fsr.report.results import Result
 from fsr.text.letters import Letters
 from fsr.workers import Workers
 
-_Agenda = dict[Training, dict[tuple[Network, Split], list[Recording]]]
-"""For each training, the recordings to spell over each network."""
+Systems = Mapping[str, Sequence[Trial]]
 
 
 @dataclass(frozen=True, slots=True)
-class Trained:
-    """What came up while one set of models was trained."""
+class Fitted:
+    """What came of one training."""
 
-    incidents: tuple[Incident, ...]
-    unspellable: frozenset[Letters]
-    """Test and dictionary words that need a transition without a model."""
-    left_out: Sequence[tuple[Recording, IncidentKind]]
+    warnings: Sequence[TrainingWarning]
+    unspellable: Sequence[Letters]
+    """Test and dictionary words that the model cannot answer."""
+    predictions: Mapping[tuple[Vocabulary, Split], Predictions]
+    model: Model | None
+    """Only if a plan has asked for it."""
 
 
 @dataclass(frozen=True, slots=True)
 class Outcomes:
-    sheets: Mapping[Trial, Predictions]
-    trained: Mapping[Training, Trained]
-    spellers: Mapping[Training, Speller]
-    """Only those that were asked to be kept."""
+    fitted: Mapping[Training, Fitted]
 
-    def sheet(self, trials: Iterable[Trial]) -> Predictions:
-        return Predictions.join(self.sheets[trial] for trial in trials)
+    def predictions(self, trials: Iterable[Trial]) -> Predictions:
+        return Predictions.join(
+            self.fitted[t.training].predictions[t.vocabulary, t.split].by_signer[t.signer]
+            for t in trials
+        )
+
+    def hard_cases(self, systems: Systems) -> HardCases:
+        cases, unspellable = {}, set[Letters]()
+        for system, trials in systems.items():
+            fitted = [self.fitted[one] for one in dict.fromkeys(t.training for t in trials)]
+            # A recording that trains several folds is one case.
+            warnings = dict.fromkeys(warning for one in fitted for warning in one.warnings)
+            cases[system] = [
+                HardCaseRecord(
+                    w.id, w.signer, f"Training recordings {w.case.value}", w.case.leaves_out
+                )
+                for w in warnings
+            ] + unanswered([self.predictions(t for t in trials if t.split == "test")])
+            unspellable.update(*(one.unspellable for one in fitted))
+        return HardCases(cases, sorted(unspellable))
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """The trials that a result needs, and how it is made of their outcomes."""
+
+    name: Name
+    systems: Systems
+    finish: Callable[[Outcomes], Result]
+    needs_models: bool = False
+
+    @property
+    def trials(self) -> list[Trial]:
+        return list(chain(*self.systems.values()))
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,121 +82,65 @@ class _Job:
 
     recipe: Recipe
     examples: list[Example]
-    names: tuple[str, ...] | None
-    engine: Engine
     words: list[Letters]
-    exams: list[tuple[Grammar, list[Track]]]
-    keep_speller: bool
+    tests: dict[tuple[Vocabulary, Split], tuple[Grammar, list[Example]]]
+    keeps_model: bool
 
 
-@dataclass(frozen=True, slots=True)
-class _Done:
-    incidents: tuple[Incident, ...]
-    unspellable: frozenset[Letters]
-    hypotheses: list[list[Letters]]
-    speller: Speller | None
+def run_plans(experiment: Experiment, plans: Sequence[Plan], workers: Workers) -> list[Result]:
+    trials = list(dict.fromkeys(trial for plan in plans for trial in plan.trials))
+    kept = {trial.training for plan in plans if plan.needs_models for trial in plan.trials}
+    examples, grammar = _load(experiment, trials, workers), cache(experiment.grammar)
+    words = sorted({*experiment.words("test"), *experiment.corpus.words("test")})
+    jobs: dict[Training, _Job] = {}
+    for trial in trials:
+        training, own = trial.training, examples[trial.training.recipe.front_end]
+        if training not in jobs:
+            fold = [example for example in own["train"] if example.signer != training.without]
+            jobs[training] = _Job(training.recipe, fold, words, {}, training in kept)
+        test = trial.vocabulary, trial.split
+        _, tested = jobs[training].tests.setdefault(test, (grammar(*test), []))
+        tested += [example for example in own[trial.split] if example.signer == trial.signer]
+    fewest = 2 * workers.count if all(t.recipe.trains_units_apart for t in jobs) else 2
+    fitted = workers.share(_work, list(jobs.values()), "Training and decoding", fewest)
+    return [plan.finish(Outcomes(dict(zip(jobs, fitted, strict=True)))) for plan in plans]
 
 
-def run_trials(
-    study: Study,
-    trials: Iterable[Trial],
-    engine: Engine,
-    workers: Workers,
-    keep: Collection[Training] = (),
-) -> Outcomes:
-    agenda = _agenda(study, trials)
-    examples, grammar = _examples(study, agenda, workers), cache(study.grammar)
-    training_set = study.corpus.split("train")
-    words = sorted({*study.words("test"), *study.corpus.words("test")})
-
-    def fold(training: Training) -> list[Recording]:
-        return [recording for recording in training_set if recording.signer != training.without]
-
-    def job(training: Training) -> _Job:
-        recipe, example = training.recipe, examples[training.recipe.extractor]
-        exams = [
-            (grammar(*exam), [example[recording.path].track for recording in tested])
-            for exam, tested in agenda[training].items()
-        ]
-        names = study.corpus.feature_names(recipe.extractor.names)
-        taught = [example[recording.path] for recording in fold(training)]
-        return _Job(recipe, taught, names, engine, words, exams, training in keep)
-
-    jobs = list(map(job, agenda))
-    sheets, trained, spellers = {}, {}, {}
-    for training, given, done in zip(agenda, jobs, _work_through(jobs, workers), strict=True):
-        left_out = _left_out(zip(fold(training), given.examples, strict=True), done.incidents)
-        trained[training] = Trained(done.incidents, done.unspellable, left_out)
-        if done.speller:
-            spellers[training] = done.speller
-        exams = zip(agenda[training].items(), done.hypotheses, strict=True)
-        for ((network, split), tested), hypotheses in exams:
-            for signer, sheet in _score(tested, hypotheses).by_signer.items():
-                sheets[Trial(training, network, signer, split)] = sheet
-    return Outcomes(sheets, trained, spellers)
+def predict(
+    model: Model, examples: Sequence[Example], grammar: Grammar, engine: Engine, workers: Workers
+) -> Predictions:
+    hypotheses = model.decode([example.values for example in examples], grammar, engine, workers)
+    pairs = zip(examples, hypotheses, strict=True)
+    return Predictions(Prediction(e.id, e.signer, e.letters, letters) for e, letters in pairs)
 
 
-def _agenda(study: Study, trials: Iterable[Trial]) -> _Agenda:
-    recordings = defaultdict(list)
-    for recording in study.corpus.recordings:
-        recordings[recording.split, recording.signer].append(recording)
-    agenda: _Agenda = defaultdict(dict)
-    for trial in dict.fromkeys(trials):
-        exam = agenda[trial.training].setdefault((trial.network, trial.split), [])
-        exam += recordings[trial.split, trial.signer]
-    return agenda
-
-
-def _examples(
-    study: Study, agenda: _Agenda, workers: Workers
-) -> dict[Extractor, dict[str, Example]]:
-    """All that the agenda needs, by path, held once however many jobs use it."""
-    tested: dict[Extractor, set[str]] = defaultdict(set)
-    for training, exams in agenda.items():
-        tested[training.recipe.extractor].update(r.path for r in chain(*exams.values()))
-    examples = {}
-    for extractor, paths in tested.items():
-        needed = study.corpus.split("train")
-        needed += [recording for recording in study.corpus.recordings if recording.path in paths]
-        loaded = list(zip(needed, load_examples(needed, extractor, workers), strict=True))
-        require_no_copied_tracks({recording: example.track for recording, example in loaded})
-        examples[extractor] = {recording.path: example for recording, example in loaded}
+def _load(
+    experiment: Experiment, trials: Sequence[Trial], workers: Workers
+) -> dict[FrontEnd, dict[Split, list[Example]]]:
+    """All that the trials need, held once however many jobs use it."""
+    tested: dict[FrontEnd, set[tuple[Split, str]]] = defaultdict(set)
+    for trial in trials:
+        tested[trial.training.recipe.front_end].add((trial.split, trial.signer))
+    corpus = experiment.corpus
+    examples: dict[FrontEnd, dict[Split, list[Example]]] = {}
+    for front_end, groups in tested.items():
+        needed: list[Recording] = corpus.split("train")
+        needed += [one for one in corpus.recordings if (one.split, one.signer) in groups]
+        loaded = dict(
+            zip(needed, load_examples(needed, front_end, corpus.fps, workers), strict=True)
+        )
+        require_no_copies({recording: example.values for recording, example in loaded.items()})
+        examples[front_end] = defaultdict(list)
+        for recording, example in loaded.items():
+            examples[front_end][recording.split].append(example)
     return examples
 
 
-def _left_out(
-    fold: Iterable[tuple[Recording, Example]], incidents: Iterable[Incident]
-) -> list[tuple[Recording, IncidentKind]]:
-    """The recordings behind those incidents that leave one out. An incident has no path."""
-    reported = set(incidents)
-    suspects = (
-        (one, IncidentKind.NOT_A_TRANSITION if len(example.track) else IncidentKind.NO_HAND)
-        for one, example in fold
-    )
-    return [
-        (one, why) for one, why in suspects if Incident(why, one.signer, one.letters) in reported
-    ]
-
-
-def _score(recordings: Sequence[Recording], hypotheses: Sequence[Letters]) -> Predictions:
-    pairs = zip(recordings, hypotheses, strict=True)
-    return Predictions(
-        tuple(Prediction(r.path, r.signer, r.letters, letters) for r, letters in pairs)
-    )
-
-
-def _work_through(jobs: Sequence[_Job], workers: Workers) -> list[_Done]:
-    # The paper recipe's models train apart, so one job of that can keep every worker busy.
-    is_divisible = all(isinstance(job.recipe, PaperRecipe) for job in jobs)
-    fewest = 2 * workers.count if is_divisible else 2
-    return workers.share(_work, jobs, "Training and spelling", fewest)
-
-
-def _work(job: _Job, workers: Workers) -> _Done:
-    speller = job.recipe.fit(job.examples, job.names, job.engine, workers)
-    spelled = [
-        [hypothesis.letters for hypothesis in speller.spell(tracks, grammar, job.engine, workers)]
-        for grammar, tracks in job.exams
-    ]
-    unspellable = frozenset(speller.unspellable(job.words))
-    return _Done(speller.incidents, unspellable, spelled, speller if job.keep_speller else None)
+def _work(job: _Job, workers: Workers) -> Fitted:
+    model = job.recipe.fit(job.examples, workers)
+    predictions = {
+        test: predict(model, tested, grammar, job.recipe.engine, workers)
+        for test, (grammar, tested) in job.tests.items()
+    }
+    kept = model if job.keeps_model else None
+    return Fitted(model.warnings, model.unspellable(job.words), predictions, kept)

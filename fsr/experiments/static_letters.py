@@ -1,26 +1,29 @@
-"""Table 7: isolated letters, one frame each, by the paper's SVM or our MLP (Section 3.4)."""
+"""Table 7: isolated letters, one frame each, by a recipe's classifier (Section 3.4)."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
-from typing import Any, Literal
+from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
-from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
+from fsr.core.settings import SettingsSource, read_settings
 from fsr.corpus.records import Corpus, Recording
 from fsr.evaluation import published
 from fsr.evaluation.predictions import Metric, Prediction, Predictions
-from fsr.experiments.comparison import Comparison, Heading, variant_name
-from fsr.experiments.hard_cases import HardCases, LeftOut, unanswered
-from fsr.features.cache import load_tracks
-from fsr.features.names import select
-from fsr.features.tracks import hand_frames
-from fsr.models.improved.shapes import classify_shapes
-from fsr.models.settings import RecipeName, Settings
+from fsr.evaluation.results import Comparison, HardCaseRecord, HardCases, Heading, Name, unanswered
+from fsr.experiments.dataset5 import open_dataset5
+from fsr.experiments.output import Output, provenance_of
+from fsr.models.engines import open_engine
+from fsr.models.examples import Example, load_examples
+from fsr.models.recipe import Recipe
+from fsr.models.registry import open_recipe
+from fsr.models.settings import Settings
+from fsr.report.comparison import write_comparison
+from fsr.report.page import Section
 from fsr.text.letters import Letters
 from fsr.workers import Workers
 
@@ -28,8 +31,7 @@ StaticSplit = Literal["signer", "time"]
 
 # Tenths of each letter's frames. Neighbouring frames are near copies, so a gap parts the two.
 _TRAIN_UNTIL, _TEST_FROM = 6, 7
-_NO_HAND_IN_TRAINING = "Training frames without a hand; left out"
-_NO_HAND_IN_TEST = "Test frames without a hand; scored as empty answers"
+_NO_HAND = "Training frames without a hand; left out"
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,76 +40,88 @@ class Fold:
     test: Sequence[Recording]
 
 
-@dataclass(frozen=True, slots=True)
-class StaticPlan:
-    heading: Heading
-    recipe: RecipeName
-    settings: Settings
-    folds: Sequence[Fold]
+def reproduce_table7(
+    data: Path | str,
+    *,
+    split: StaticSplit = "signer",
+    recipe: str = "paper",
+    settings: SettingsSource = None,
+    output: Output = Output(),
+    workers: Workers | None = None,
+) -> Section:
+    """Write Table 7 for the dataset5 in the folder `data`."""
+    with Workers() as all_cores:
+        chosen = read_settings(settings, Settings)
+        return plan_table7(data, split, recipe, chosen, output)(workers or all_cores)
 
 
-def table7(
-    frames: Corpus, recipe: RecipeName, split: StaticSplit, settings: Settings
-) -> StaticPlan:
+def plan_table7(
+    data: Path | str, split: StaticSplit, recipe_name: str, settings: Settings, output: Output
+) -> Callable[[Workers], Section]:
+    """Check all that can be checked at once. Returns what then runs and writes the table."""
+    frames = open_dataset5(Path(data))
+    recipe = open_recipe(recipe_name, settings, frames.description, open_engine("builtin"))
+    name, values = Name("table7", "Table 7"), published.TABLE7 if split == "signer" else None
     notes = [
         "A signer's frames of a letter are near copies, and count as one sample in an interval."
     ]
     if split == "signer":
-        how, folds = "each signer left out of training", _by_signer(frames)
+        how, folds = "each signer left out of training", split_by_signer(frames)
     else:
-        how, folds = "split by time, not comparable with the paper", [_by_time(frames)]
+        how, folds = "split by time, not comparable with the paper", [split_by_time(frames)]
+        name = name.variant("time", "split by time")
         notes.insert(0, "The first 60% of each letter's frames train, and the last 30% are tested.")
-    name = variant_name("table7", *(["time"] if split == "time" else []), recipe)
-    heading = Heading(
-        name,
-        "Table 7",
-        f"on isolated frames, {how}",
-        Metric.LETTERS,
-        tuple(notes),
-        published.TABLE7 if split == "signer" else None,
-    )
-    return StaticPlan(heading, recipe, settings, folds)
+    name = name.variant(recipe.variant)
+    heading = Heading(name, f"on isolated frames, {how}", Metric.LETTERS, tuple(notes), values)
+    run = provenance_of(frames, recipe.front_end, settings.model_dump(mode="json"))
+    folder = output.claim([name.stem], run)
+    return lambda workers: write_comparison(_compare(heading, recipe, folds, workers), folder)
 
 
-def classify_frames(plan: StaticPlan, workers: Workers) -> Comparison:
-    used = {frame.path: frame for fold in plan.folds for frame in (*fold.train, *fold.test)}
-    vectors = _vectors(list(used.values()), plan.recipe, plan.settings, workers)
-    jobs = []
-    for fold in plan.folds:
-        train, test = ([f for f in part if f.path in vectors] for part in (fold.train, fold.test))
+def _compare(
+    heading: Heading, recipe: Recipe, folds: Sequence[Fold], workers: Workers
+) -> Comparison:
+    used = list(dict.fromkeys(frame for fold in folds for frame in (*fold.train, *fold.test)))
+    examples = load_examples(used, recipe.front_end, used[0].source.fps, workers)
+    hands = {example.id: example for example in examples if len(example.values)}
+    jobs = [
+        [[hands[f.id] for f in part if f.id in hands] for part in (o.train, o.test)] for o in folds
+    ]
+    for fold, (train, _) in zip(folds, jobs, strict=True):
         if len({frame.letters for frame in train}) < 2:
             raise FsrError(
                 f"The {len(train)} of {len(fold.train)} training frames that show a hand hold "
                 "fewer than two letters. Check that --data has dataset5's unchanged depth files."
             )
-        examples, tested = (np.array([vectors[f.path] for f in part]) for part in (train, test))
-        jobs.append((examples, [frame.letters for frame in train], tested))
-    classify = partial(_classify, recipe=plan.recipe, settings=plan.settings)
-    guesses = workers.share(classify, jobs, "Training and classifying", fewest=2)
+    guesses = workers.share(partial(_classify, recipe), jobs, "Training and classifying", fewest=2)
+    predictions = Predictions(
+        Prediction(frame.id, frame.signer, frame.letters, own.get(frame.id, ()), _series(frame))
+        for fold, own in zip(folds, guesses, strict=True)
+        for frame in fold.test
+    )
+    handless = dict.fromkeys(f for fold in folds for f in fold.train if f.id not in hands)
+    cases = unanswered([predictions], "Test frames without a hand")
+    cases += [HardCaseRecord(frame.id, frame.signer, _NO_HAND, True) for frame in handless]
+    system = recipe.classifier
+    return Comparison(heading, {system: predictions}, HardCases({system: cases}))
 
-    answers = []
-    for fold, letters in zip(plan.folds, map(iter, guesses), strict=True):
-        for frame in fold.test:
-            guess = next(letters) if frame.path in vectors else ()
-            answers.append(
-                Prediction(frame.path, frame.signer, frame.letters, guess, _series(frame))
-            )
-    sheet = Predictions(tuple(answers))
-    handless = {f.path: f for fold in plan.folds for f in fold.train if f.path not in vectors}
-    left_out = [
-        LeftOut(path, frame.signer, _NO_HAND_IN_TRAINING) for path, frame in handless.items()
-    ]
-    tally = unanswered([sheet], _NO_HAND_IN_TEST)
-    tally.update(Counter((frame.reason, frame.signer) for frame in left_out))
-    system = "SVM" if plan.recipe == "paper" else plan.recipe
-    return Comparison(plan.heading, {system: sheet}, HardCases({system: tally}, left_out))
+
+def _classify(recipe: Recipe, job: list[list[Example]], workers: Workers) -> dict[str, Letters]:
+    train, test = job
+    if not test:
+        return {}
+    classes = sorted({frame.letters for frame in train})
+    labels = [classes.index(frame.letters) for frame in train]
+    frames, tested = (np.concatenate([frame.values for frame in part]) for part in job)
+    guesses = recipe.classify(frames, labels, tested, workers)
+    return {frame.id: classes[guess] for frame, guess in zip(test, guesses, strict=True)}
 
 
 def _series(frame: Recording) -> str:
-    return frame.path.rpartition("/")[0]
+    return frame.id.rpartition("/")[0]
 
 
-def _by_signer(frames: Corpus) -> list[Fold]:
+def split_by_signer(frames: Corpus) -> list[Fold]:
     signers = frames.signers("test")
     if len(signers) == 1:
         raise FsrError(
@@ -123,52 +137,9 @@ def _by_signer(frames: Corpus) -> list[Fold]:
     ]
 
 
-def _by_time(frames: Corpus) -> Fold:
+def split_by_time(frames: Corpus) -> Fold:
     runs = [list(run) for _, run in groupby(frames.recordings, _series)]
     return Fold(
         [frame for run in runs for frame in run[: len(run) * _TRAIN_UNTIL // 10]],
         [frame for run in runs for frame in run[len(run) * _TEST_FROM // 10 :]],
     )
-
-
-def _vectors(
-    frames: Sequence[Recording], recipe: RecipeName, settings: Settings, workers: Workers
-) -> dict[str, Floats]:
-    """The features of each frame that shows a hand, by its path."""
-    extractor = settings.recipe(recipe).extractor
-    wanted = select(*settings.paper.features) if recipe == "paper" else extractor.names
-    columns = np.isin(extractor.names, wanted)
-    tracks = load_tracks([frame.source for frame in frames], extractor, workers)
-    return {
-        frame.path: track[0, columns]
-        for frame, track in zip(frames, tracks, strict=True)
-        if len(hand_frames(track))
-    }
-
-
-def _classify(
-    job: tuple[Floats, list[Letters], Floats],
-    workers: Workers,
-    recipe: RecipeName,
-    settings: Settings,
-) -> list[Letters]:
-    examples, letters, tested = job
-    if not len(tested):
-        return []
-    classes = sorted(set(letters))
-    labels = [classes.index(letter) for letter in letters]
-    if recipe == "paper":
-        guesses = _paper_svm().fit(examples, labels).predict(tested)
-    else:
-        grid = settings.grid_extractor()
-        guesses = classify_shapes(examples, labels, tested, grid, settings.improved, workers)
-    return [classes[guess] for guess in guesses]
-
-
-def _paper_svm() -> Any:
-    """The paper has γ = 1 / features and does not state C, so that is LIBSVM's default."""
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import MinMaxScaler
-    from sklearn.svm import SVC
-
-    return make_pipeline(MinMaxScaler(), SVC(C=1, gamma="auto"))

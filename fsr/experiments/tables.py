@@ -1,146 +1,180 @@
-"""Tables 2 to 6 of the paper, as plans for the runner."""
+"""Tables 2 to 6 of the paper, and the signers without training recordings, as plans."""
 
 import re
+from collections.abc import Sequence
 from itertools import chain
 
+from fsr.core.errors import FsrError
 from fsr.core.phrases import some_of
+from fsr.corpus.records import Corpus
 from fsr.evaluation import published
-from fsr.experiments.comparison import Heading, TablePlan, variant_name
-from fsr.experiments.study import (
-    Network,
-    Study,
-    Training,
-    Trial,
-    UnsuitableCorpusError,
-)
+from fsr.evaluation.results import Comparison, Heading, Name, Unseen, Vocabulary
+from fsr.experiments.experiment import Experiment, Training, Trial, UnsuitableCorpusError
+from fsr.experiments.runner import Outcomes, Plan, Systems
 from fsr.features.names import select
-from fsr.models.settings import RecipeName
-from fsr.text.letters import format_label
+from fsr.models.paper import PaperRecipe
+from fsr.text.letters import Letters, format_label
 
-
-def table2(study: Study) -> TablePlan:
-    return _ablation(study, 2, "one eigenvalue descriptor at a time", published.TABLE2, ranked=True)
-
-
-def table3(study: Study) -> TablePlan:
-    return _ablation(study, 3, "by feature set", published.TABLE3)
-
-
-def table4(study: Study, recipe: RecipeName) -> TablePlan:
-    return _by_signer(study, 4, recipe, Network.FREE, published.TABLE4)
-
-
-def table5(study: Study, recipe: RecipeName) -> TablePlan:
-    return _by_signer(study, 5, recipe, Network.DICTIONARY, published.TABLE5)
-
-
-def table6(study: Study, recipe: RecipeName, network: Network) -> TablePlan:
-    if study.seen_signers and len(study.training_signers) == 1:
-        raise UnsuitableCorpusError(
-            f"All training recordings of {study.corpus.name!r} are by {study.seen_signers[0]!r}, "
-            "so leaving that signer out leaves nothing to train on. Add another signer's, or run "
-            "reproduce-table4 and reproduce-table5, which need only one."
-        )
-    values = published.TABLE6 if network is Network.DICTIONARY else None
-    return _by_signer(study, 6, recipe, network, values, held_out=True)
-
-
-def _by_signer(
-    study: Study,
-    number: int,
-    recipe: RecipeName,
-    network: Network,
-    values: published.Published | None,
-    held_out: bool = False,
-) -> TablePlan:
-    leaves_out = held_out and bool(study.seen_signers)
-    systems = {
-        name: [
-            Trial(Training(system, signer if leaves_out else None), network, signer)
-            for signer in study.table_signers
-        ]
-        for name, system in study.systems(recipe, network).items()
-    }
-    condition = network.phrase + (", each signer left out of training" if held_out else "")
-    notes = [*_signer_notes(study, held_out), *dictionary_notes(study, network)]
-    if recipe == "paper":
-        counts = ", ".join(f"{name} {study.states(name, network)}" for name in systems)
-        notes.insert(0, f"States: {counts}.")
-    name = variant_name(f"table{number}", *([network.value] if held_out else []), recipe)
-    heading = Heading(name, f"Table {number}", condition, network.metric, tuple(notes), values)
-    return TablePlan(heading, systems)
-
-
-def _ablation(
-    study: Study, number: int, subject: str, values: published.Published, ranked: bool = False
-) -> TablePlan:
-    network, topology = Network.FREE, study.settings.paper.topology
-    states = study.states(topology, network)
-    recipe = study.paper_recipe(topology, states)
-    # A row's title, such as "FS2 + (E,O)", lists its feature groups.
-    feature_sets = {title: tuple(re.findall(r"\w+", title)) for title in values.systems}
-    _require_features(
-        study.corpus.feature_names(recipe.extractor.names), list(feature_sets.values()), number
-    )
-    systems = {
-        title: [
-            Trial(Training(recipe.vary(features=groups)), network, signer)
-            for signer in study.table_signers
-        ]
-        for title, groups in feature_sets.items()
-    }
-    condition = f"{network.phrase}, {subject}"
-    notes = (f"{topology} with {states} states.", _LEGENDS[number], *_signer_notes(study))
-    heading = Heading(
-        f"table{number}", f"Table {number}", condition, network.metric, notes, values, ablation=True
-    )
-    return TablePlan(heading, systems, ranked)
-
-
-_LEGENDS = {
-    2: "E eigenentropy, O omnivariance, C change of curvature, L linearity, S scattering, "
-    "A anisotropy, P planarity.",
-    3: "FS1 is the seven eigenvalue descriptors; FS2 is VFH, ESF2 and GRSD-C.",
+_LISTED = 8
+# Each costs a training. Of more signers, only those whom Table 6 leaves out anyway take a turn.
+_MOST_LEFT_OUT_IN_TURN = 10
+_BY_SIGNER = {
+    (4, Vocabulary.FREE): published.TABLE4,
+    (5, Vocabulary.DICTIONARY): published.TABLE5,
+    (6, Vocabulary.DICTIONARY): published.TABLE6,
+    (6, Vocabulary.FREE): None,
+}
+_ABLATIONS = {
+    2: (
+        published.TABLE2,
+        "one eigenvalue descriptor at a time",
+        "E eigenentropy, O omnivariance, C change of curvature, L linearity, S scattering, "
+        "A anisotropy, P planarity.",
+    ),
+    3: (
+        published.TABLE3,
+        "by feature set",
+        "FS1 is the seven eigenvalue descriptors; FS2 is VFH, ESF2 and GRSD-C.",
+    ),
 }
 
 
-def _require_features(
-    names: tuple[str, ...] | None, feature_sets: list[tuple[str, ...]], number: int
-) -> None:
-    need = f"Table {number} picks features by name"
+def table_by_signer(
+    experiment: Experiment, number: int, vocabulary: Vocabulary, baselines: Systems | None = None
+) -> Plan:
+    """Table 4, 5 or 6. Its best system is tested against any `baselines`."""
+    holds_out, seen, recipe = number == 6, experiment.seen_signers, experiment.recipe
+    if holds_out and seen and len(experiment.training_signers) == 1:
+        raise UnsuitableCorpusError(
+            f"All training recordings of {experiment.corpus.name!r} are by {seen[0]!r}, "
+            "so leaving that signer out leaves nothing to train on. Add another signer's, or run "
+            "reproduce-table4 and reproduce-table5, which need only one."
+        )
+    systems = {
+        name: [
+            Trial(Training(system, signer if holds_out and seen else None), vocabulary, signer)
+            for signer in experiment.table_signers
+        ]
+        for name, system in experiment.systems(vocabulary).items()
+    }
+    name = Name(f"table{number}", f"Table {number}")
+    notes = [*recipe.notes(vocabulary.published_states), *_signer_notes(experiment, holds_out)]
+    if vocabulary is Vocabulary.DICTIONARY:
+        notes += dictionary_notes(experiment.corpus, experiment.words("test"))
+    elif holds_out:
+        name = name.variant("free", "free network")
+    condition = vocabulary.phrase + (", each signer left out of training" if holds_out else "")
+    values = _BY_SIGNER[number, vocabulary]
+    heading = Heading(name.variant(recipe.variant), condition, vocabulary.metric, (*notes,), values)
+    return _comparison(heading, systems, baselines or {})
+
+
+def table_by_features(experiment: Experiment, number: int) -> Plan:
+    """Table 2 or 3."""
+    (values, subject, legend), free = _ABLATIONS[number], Vocabulary.FREE
+    recipe = paper_recipe(experiment, "features")
+    # A row's title, such as "FS2 + (E,O)", lists its feature groups.
+    feature_sets = {title: tuple(re.findall(r"\w+", title)) for title in values.systems}
+    _require_features(recipe, select(*chain(*feature_sets.values())), number)
+    trainings = {
+        title: Training(recipe.vary(states=recipe.states, features=groups))
+        for title, groups in feature_sets.items()
+    }
+    systems = {
+        title: [Trial(training, free, signer) for signer in experiment.table_signers]
+        for title, training in trainings.items()
+    }
+    models = f"{recipe.settings.paper.topology} with {recipe.states} states."
+    name, notes = (
+        Name(f"table{number}", f"Table {number}"),
+        (models, legend, *_signer_notes(experiment)),
+    )
+    heading = Heading(name, f"{free.phrase}, {subject}", free.metric, notes, values, ablation=True)
+    return _comparison(heading, systems, {}, ranked=number == 2)
+
+
+def unseen_signers(
+    experiment: Experiment, vocabularies: Sequence[Vocabulary], *, in_turn: bool
+) -> list[Plan]:
+    """With `in_turn`, each training signer is left out too (§3.3). None if it adds nothing."""
+    left_out = experiment.training_signers if in_turn and experiment.training_signers[1:] else []
+    if len(left_out) > _MOST_LEFT_OUT_IN_TURN:
+        left_out = experiment.seen_signers
+    if not (experiment.unseen_signers and (experiment.seen_signers or left_out)):
+        return []
+    conditions = {
+        (vocabulary, without): {
+            name: [
+                Trial(Training(system, without), vocabulary, s) for s in experiment.unseen_signers
+            ]
+            for name, system in experiment.systems(vocabulary).items()
+        }
+        for vocabulary in vocabularies
+        for without in (None, *left_out)
+    }
+    systems = {
+        name: [trial for own in conditions.values() for trial in own[name]]
+        for name in experiment.systems(vocabularies[0])
+    }
+    name = Name("unseen-signers", "Unseen signers").variant(experiment.recipe.variant)
+
+    def finish(outcomes: Outcomes) -> Unseen:
+        found = {
+            condition: {system: outcomes.predictions(trials) for system, trials in own.items()}
+            for condition, own in conditions.items()
+        }
+        return Unseen(name, found, outcomes.hard_cases(systems))
+
+    return [Plan(name, systems, finish)]
+
+
+def paper_recipe(experiment: Experiment, varied: str) -> PaperRecipe:
+    if not isinstance(experiment.recipe, PaperRecipe):
+        raise FsrError(f"This task varies the paper recipe's {varied}. Leave --recipe out.")
+    return experiment.recipe
+
+
+def dictionary_notes(corpus: Corpus, dictionary: Sequence[Letters]) -> list[str]:
+    words = set(dictionary)
+    notes = [f"Words in the dictionary: {len(words)}."]
+    if absent := [format_label(word) for word in corpus.words("test") if word not in words]:
+        notes.append(f"Test words that it lacks count as errors: {some_of(absent, _LISTED)}.")
+    return notes
+
+
+def _comparison(
+    heading: Heading, systems: Systems, baselines: Systems, ranked: bool = False
+) -> Plan:
+    def finish(outcomes: Outcomes) -> Comparison:
+        ours, theirs = (
+            {system: outcomes.predictions(trials) for system, trials in some.items()}
+            for some in (systems, baselines)
+        )
+        if ranked:
+            ours = dict(sorted(ours.items(), key=lambda item: -item[1].rate(heading.metric).value))
+        return Comparison(heading, ours, outcomes.hard_cases(systems), theirs)
+
+    return Plan(heading.name, {**systems, **baselines}, finish)
+
+
+def _require_features(recipe: PaperRecipe, wanted: Sequence[str], number: int) -> None:
+    need, names = f"Table {number} picks features by name", recipe.front_end.names
     if names is None:
         raise UnsuitableCorpusError(
             f"{need}, and the corpus holds ready features without names. "
             "List their names under `features` in corpus.toml."
         )
-    if missing := [name for name in select(*chain(*feature_sets)) if name not in names]:
+    if missing := [name for name in wanted if name not in names]:
         raise UnsuitableCorpusError(
-            f"{need}, and the corpus's ready features lack {listed(missing, 3)}. "
-            "Run it on the depth frames, or on the output of the features task."
+            f"{need}, and the corpus's {recipe.front_end.noun} lack {some_of(missing, 3)}. "
+            "Run it on depth frames, or on the features that `fsr features` makes of them."
         )
 
 
-def _signer_notes(study: Study, held_out: bool = False) -> list[str]:
-    if not study.seen_signers:
+def _signer_notes(experiment: Experiment, holds_out: bool = False) -> list[str]:
+    if not experiment.seen_signers:
         return ["No test signer has training recordings, so all rows are unseen signers."]
-    notes = [] if held_out else ["The tested signers also recorded the training set."]
-    if study.unseen_signers:
-        notes.append(
-            f"Not included, having no training recordings: {listed(study.unseen_signers)}."
-        )
+    notes = [] if holds_out else ["The tested signers also recorded the training set."]
+    if unseen := some_of(experiment.unseen_signers, _LISTED):
+        notes.append(f"Not included, having no training recordings: {unseen}.")
     return notes
-
-
-def dictionary_notes(study: Study, network: Network) -> list[str]:
-    if network is Network.FREE:
-        return []
-    words = set(study.words("test"))
-    notes = [f"Words in the dictionary: {len(words)}."]
-    if absent := [format_label(word) for word in study.corpus.words("test") if word not in words]:
-        notes.append(f"Test words that it lacks count as errors: {listed(absent)}.")
-    return notes
-
-
-def listed(names: list[str], most: int = 8) -> str:
-    """Short enough for a note under a table."""
-    return some_of(names, most)

@@ -1,1 +1,1 @@
-"""Hand cloud to named feature vector, and the feature cache."""
+"""Hand cloud to named feature vector, and the store of all features."""

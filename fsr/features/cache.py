@@ -1,74 +1,99 @@
-"""Feature tracks kept on disk, so that each recording is described once.
+"""The feature store: each recording's track is extracted once, and read back when it is needed."""
 
-An entry is the HTK parameter file features/EXTRACTOR/SOURCE.CHECKSUM.htk.
-"""
-
-import hashlib
-import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from fsr.core.arrays import Floats
-from fsr.core.errors import FsrError
-from fsr.core.storage import cache_folder, write_atomically
-from fsr.corpus.sources import FeatureSource, Source
+from fsr.core.cache import Entry
+from fsr.core.code import code_digest
+from fsr.corpus.sources import Source
 from fsr.features.extractor import Extractor
 from fsr.features.tracks import extract_track
-from fsr.io.htk.parameters import encode_parameters, read_parameters
 from fsr.workers import Workers
+
+Reload = Callable[[], Floats]
+_WIDTH_BYTES = 4
+
+
+@dataclass(frozen=True)
+class FeatureStore:
+    extract: Callable[[Source], Floats]
+    key: str | None
+    """The settings and code of `extract`. None if reading the source is as quick as the cache."""
+
+    def load(self, source: Source, entry: Entry | None = None) -> Floats:
+        entry = entry or self._entry(source)
+        if (track := _read(entry)) is None:
+            _write(entry, track := self.extract(source))
+        return track
+
+    def stream(
+        self, sources: Sequence[Source], workers: Workers
+    ) -> Iterator[tuple[Floats, Reload | None]]:
+        """Each track, and a quick way to get it again if there is one.
+
+        Only this process touches the cache, so a cluster's workers need not see it.
+        """
+        entries = list(map(self._entry, sources))
+        are_new = [bool(entry and not entry.path.is_file()) for entry in entries]
+        new = [source for source, is_new in zip(sources, are_new, strict=True) if is_new]
+        extracted = workers.stream(self.extract, new, "Extracting features")
+        for source, entry, is_new in zip(sources, entries, are_new, strict=True):
+            reload = partial(self.load, source, entry)
+            track = next(extracted) if is_new else reload()
+            yield track, None if is_new and not _write(entry, track) else reload
+        next(extracted, None)  # Ends its progress bar.
+
+    def _entry(self, source: Source) -> Entry | None:
+        return Entry("features", f"{self.key} {key_of(source)}") if self.key else None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class StoredArray:
+    """Features that are left in the store. `np.asarray` gives their values."""
+
+    shape: tuple[int, ...]
+    reload: Reload
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
+        return self.reload()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another machine gets the values, since it may not see the store."""
+        return np.asarray, (self.reload(),)
+
+
+def key_of(source: Source) -> str:
+    """Its content, how that is read, and the code that reads it."""
+    code = code_digest(type(source).__module__)
+    return f"{source.fingerprint()} {source.description.reading} {code}"
+
+
+def store_of(extractor: Extractor) -> FeatureStore:
+    code = code_digest(extract_track.__module__, type(extractor).__module__)
+    return FeatureStore(partial(extract_track, extractor=extractor), f"{extractor.key} {code}")
 
 
 def load_tracks(sources: Sequence[Source], extractor: Extractor, workers: Workers) -> list[Floats]:
-    return list(stream_tracks(sources, extractor, workers))
+    """`extract_track` of each source, through the store."""
+    return [track for track, _ in store_of(extractor).stream(sources, workers)]
 
 
-def stream_tracks(
-    sources: Sequence[Source], extractor: Extractor, workers: Workers
-) -> Iterator[Floats]:
-    """`extract_track` of each source. Only this process touches the cache, never `workers`."""
-    folder = cache_folder() / "features" / _digest(extractor.key)
-    entries = _list_entries(folder)
-    keys = [None if isinstance(s, FeatureSource) else _digest(s.fingerprint()) for s in sources]
-    missing = [s for s, key in zip(sources, keys, strict=True) if key and key not in entries]
-    extract = partial(extract_track, extractor=extractor)
-    extracted = workers.stream(extract, missing, "Extracting features")
-    for source, key in zip(sources, keys, strict=True):
-        if key is None:
-            yield extract(source)
-        elif key in entries and (track := _read_entry(entries[key], key)) is not None:
-            yield track
-        else:
-            track = extract(source) if key in entries else next(extracted)
-            with suppress(OSError):  # A full or read-only cache costs time, not the run.
-                if key in entries:
-                    entries[key].unlink(missing_ok=True)
-                content = encode_parameters(track, source.fps)
-                write_atomically(folder / _entry_name(key, track), content)
-            yield track
-    next(extracted, None)  # Ends its progress bar.
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:32]
-
-
-def _entry_name(key: str, track: Floats) -> str:
-    return f"{key}.{zlib.crc32(track.tobytes(), track.shape[1]):08x}.htk"
-
-
-def _list_entries(folder: Path) -> dict[str, Path]:
-    try:
-        return {entry.name.partition(".")[0]: entry for entry in folder.iterdir()}
-    except OSError:
-        return {}
-
-
-def _read_entry(entry: Path, key: str) -> Floats | None:
-    """None if it is damaged, or gone since it was listed."""
-    try:
-        track = read_parameters(entry)
-    except (OSError, FsrError):
+def _read(entry: Entry | None) -> Floats | None:
+    if not (content := entry and entry.read()):
         return None
-    return track if entry.name == _entry_name(key, track) else None
+    width = int.from_bytes(content[:_WIDTH_BYTES])
+    # Kernels would be compiled a second time for an array that is read-only.
+    return np.frombuffer(content, "<f4", offset=_WIDTH_BYTES).reshape(-1, width).copy()
+
+
+def _write(entry: Entry | None, track: Floats) -> bool:
+    header = track.shape[1].to_bytes(_WIDTH_BYTES)
+    return bool(entry and entry.write(header + track.astype("<f4").tobytes()))

@@ -23,7 +23,7 @@ class Extractor(Protocol):
 
     @property
     def key(self) -> str:
-        """The settings and a version: all that the features depend on, besides the frames."""
+        """All that the features depend on, besides the frames and the code of its module."""
 
     def describe(self, cloud: HandCloud) -> Floats:
         """One finite value for each name."""

@@ -1,23 +1,18 @@
 """The improved recipe's features: the hand's surface on a metric grid about its centroid."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
-from typing import Self
 
 import numpy as np
 
 from fsr.core.arrays import Floats
 from fsr.core.jit import kernel
+from fsr.features.names import POSITION
 from fsr.hand.cloud import HandCloud
 from fsr.hand.settings import HandSettings
 
-# Raise it with any change here that alters a value, so that cached features are not reused.
-_VERSION = 1
-
 CHANNELS = ("cover", "normal_x", "normal_y", "depth")
-POSITION = ("centroid.x", "centroid.y", "centroid.z")
 # These give the channels about the same spread.
 NORMAL_UNIT = 0.5
 DEPTH_UNIT = 0.02
@@ -40,11 +35,7 @@ class GridExtractor:
 
     @property
     def key(self) -> str:
-        return f"grid {_VERSION} {self.hand.key} {self.cells} {self.cell_size}"
-
-    def if_named(self, names: Sequence[str] | None) -> Self | None:
-        """This extractor, if features with these names are its own."""
-        return self if tuple(names or ()) == self.names else None
+        return f"grid {self.hand.key} {self.cells} {self.cell_size}"
 
     def describe(self, cloud: HandCloud) -> Floats:
         half_cover = _HALF_COVER * (self.cell_size / self.hand.leaf) ** 2

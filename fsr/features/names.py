@@ -3,6 +3,8 @@
 from fsr.core.errors import FsrError
 
 CELLS = ("top", "middle", "bottom")
+POSITION = ("centroid.x", "centroid.y", "centroid.z")
+"""The last columns of an extractor that also says where the hand is."""
 _VFH = ("phi_mean", "phi_std", "d_mean", "d_std")
 _ESF2 = tuple(
     f"a3_{kind}_{moment}" for kind in ("in", "out", "mixed") for moment in ("mean", "std")

@@ -15,9 +15,6 @@ if TYPE_CHECKING:
     from fsr.core.arrays import Floats
     from fsr.hand.cloud import HandCloud
 
-# Raise it with any change here that alters a value, so that cached features are not reused.
-_VERSION = 1
-
 
 @dataclass(frozen=True, slots=True)
 class PaperExtractor:
@@ -32,7 +29,7 @@ class PaperExtractor:
 
     @property
     def key(self) -> str:
-        return f"paper {_VERSION} {self.hand.key} {self.descriptors.model_dump_json()}"
+        return f"paper {self.hand.key} {self.descriptors.model_dump_json()}"
 
     def describe(self, cloud: HandCloud) -> Floats:
         from fsr.features import eigen, esf, grsd, vfh  # A run on cached features needs no numba.

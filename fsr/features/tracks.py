@@ -1,12 +1,12 @@
-"""A recording's features, frame by frame."""
+"""A recording's track: its features, frame by frame."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from fsr.core.arrays import Floats
-from fsr.corpus.sources import FeatureSource, Source
+from fsr.corpus.sources import Source
 from fsr.features.extractor import Extractor
 from fsr.hand.endpointing import find_endpoints
 
@@ -14,27 +14,47 @@ if TYPE_CHECKING:
     from fsr.hand.cloud import HandCloud
 
 
+class HandFrame(NamedTuple):
+    """The hand in one frame."""
+
+    features: Floats
+    position: Floats
+    """In metres, x left and y up."""
+    area: int = 0
+    """In voxels, if the input measures it."""
+
+
 def extract_track(source: Source, extractor: Extractor) -> Floats:
     """(frames, features). A row is NaN if it has no hand, or one on its way up or down."""
-    if isinstance(source, FeatureSource):
-        return source.features()
-    from fsr.hand.tracker import hand_clouds  # Ready and cached features need no numba.
+    from fsr.hand.tracker import hand_clouds  # Cached features need no numba.
 
-    return describe_clouds(hand_clouds(source, extractor.hand), extractor, source.fps)
+    hands = (describe_cloud(cloud, extractor) for cloud in hand_clouds(source, extractor.hand))
+    return join_frames(hands, len(extractor.names), source.fps, extractor.hand.lowered_by)
 
 
-def describe_clouds(
-    clouds: Iterable["HandCloud | None"], extractor: Extractor, fps: float
+def describe_cloud(cloud: "HandCloud | None", extractor: Extractor) -> HandFrame | None:
+    if cloud is None:
+        return None
+    position = np.array([axis.mean() for axis in cloud.points.T])
+    return HandFrame(extractor.describe(cloud), position, len(cloud.points))
+
+
+def join_frames(
+    hands: Iterable[HandFrame | None], width: int, fps: float, lowered_by: float
 ) -> Floats:
-    """`extract_track`, from a recording's clouds."""
-    no_hand = np.full(len(extractor.names), np.nan, np.float32)
+    """The track of a recording's frames, cut to the spelling."""
+    no_hand = np.full(width, np.nan, np.float32)
     rows, heights = [], []
-    for cloud in clouds:
-        rows.append(no_hand if cloud is None else extractor.describe(cloud))
-        heights.append(np.nan if cloud is None else cloud.points[:, 1].mean())
-    track = np.full((len(rows), len(no_hand)), np.nan, np.float32)
-    span = find_endpoints(np.array(heights, np.float64), fps, extractor.hand.lowered_by)
-    track[span] = np.reshape(rows[span], (-1, len(no_hand)))
+    for hand in hands:
+        rows.append(hand.features if hand else no_hand)
+        heights.append(hand.position[1] if hand else np.nan)
+    return cut_to_spelling(np.reshape(rows, (-1, width)), np.array(heights), fps, lowered_by)
+
+
+def cut_to_spelling(rows: Floats, heights: np.ndarray, fps: float, lowered_by: float) -> Floats:
+    track = np.full(rows.shape, np.nan, np.float32)
+    span = find_endpoints(heights.astype(np.float64), fps, lowered_by)
+    track[span] = rows[span]
     return track
 
 

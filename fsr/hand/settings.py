@@ -6,9 +6,6 @@ from pydantic import Field
 
 from fsr.core.settings import SettingsTable
 
-# Raise it with any change to this package that alters a cloud, so that cached features expire.
-_VERSION = 2
-
 
 class HandSettings(SettingsTable):
     """Sections 2.2 and 2.3 of the paper; docs/features.md explains each."""
@@ -46,5 +43,5 @@ class HandSettings(SettingsTable):
 
     @property
     def key(self) -> str:
-        """All that a cloud depends on, besides the frames. Part of an extractor's key."""
-        return f"hand {_VERSION} {self.model_dump_json()}"
+        """All that a cloud depends on, besides frames and code. Part of an extractor's key."""
+        return f"hand {self.model_dump_json()}"

@@ -1,6 +1,6 @@
 """Follow the hand through a recording, from depth frames to clouds."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -112,10 +112,17 @@ class HandTracker:
 
 def hand_clouds(source: Source, settings: HandSettings) -> Iterator[HandCloud | None]:
     """The hand in each frame of a source of depth frames or clouds; None where there is none."""
+    frames, find_hand = frames_and_finder(source, settings)
+    return map(find_hand, frames)
+
+
+def frames_and_finder(
+    source: Source, settings: HandSettings
+) -> tuple[Iterator[Floats], Callable[[Floats], HandCloud | None]]:
     if isinstance(source, DepthSource):
-        return map(HandTracker(source.camera, settings, source.segmented).cloud, source.frames())
+        return source.frames(), HandTracker(source.camera, settings, source.segmented).cloud
     if isinstance(source, CloudSource):
-        return (build_cloud(points, settings) for points in source.clouds())
+        return source.clouds(), lambda points: build_cloud(points, settings)
     raise TypeError(f"{type(source).__name__} holds neither depth frames nor clouds")
 
 

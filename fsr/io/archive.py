@@ -1,7 +1,7 @@
 """What every model file is: a versioned NPZ archive of plain arrays, read without running code."""
 
 import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -51,3 +51,11 @@ class ModelArchive:
 
 def text_array(text: str) -> np.ndarray:
     return np.frombuffer(text.encode(), np.uint8)
+
+
+def words_array(words: Iterable[Sequence[str]]) -> np.ndarray:
+    return text_array("\n".join(map(" ".join, words)))
+
+
+def read_words(array: np.ndarray) -> tuple[tuple[str, ...], ...]:
+    return tuple(tuple(line.split(" ")) for line in array.tobytes().decode().split("\n"))

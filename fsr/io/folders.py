@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fsr.core.digests import has_settled
+from fsr.core.cache import has_settled
 from fsr.text.letters import compose
 
 WILDCARD = "*"

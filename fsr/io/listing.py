@@ -21,7 +21,7 @@ def is_system_file(name: str) -> bool:
     return name.startswith((".", "~$")) or name.lower() in _SYSTEM_NAMES
 
 
-def frame_files(path: Path) -> list[str]:
+def frame_files(path: Path, order: str | None = None) -> list[str]:
     """The files of a folder of frames, of a name with `*`, or the one file itself, in order."""
     if path.is_dir():
         folder, names = path, tuple(os.listdir(path))
@@ -32,13 +32,15 @@ def frame_files(path: Path) -> list[str]:
     else:
         raise FsrError(f"{path} does not exist. Correct its path, or put the recording there.")
     prefix = f"{folder}{os.sep}"
-    everything = _series(names)
+    everything = _series(names, order)
     if len(everything) == 1 and len(everything[0]) > 1:
         chosen = everything[0]
     elif likely := [series for series in everything if not _are_sidecars(prefix, series)]:
         chosen = _choose(path, prefer_depth(likely))
     elif inner := [name for name in names if "depth" in name.lower() and (folder / name).is_dir()]:
-        return frame_files(folder / _choose(path, prefer_depth([[name] for name in inner]))[0])
+        return frame_files(
+            folder / _choose(path, prefer_depth([[name] for name in inner]))[0], order
+        )
     elif everything:
         # Small text may be frames after all; reading an 8-bit image will say what is wrong.
         chosen = max(everything, key=lambda series: (len(series), suffix_of(series[0]) != ".png"))
@@ -51,9 +53,10 @@ def frame_files(path: Path) -> list[str]:
 
 
 @lru_cache(maxsize=256)
-def _series(names: tuple[str, ...]) -> list[Series]:
+def _series(names: tuple[str, ...], order: str | None) -> list[Series]:
     """Cached, because most folders of a corpus hold the same names."""
-    return group_series(n for n in names if suffix_of(n) in READERS and not is_system_file(n))
+    frames = (name for name in names if suffix_of(name) in READERS and not is_system_file(name))
+    return group_series(frames, order)
 
 
 def is_sidecar(file: str) -> bool:

@@ -17,16 +17,22 @@ _NOT_DEPTH = {
 }
 
 
-def group_series(names: Iterable[str]) -> list[Series]:
+def group_series(names: Iterable[str], order: str | None = None) -> list[Series]:
     """Sort names into series, each in natural order: 2.png before 10.png."""
     groups: dict[str, Series] = {}
     for name in sorted(names):
         groups.setdefault(_DECIMAL.sub("#", name).casefold(), []).append(name)
-    return [_in_order(group) for group in groups.values()]
+    return [_in_order(group, order or order_of(group)) for group in groups.values()]
 
 
-def _in_order(names: Series) -> Series:
-    if _TIME.search("/".join(names)):
+def order_of(names: Series) -> str | None:
+    """What names with a decimal point show of themselves. Others have only one order."""
+    joined = "/".join(names)
+    return "time" if _TIME.search(joined) else "number" if re.search(r"\d\.\d", joined) else None
+
+
+def _in_order(names: Series, order: str | None) -> Series:
+    if order == "time":
         return sorted(names, key=lambda name: [*map(_as_time, _DECIMAL.findall(name))])
     return sorted(names, key=lambda name: [*map(int, _NUMBER.findall(name))])
 

@@ -23,10 +23,12 @@ def reading(file: str) -> Iterator[None]:
         raise
     except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
         raise FsrError(
-            f"{file} cannot be opened: {error.strerror}. Check its link and permissions."
+            f"{error.filename or file} cannot be opened: {error.strerror}. "
+            "Check its link and permissions."
         ) from error
     except Exception as error:  # Each library fails on a damaged file in ways of its own.
-        detail = " ".join(str(error).split())[:160].rstrip(".") or type(error).__name__
+        reason = str(error).partition("; use `")[0]  # NumPy's advice is for programmers.
+        detail = " ".join(reason.split())[:160].rstrip(".") or type(error).__name__
         raise FsrError(
             f"{file} is damaged, or is not a {Path(file).suffix} file ({detail}). "
             "Copy or export it again."
@@ -37,11 +39,11 @@ def array_shapes(file: str) -> dict[str, tuple[int, ...]]:
     """The shapes of the arrays of numbers in a .npz, or of the one in a .npy, named ""."""
     if file.lower().endswith(".npy"):
         with Path(file).open("rb") as content:
-            headers = {"": _header(content)}
+            headers = {"": npy_header(content)}
     else:
         with ZipFile(file) as archive:
             members = [name for name in archive.namelist() if name.endswith(".npy")]
-            headers = {name[:-4]: _header(archive.open(name)) for name in members}
+            headers = {name[:-4]: npy_header(archive.open(name)) for name in members}
     shapes = {name: shape for name, (shape, _, dtype) in headers.items() if dtype.kind in "iuf"}
     if not any(shapes.values()) and any(dtype.hasobject for *_, dtype in headers.values()):
         raise FsrError(
@@ -57,6 +59,7 @@ def load_array(file: str, name: str, shape: tuple[int, ...]) -> np.ndarray:
         return np.load(content)[name] if name else npy.read_array(content)
 
 
-def _header(content: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:
+def npy_header(content: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:
+    """The shape, whether the axes are stored in reverse, and the type."""
     is_first_version = npy.read_magic(content) == (1, 0)
     return (npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0)(content)

@@ -7,11 +7,13 @@ from fsr.core.errors import FsrError
 from fsr.hmm.engine import Engine
 
 
-def open_engine(name: str | None = None, *, keep: Path | None = None) -> Engine:
+def open_engine(name: Engine | str | None = None, *, keep: Path | None = None) -> Engine:
     """`builtin` or `htk`; by default the one in `FSR_ENGINE`, else `builtin`.
 
     HTK's working files stay in the folder `keep`. A missing HTK is reported at once.
     """
+    if name and not isinstance(name, str):
+        return name
     name = name or os.environ.get("FSR_ENGINE") or "builtin"
     if name == "htk":
         from fsr.htk.engine import HtkEngine

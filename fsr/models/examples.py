@@ -1,32 +1,54 @@
 """Recordings with their features, as the recipes take them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
+import numpy as np
+
+from fsr.core.arrays import Floats
 from fsr.corpus.records import Recording
-from fsr.features.cache import stream_tracks
-from fsr.features.extractor import Extractor
-from fsr.features.shelf import Shelf, Track
-from fsr.features.tracks import hand_frames
+from fsr.features.cache import Reload, StoredArray
+from fsr.frontends import FrontEnd
 from fsr.text.letters import Letters
 from fsr.workers import Workers
+
+Values = Floats | StoredArray
+"""(rows, features). Its length and shape cost nothing, and `np.asarray` gives the values."""
+
+_MOST_BYTES_IN_MEMORY = 2**28
 
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """A labelled recording. Its track is (frames with a hand, all of the extractor's features)."""
-
+    id: str
     signer: str
     letters: Letters
-    track: Track
+    values: Values
 
 
 def load_examples(
-    recordings: Sequence[Recording], extractor: Extractor, workers: Workers
+    recordings: Sequence[Recording],
+    front_end: FrontEnd,
+    fps: float,
+    workers: Workers,
+    select: Callable[[Floats], Floats] = np.asarray,
 ) -> list[Example]:
-    tracks = stream_tracks([recording.source for recording in recordings], extractor, workers)
-    shelf = Shelf()
-    return [
-        Example(recording.signer, recording.letters, shelf.keep(hand_frames(track)))
-        for recording, track in zip(recordings, tracks, strict=True)
-    ]
+    """All at the rate `fps`. The first stay in memory, and the rest in the feature store."""
+
+    def values_of(track: Floats, its_fps: float) -> Floats:
+        return select(front_end.features(track, its_fps, fps).values)
+
+    def read_again(reload: Reload, its_fps: float) -> Floats:
+        return values_of(reload(), its_fps)
+
+    examples, room = [], _MOST_BYTES_IN_MEMORY
+    tracks = front_end.store.stream([recording.source for recording in recordings], workers)
+    for one, (track, reload) in zip(recordings, tracks, strict=True):
+        values: Values
+        values = rows = values_of(track, one.source.fps)
+        room -= rows.nbytes
+        if room < 0 and reload:
+            values = StoredArray(rows.shape, partial(read_again, reload, one.source.fps))
+        examples.append(Example(one.id, one.signer, one.letters, values))
+    return examples

@@ -1,8 +1,8 @@
 """The paper's recipe: one model a transition, each trained alone (Section 2.6)."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import accumulate, pairwise
 from typing import Any, Self
@@ -11,88 +11,117 @@ import numpy as np
 
 from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
+from fsr.evaluation.published import FREE_STATES
 from fsr.features.names import select
 from fsr.features.paper import PaperExtractor
-from fsr.features.shelf import Track
-from fsr.hmm.engine import Engine, Trainer
+from fsr.hmm.engine import Trainer
 from fsr.hmm.models import ModelSet
 from fsr.htk.templates import prototype
 from fsr.io.htk.models import Hmm
-from fsr.models.examples import Example
-from fsr.models.recipe import Incident, IncidentKind, Speller
-from fsr.models.scaling import TRACKS_AT_ONCE, MinMaxScaling
-from fsr.models.settings import PaperSettings
+from fsr.models.examples import Example, Values
+from fsr.models.hmm_model import HmmModel, read_hmms
+from fsr.models.recipe import HardCase, Recipe, TrainingWarning
+from fsr.models.scaling import SEQUENCES_AT_ONCE, MinMaxScaling
+from fsr.models.settings import PaperSettings, Settings
 from fsr.text.letters import Letters
 from fsr.workers import Workers
 
-FREE_NETWORK_STATES = {"B1": 11, "B2": 7, "B3": 9}
 _MODELS_A_BATCH = 8
 
-_Trained = tuple[Hmm, list[IncidentKind]]
+_Trained = tuple[Hmm, list[HardCase]]
 
 
-@dataclass(frozen=True)
-class PaperRecipe:
-    settings: PaperSettings = field(default_factory=PaperSettings)
-    extractor: PaperExtractor = field(default_factory=PaperExtractor)
+class PaperModel(HmmModel):
+    acoustic_scale = 0.007  # Fitted on the synthetic dev split.
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        return super().arrays() | vars(self.transform)
+
+
+class PaperRecipe(Recipe):
+    name, variant, classifier = "paper", "", "SVM"
+    trains_units_apart = True
+
+    @staticmethod
+    def extractor(settings: Settings) -> PaperExtractor:
+        return settings.paper_extractor()
 
     @property
     def states(self) -> int:
-        return self.settings.states or FREE_NETWORK_STATES[self.settings.topology]
+        return self.settings.paper.states or FREE_STATES[self.settings.paper.topology]
 
     def vary(self, **changes: Any) -> Self:
         """This recipe with some of its `PaperSettings` changed."""
-        return replace(self, settings=PaperSettings(**self.settings.model_dump() | changes))
+        paper = PaperSettings(**self.settings.paper.model_dump() | changes)
+        return replace(self, settings=self.settings.model_copy(update={"paper": paper}))
 
-    def fit(
-        self,
-        examples: Sequence[Example],
-        names: Sequence[str] | None,
-        engine: Engine,
-        workers: Workers,
-    ) -> Speller:
-        usable, incidents = _sort_out(examples)
-        tracks = [example.track for example in usable]
-        scaling = MinMaxScaling.fit(tracks, self._columns(names, tracks[0].shape[1]), workers)
-        takes: dict[Letters, list[Track]] = defaultdict(list)
+    def systems(self, states: Mapping[str, int]) -> dict[str, Self]:
+        own = self.settings.paper.states
+        return {name: self.vary(topology=name, states=own or n) for name, n in states.items()}
+
+    def notes(self, states: Mapping[str, int]) -> list[str]:
+        counts = (f"{name} {system.states}" for name, system in self.systems(states).items())
+        return [f"States: {', '.join(counts)}."]
+
+    def fit(self, examples: Sequence[Example], workers: Workers) -> PaperModel:
+        settings, (usable, warnings) = self.settings.paper, _sort_out(examples)
+        sequences = [example.values for example in usable]
+        scaling = MinMaxScaling.fit(sequences, self._columns(sequences[0].shape[1]), workers)
+        takes: dict[Letters, list[Values]] = defaultdict(list)
         for example in usable:
-            takes[example.letters].append(example.track)
+            takes[example.letters].append(example.values)
 
-        # Tracks are scaled as they are needed, so that no job holds a copy of the corpus.
-        scaled = workers.local.stream(scaling.joined, workers.batches(tracks, TRACKS_AT_ONCE))
-        trainer = engine.trainer(f"{self.settings.topology}-{self.states}-states")
-        floor = trainer.variance_floor(scaled, self.settings.variance_floor)
-        floor = np.maximum(floor, np.float32(self.settings.minimum_variance))
+        # Sequences are scaled as they are needed, so that no job holds a copy of the corpus.
+        scaled = workers.local.stream(scaling.joined, workers.batches(sequences, SEQUENCES_AT_ONCE))
+        trainer = self.engine.trainer(f"{settings.topology}-{self.states}-states")
+        floor = trainer.variance_floor(scaled, settings.variance_floor)
+        floor = np.maximum(floor, np.float32(settings.minimum_variance))
         outcomes = workers.map_in_batches(
             partial(self._train_model, trainer, scaling, floor),
             sorted(takes.items()),
             _MODELS_A_BATCH,
-            f"Training {self.settings.topology}",
+            f"Training {settings.topology}",
         )
         trained = dict(zip(sorted(takes), outcomes, strict=True))
 
         has_constant = scaling.has_constant
         for example in usable:
-            kinds = list(trained[example.letters][1])
-            if len(example.track) < self.states:
-                kinds.append(IncidentKind.STRETCHED)
+            cases = list(trained[example.letters][1])
+            if len(example.values) < self.states:
+                cases.append(HardCase.STRETCHED)
             if has_constant:
-                kinds.append(IncidentKind.CONSTANT_FEATURE)
-            incidents += [Incident(kind, example.signer, example.letters) for kind in kinds]
-        models = ModelSet.of({unit: model for unit, (model, _) in trained.items()})
-        return Speller(scaling, models, incidents=tuple(incidents))
+                cases.append(HardCase.CONSTANT_FEATURE)
+            warnings += [TrainingWarning(case, example.id, example.signer) for case in cases]
+        hmms = ModelSet.of({unit: model for unit, (model, _) in trained.items()})
+        return PaperModel(scaling, hmms, warnings=tuple(warnings))
 
-    def _columns(self, names: Sequence[str] | None, width: int) -> Sequence[int]:
-        if names is None:
-            return range(width)
-        wanted = select(*self.settings.features)
-        if not set(wanted).intersection(names) and self.settings.uses_default_features:
-            return range(width)  # Ready features of the user's own design.
+    @staticmethod
+    def load(arrays: Mapping[str, np.ndarray], settings: Settings, width: int) -> PaperModel:
+        scaling = MinMaxScaling(arrays["columns"], arrays["minimum"], arrays["span"])
+        return PaperModel(scaling, read_hmms(arrays, scaling, width))
+
+    def classify(
+        self, frames: Floats, labels: Sequence[int], tested: Floats, workers: Workers
+    ) -> Sequence[int]:
+        """The paper has γ = 1 / features and does not state C, so that is LIBSVM's default."""
+        from sklearn.pipeline import make_pipeline
+        from sklearn.preprocessing import MinMaxScaler
+        from sklearn.svm import SVC
+
+        columns = self._columns(frames.shape[1])
+        svm = make_pipeline(MinMaxScaler(), SVC(C=1, gamma="auto"))
+        return svm.fit(frames[:, columns], labels).predict(tested[:, columns]).tolist()
+
+    def _columns(self, width: int) -> Sequence[int]:
+        names, settings = self.front_end.names, self.settings.paper
+        wanted = select(*settings.features)
+        if names is None or (settings.uses_default_features and set(wanted).isdisjoint(names)):
+            return range(width - self.front_end.position_columns)
         if missing := [name for name in wanted if name not in names]:
             raise FsrError(
-                f"The ready features lack {len(missing)} of the {len(wanted)} that were asked for, "
-                f"such as {missing[0]}. Choose others with `features` under [paper] in --settings, "
-                "or remove their names from corpus.toml to use them all."
+                f"The {self.front_end.noun} lack {len(missing)} of the {len(wanted)} features that "
+                f"were asked for, such as {missing[0]}. Choose others with `features` under "
+                "[paper] in --settings. To use all, leave that out and name none in corpus.toml."
             )
         return [names.index(name) for name in wanted]
 
@@ -101,46 +130,46 @@ class PaperRecipe:
         trainer: Trainer,
         scaling: MinMaxScaling,
         floor: Floats,
-        work: tuple[Letters, list[Track]],
+        work: tuple[Letters, list[Values]],
     ) -> _Trained:
-        unit, tracks = work
-        frames, bounds = scaling.joined(tracks), accumulate(map(len, tracks), initial=0)
+        unit, takes = work
+        frames, bounds = scaling.joined(takes), accumulate(map(len, takes), initial=0)
         sequences = [_stretched(frames[first:end], self.states) for first, end in pairwise(bounds)]
 
         def initialise(topology: str) -> Hmm | None:
-            start = prototype(topology, self.states, len(floor), self.settings.edge_skips)
+            start = prototype(topology, self.states, len(floor), self.settings.paper.edge_skips)
             return trainer.initialise(unit, start, sequences, floor)
 
-        incidents = []
-        model = initialise(self.settings.topology)
+        warnings = []
+        model = initialise(self.settings.paper.topology)
         if model is None:
             # Every path through the linear model visits every state.
             model = initialise("B2")
-            incidents.append(IncidentKind.LINEAR_FALLBACK)
+            warnings.append(HardCase.LINEAR_FALLBACK)
         if model is None:
             raise FsrError(f"The features of {''.join(unit)} are not all finite numbers.")
-        if self.settings.reestimate:
+        if self.settings.paper.reestimate:
             improved = trainer.reestimate(unit, model, sequences, floor)
             if improved is None:
-                incidents.append(IncidentKind.NOT_REESTIMATED)
+                warnings.append(HardCase.NOT_REESTIMATED)
             model = improved or model
-        return model, incidents
+        return model, warnings
 
 
-def _sort_out(examples: Sequence[Example]) -> tuple[list[Example], list[Incident]]:
-    usable, incidents = [], []
+def _sort_out(examples: Sequence[Example]) -> tuple[list[Example], list[TrainingWarning]]:
+    usable, warnings = [], []
     for example in examples:
-        if len(example.letters) <= 2 and len(example.track):
+        if len(example.letters) <= 2 and len(example.values):
             usable.append(example)
         else:
-            kind = IncidentKind.NOT_A_TRANSITION if len(example.track) else IncidentKind.NO_HAND
-            incidents.append(Incident(kind, example.signer, example.letters))
+            case = HardCase.NOT_A_TRANSITION if len(example.values) else HardCase.NO_HAND
+            warnings.append(TrainingWarning(case, example.id, example.signer))
     if not usable:
         raise FsrError(
             "The paper recipe trains on transitions (labels of two letters) that show a hand, and "
             "there are none. To train on whole words, use --recipe improved."
         )
-    return usable, incidents
+    return usable, warnings
 
 
 def _stretched(frames: Floats, states: int) -> Floats:

@@ -1,81 +1,140 @@
-"""What a recipe takes and what it yields."""
+"""The seam behind which methods differ: a recipe fits a model, and a model reads features."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from enum import Enum
-from typing import Protocol
+from typing import ClassVar, Protocol, Self
 
 import numpy as np
 
 from fsr.core.arrays import Floats
 from fsr.features.extractor import Extractor
-from fsr.features.shelf import Track
-from fsr.hmm.engine import Engine, Hypothesis
-from fsr.hmm.grammar import Grammar, can_spell
-from fsr.hmm.models import ModelSet
-from fsr.models.examples import Example
+from fsr.frontends.base import Features, FrontEnd
+from fsr.hmm.engine import Engine
+from fsr.hmm.grammar import Grammar
+from fsr.models.examples import Example, Values
+from fsr.models.settings import Settings
+from fsr.models.words import Word
 from fsr.text.letters import Letters
 from fsr.workers import Workers
 
 
-class IncidentKind(Enum):
-    STRETCHED = "had fewer frames than states, so its frames were repeated"
-    CONSTANT_FEATURE = "has a constant feature, which got the minimum variance"
-    LINEAR_FALLBACK = "trains a model with a state that no path visits, so it became linear"
-    NOT_REESTIMATED = "trains a model that HRest could not improve, so HInit's was kept"
-    NO_HAND = "shows no hand, so it was left out"
-    NOT_A_TRANSITION = "is not a transition or a single letter, so it was left out"
+class HardCase(Enum):
+    """Each value ends the words "training recordings"."""
+
+    STRETCHED = "with fewer frames than states; frames repeated"
+    CONSTANT_FEATURE = "with a constant feature; minimum variance used"
+    LINEAR_FALLBACK = "whose model had an unvisited state; made linear"
+    NOT_REESTIMATED = "whose model HRest could not improve; HInit's kept"
+    NO_HAND = "without a hand; left out"
+    NOT_A_TRANSITION = "of more than two letters; left out"
+
+    @property
+    def leaves_out(self) -> bool:
+        return self in (HardCase.NO_HAND, HardCase.NOT_A_TRANSITION)
 
 
 @dataclass(frozen=True, slots=True)
-class Incident:
-    """A hard case that touched one training recording."""
-
-    kind: IncidentKind
+class TrainingWarning:
+    case: HardCase
+    id: str
     signer: str
-    letters: Letters
 
 
-class Transform(Protocol):
+class LiveWord(Protocol):
+    """A word that is being spelled."""
+
+    def advance(self, row: Floats) -> Letters:
+        """Take the next row of features. Returns the word so far."""
+
+    def read(self, frames: Sequence[int], fps: float, n_best: int) -> Word:
+        """The word in the first rows, which are of these frames."""
+
+
+class Reader(Protocol):
+    """A model that is prepared for one grammar."""
+
+    def read(self, features: Features, n_best: int, engine: Engine | None = None) -> Word: ...
+
+    def begin(self) -> LiveWord: ...
+
+    def shows_new_letter(self, row: Floats, held: str) -> bool:
+        """Whether a row shows a letter that is fully formed, and is not `held`."""
+
+
+class Model(Protocol):
+    """Models are picklable, and never change."""
+
     @property
-    def context(self) -> int:
-        """How many earlier frames a frame's values depend on."""
+    def warnings(self) -> Sequence[TrainingWarning]: ...
 
-    def __call__(self, track: Floats) -> Floats:
-        """The (frames, D) values that the models describe, from an extractor's track."""
+    @property
+    def alphabet(self) -> set[str]: ...
 
+    @property
+    def language_weight(self) -> float:
+        """What puts an n-gram's log probabilities on the scale of this model's scores."""
 
-@dataclass(frozen=True, eq=False)
-class Speller:
-    """Trained models, with the transform that their features went through."""
+    def decode(
+        self, sequences: Sequence[Values], grammar: Grammar, engine: Engine, workers: Workers
+    ) -> list[Letters]: ...
 
-    transform: Transform
-    models: ModelSet
-    incidents: tuple[Incident, ...] = field(default=(), kw_only=True)
-
-    def spell(
-        self, tracks: Sequence[Track], grammar: Grammar, engine: Engine, workers: Workers
-    ) -> list[Hypothesis]:
-        sequences = [self.transform(np.asarray(track)) for track in tracks]
-        return engine.decode(self.models, grammar, sequences, workers)
+    def reader(self, grammar: Grammar) -> Reader: ...
 
     def unspellable(self, words: Iterable[Letters]) -> list[Letters]:
-        """The words that need a model which training did not yield."""
-        units = set(self.models.units)
-        return [word for word in words if not can_spell(word, units)]
+        """The words that need something which training did not yield."""
+
+    def adapt(
+        self, sequences: Sequence[Floats], words: Sequence[Letters], front_end: FrontEnd
+    ) -> Self: ...
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """All that its recipe's `load` needs."""
+
+    def htk_files(self, grammar: Grammar, values: Floats | None, fps: float) -> dict[str, bytes]:
+        """What HVite needs to decode, by file name. With `values`, also its input."""
 
 
-class Recipe(Protocol):
-    """A way from recordings to a speller. Recipes are hashable and picklable."""
+@dataclass(frozen=True)
+class Recipe(ABC):
+    """A way from examples to a model. Recipes are hashable and picklable."""
 
-    @property
-    def extractor(self) -> Extractor: ...
+    settings: Settings
+    front_end: FrontEnd
+    engine: Engine
 
-    def fit(
-        self,
-        examples: Sequence[Example],
-        names: Sequence[str] | None,
-        engine: Engine,
-        workers: Workers,
-    ) -> Speller:
-        """`names` are those of the tracks' columns; without names, all columns are used."""
+    name: ClassVar[str]
+    variant: ClassVar[str]
+    """What the names of its results end in. The paper's have no ending."""
+    classifier: ClassVar[str]
+    """What `classify` is called in a table."""
+    trains_units_apart: ClassVar[bool] = False
+    """Whether each transition needs recordings of its own. One fit can then use many workers."""
+
+    @staticmethod
+    @abstractmethod
+    def extractor(settings: Settings) -> Extractor:
+        """What describes a hand in depth."""
+
+    @abstractmethod
+    def fit(self, examples: Sequence[Example], workers: Workers) -> Model: ...
+
+    @staticmethod
+    @abstractmethod
+    def load(arrays: Mapping[str, np.ndarray], settings: Settings, width: int) -> Model:
+        """The model whose `arrays` these are. Raises ValueError if they do not fit together."""
+
+    @abstractmethod
+    def classify(
+        self, frames: Floats, labels: Sequence[int], tested: Floats, workers: Workers
+    ) -> Sequence[int]:
+        """The class of each tested frame on its own, after training on labelled frames."""
+
+    def systems(self, states: Mapping[str, int]) -> dict[str, Self]:
+        """The columns of a table for which the paper gives its topologies these `states`."""
+        return {self.name: self}
+
+    def notes(self, states: Mapping[str, int]) -> list[str]:
+        """What stands under such a table."""
+        return []

@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 
 from fsr.core.arrays import Floats, Ints
-from fsr.features.shelf import Track
+from fsr.models.examples import Values
 from fsr.workers import Workers
 
-TRACKS_AT_ONCE = 200
+SEQUENCES_AT_ONCE = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,9 +25,9 @@ class MinMaxScaling:
     context = 0
 
     @classmethod
-    def fit(cls, tracks: Sequence[Track], columns: Sequence[int], workers: Workers) -> Self:
+    def fit(cls, sequences: Sequence[Values], columns: Sequence[int], workers: Workers) -> Self:
         chosen = np.array(columns, np.int32)
-        ends = workers.local.map(_extremes, workers.batches(tracks, TRACKS_AT_ONCE))
+        ends = workers.local.map(_extremes, workers.batches(sequences, SEQUENCES_AT_ONCE))
         minimum, maximum = _extremes(ends)[:, chosen]
         return cls(chosen, minimum, np.where(maximum > minimum, maximum - minimum, np.inf))
 
@@ -35,14 +35,14 @@ class MinMaxScaling:
     def has_constant(self) -> bool:
         return bool(np.isinf(self.span).any())
 
-    def __call__(self, track: Floats) -> Floats:
-        return (track.take(self.columns, axis=1) - self.minimum) / self.span
+    def __call__(self, values: Floats) -> Floats:
+        return (values.take(self.columns, axis=1) - self.minimum) / self.span
 
-    def joined(self, tracks: Sequence[Track]) -> Floats:
-        """The scaled frames of all these tracks, end to end."""
-        return self(np.concatenate(tracks))
+    def joined(self, sequences: Sequence[Values]) -> Floats:
+        """The scaled frames of all these sequences, end to end."""
+        return self(np.concatenate(sequences))
 
 
-def _extremes(tracks: Sequence[Track]) -> Floats:
-    frames = np.concatenate(tracks)
+def _extremes(sequences: Sequence[Values]) -> Floats:
+    frames = np.concatenate(sequences)
     return np.array([frames.min(axis=0), frames.max(axis=0)])

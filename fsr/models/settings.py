@@ -13,9 +13,6 @@ from fsr.hand.settings import HandSettings
 
 if TYPE_CHECKING:
     from fsr.features.grid import GridExtractor
-    from fsr.models.recipe import Recipe
-
-RecipeName = Literal["paper", "improved"]
 
 
 class PaperSettings(SettingsTable):
@@ -72,17 +69,6 @@ class Settings(SettingsTable):
     descriptors: DescriptorSettings = Field(default_factory=DescriptorSettings)
     paper: PaperSettings = Field(default_factory=PaperSettings)
     improved: ImprovedSettings = Field(default_factory=ImprovedSettings)
-
-    def recipe(self, name: RecipeName) -> "Recipe":
-        if name == "paper":
-            from fsr.models.paper import PaperRecipe
-
-            return PaperRecipe(self.paper, self.paper_extractor())
-        if name != "improved":
-            raise FsrError(f"There is no recipe {name!r}. Choose paper or improved.")
-        from fsr.models.improved.recipe import ImprovedRecipe
-
-        return ImprovedRecipe(self.improved, self.grid_extractor())
 
     def paper_extractor(self) -> PaperExtractor:
         return PaperExtractor(self.hand, self.descriptors)

@@ -14,7 +14,9 @@ _FEWEST_EXAMPLES = 3
 _LISTED = 30
 
 
-def check_coverage(corpus: Corpus, lexicon: Sequence[Letters] | None) -> Iterator[Problem]:
+def check_coverage(
+    corpus: Corpus, lexicon: Sequence[Letters] | None, needs_transitions: bool = False
+) -> Iterator[Problem]:
     """The dictionary is `lexicon`, or else the labels to be recognised."""
     training = [recording.letters for recording in corpus.split("train")]
     if not training:
@@ -37,7 +39,10 @@ def check_coverage(corpus: Corpus, lexicon: Sequence[Letters] | None) -> Iterato
             f"The dictionary needs {counted(len(unknown), 'letter')} that training lacks: "
             f"{_labels(unknown)}. Record them, or write digraphs with spaces, as in SZ O K."
         )
-    if missing := needed - examples.keys():
+    if (missing := needed - examples.keys()) and max(map(len, training)) == 1:
+        message = "Training has single letters only, so only the improved recipe can read words."
+        yield Problem(message, is_error=needs_transitions)
+    elif missing:
         yield Problem(
             f"The dictionary needs {counted(len(missing), 'transition')} that training lacks: "
             f"{_labels(missing)}. Record them, or use --recipe improved, which builds them from "

@@ -1,10 +1,8 @@
-"""Write a corpus out again, as ready features or as depth frames."""
+"""Write a corpus out again, as ready features or, if it is synthetic, as files."""
 
-import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -13,25 +11,19 @@ import numpy as np
 from fsr.core.errors import FsrError
 from fsr.core.storage import write_atomically
 from fsr.corpus.depth.units import MILLIMETRE
-from fsr.corpus.description import DESCRIPTION
+from fsr.corpus.description import DESCRIPTION, Keys
 from fsr.corpus.records import Corpus, Recording
 from fsr.corpus.rows import COLUMNS, MANIFEST
-from fsr.corpus.sources import DepthSource, FeatureSource
-from fsr.features.cache import load_tracks
-from fsr.features.extractor import Extractor
-from fsr.features.tracks import hand_frames
+from fsr.corpus.sources import DepthSource, LandmarkSource
+from fsr.corpus.writing import write_description
+from fsr.frontends import open_front_end
 from fsr.io.htk.parameters import encode_parameters
+from fsr.models.settings import Settings
+from fsr.prepare.checks import require_usable
 from fsr.text.labels import format_words
 from fsr.text.letters import format_label
 from fsr.text.spreadsheet import write_csv
 from fsr.workers import Workers
-
-
-@dataclass(frozen=True, slots=True)
-class Written:
-    frames: int
-    without_hand: dict[str, int]
-    """For each recording that lost some, by its path, how many frames were dropped."""
 
 
 def feature_paths(corpus: Corpus) -> list[str]:
@@ -50,7 +42,7 @@ def _as_name(text: str) -> str:
     return re.sub(r"\W+", "-", text)[:40]
 
 
-def require_free(corpus: Corpus, out: Path, paths: Sequence[str], *, overwrite: bool) -> None:
+def _require_free(corpus: Corpus, out: Path, paths: Sequence[str], *, overwrite: bool) -> None:
     """Refuse to replace a file unasked, or to replace the corpus that is being read."""
     if out.exists() and not out.is_dir():
         raise FsrError(f"{out} is a file. Give --out a folder.")
@@ -61,38 +53,57 @@ def require_free(corpus: Corpus, out: Path, paths: Sequence[str], *, overwrite: 
         raise FsrError(f"{taken[0]} exists. Give --out another folder, or add --overwrite.")
 
 
-def write_features(corpus: Corpus, out: Path, extractor: Extractor, workers: Workers) -> Written:
-    """One HTK parameter file a recording, of the frames that show a hand."""
-    sources = [recording.source for recording in corpus.recordings]
-    tracks = load_tracks(sources, extractor, workers)
+def write_features(
+    corpus: Corpus, out: Path, settings: Settings, workers: Workers, *, overwrite: bool
+) -> tuple[int, dict[str, int]]:
+    """Check the corpus, and write what the paper's recipe takes of it as HTK parameter files.
+
+    Returns the number of frames, and how many each recording lost for want of a hand.
+    """
     paths = feature_paths(corpus)
-    _withdraw(out)
-    frames, without_hand = 0, {}
-    for recording, track, path in zip(corpus.recordings, tracks, paths, strict=True):
-        kept = hand_frames(track)
-        write_atomically(out / path, encode_parameters(kept, recording.source.fps))
-        frames += len(kept)
-        if len(kept) < len(track):
-            without_hand[recording.path] = len(track) - len(kept)
-    names = sources[0].names if isinstance(sources[0], FeatureSource) else extractor.names
-    listed = "".join(f"    {_quote(name)},\n" for name in names or ())
-    _publish(corpus, out, paths, [f"features = [\n{listed}]"] if listed else [])
-    return Written(frames, without_hand)
+    _require_free(corpus, out, paths, overwrite=overwrite)
+    require_usable(corpus, settings, workers)
+    front_end = open_front_end(corpus.description, settings.paper_extractor())
+    shape = slice(-front_end.position_columns or None)
+    tracks = front_end.store.stream([one.source for one in corpus.recordings], workers)
+    _remove_manifest(out)
+    frames, dropped = 0, {}
+    for one, (track, _), path in zip(corpus.recordings, tracks, paths, strict=True):
+        features = front_end.features(track, one.source.fps, corpus.fps)
+        write_atomically(out / path, encode_parameters(features.values[:, shape], corpus.fps))
+        frames += len(features.values)
+        if lost := len(track) - len(front_end.features(track, 1, 1).frames):
+            dropped[one.id] = lost
+    names = {"features": list(front_end.names[shape])} if front_end.names else {}
+    _write_manifest(corpus, out, paths, {"input": "features", **names, "camera.fps": corpus.fps})
+    return frames, dropped
 
 
-def write_frames(corpus: Corpus, out: Path, workers: Workers) -> int:
-    """Write a folder of 16-bit PNGs in millimetres a synthetic recording. Returns their count."""
-    _withdraw(out)
-    counts = workers.map(partial(_write_frames, out), corpus.recordings, "Writing frames")
-    _publish(corpus, out, [recording.path for recording in corpus.recordings], [])
+def write_synthetic(corpus: Corpus, out: Path, workers: Workers, *, overwrite: bool) -> int:
+    """Depth as folders of 16-bit PNGs in millimetres, landmarks as .npy. Returns the frames."""
+    paths = [recording.id for recording in corpus.recordings]
+    _require_free(corpus, out, paths, overwrite=overwrite)
+    _remove_manifest(out)
+    write, keys = _write_landmarks, corpus.description.stated()
+    if keys["input"] == "depth":
+        write, keys = _write_frames, keys | {"camera.depth_unit": MILLIMETRE}
+    counts = workers.map(partial(write, out.absolute()), corpus.recordings, "Writing frames")
+    _write_manifest(corpus, out, paths, keys)
     return sum(counts)
+
+
+def _write_landmarks(out: Path, recording: Recording) -> int:
+    assert isinstance(recording.source, LandmarkSource)
+    (out / recording.id).parent.mkdir(parents=True, exist_ok=True)
+    np.save(out / recording.id, points := recording.source.landmarks())
+    return len(points)
 
 
 def _write_frames(out: Path, recording: Recording) -> int:
     import cv2
 
     assert isinstance(recording.source, DepthSource)
-    folder = out / recording.path
+    folder = out / recording.id
     folder.mkdir(parents=True, exist_ok=True)
     # An earlier, longer recording would leave its last frames behind.
     for stale in folder.glob("[0-9]*.png"):
@@ -105,28 +116,19 @@ def _write_frames(out: Path, recording: Recording) -> int:
     return count
 
 
-def _withdraw(out: Path) -> None:
+def _remove_manifest(out: Path) -> None:
     """Until the manifest is written, last, a half-written folder is no corpus."""
     (out / MANIFEST).unlink(missing_ok=True)
 
 
-def _publish(corpus: Corpus, out: Path, paths: Sequence[str], more: Iterable[str]) -> None:
-    lines = [
-        "format = 1",
-        f"name = {_quote(corpus.name)}",
-        *(["synthetic = true"] if corpus.synthetic else []),
-        *more,
-        f"\n[camera]\nfps = {corpus.recordings[0].source.fps}\n",
-    ]
-    write_atomically(out / DESCRIPTION, "\n".join(lines).encode())
+def _write_manifest(corpus: Corpus, out: Path, paths: Sequence[str], keys: Keys) -> None:
+    about: Keys = {"format": 1, "name": corpus.name} | (
+        {"synthetic": True} if corpus.synthetic else {}
+    )
+    write_description(out / DESCRIPTION, about | keys)
     labels = format_words([recording.letters for recording in corpus.recordings])
     rows = [
-        (path, r.signer, label, r.split, r.path)
+        (path, r.signer, label, r.split, r.id)
         for path, label, r in zip(paths, labels, corpus.recordings, strict=True)
     ]
     write_csv(out / MANIFEST, (*COLUMNS, "source"), rows)
-
-
-def _quote(text: str) -> str:
-    """A JSON string is a TOML string."""
-    return json.dumps(text, ensure_ascii=False)

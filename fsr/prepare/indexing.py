@@ -1,204 +1,118 @@
-"""Write a manifest from the names of folders and files."""
+"""Make a corpus of a folder: list its recordings, split them, and write down what is inferred."""
 
 import os
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-
-from natsort import natsort_keygen
 
 from fsr.core.errors import FsrError
 from fsr.core.phrases import some_of
-from fsr.core.storage import folder_name, write_atomically
-from fsr.corpus import CorpusDescription, describe, open_source
 from fsr.corpus.description import DESCRIPTION
-from fsr.corpus.governing import find_description
+from fsr.corpus.discovery import find_description, read_description
 from fsr.corpus.rows import COLUMNS, MANIFEST
-from fsr.corpus.splits import Split
-from fsr.io.depth import FEATURE_SUFFIXES, READERS, STILL_SUFFIXES, suffix_of
-from fsr.io.folders import WILDCARD
-from fsr.io.htk.parameters import is_parameter_file
-from fsr.io.listing import frame_files, is_sidecar, is_system_file
-from fsr.io.series import prefer_depth
-from fsr.prepare.patterns import Fields, Pattern, label_of
-from fsr.prepare.probes import attempt, glance
-from fsr.text.labels import LabelReader, format_words, parse_word
-from fsr.text.letters import Letters
-from fsr.text.spreadsheet import write_csv
+from fsr.corpus.splits import Split, last_share
+from fsr.corpus.writing import write_description
+from fsr.io.landmarks.contest import read_contest_list
+from fsr.prepare.finding import IndexRow, find_recordings, rows_of
+from fsr.prepare.inference import infer
+from fsr.prepare.inference.findings import ASSUMED, Findings
+from fsr.prepare.patterns import Pattern
+from fsr.text.labels import format_words
+from fsr.text.letters import parse_label
+from fsr.text.spreadsheet import read_text, write_csv
 
-_NO_MATCH = "did not match a pattern"
-_ONE_FRAME = "matched as single frames; mark the frame's number with {frame}, or name their folder"
-_NOT_DEPTH = "matched but hold no depth frames, or not one series of them"
-_SAME_TAKE = "repeat a take that another file or folder holds"
+# The contest does not say. Its signers held phones upright.
+_CONTEST_FRAME_SIZE = (480, 640)
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
-    path: Path
-    split: Split
-    fields: Fields
-
-
-@dataclass(slots=True)
-class Index:
-    entries: list[Entry] = field(default_factory=list)
-    skipped: dict[str, list[Path]] = field(default_factory=dict)
-    """Folders and files that may hold depth but were left out, by reason."""
-
-    def skip(self, reason: str, path: Path) -> None:
-        self.skipped.setdefault(reason, []).append(path)
-
-    def explain(self, root: Path) -> Iterator[str]:
-        for reason, paths in self.skipped.items():
-            names = sorted(path.relative_to(root).as_posix() for path in paths)
-            yield f"{len(names):,} {reason}: {some_of(names)}"
-
-
-def find_recordings(root: Path, patterns: Sequence[Pattern]) -> Index:
-    """The recordings under `root` that the patterns match, each of which must match some."""
-    if not root.is_dir():
-        raise FsrError(f"{root} is not a folder. Give the folder that holds the recordings.")
-    index = Index()
-    _walk(root, 0, [(pattern, {}) for pattern in patterns], index)
-    index.entries = _one_per_take(index, describe(root))
-    for pattern in patterns:
-        if not any(entry.split == pattern.split for entry in index.entries):
-            seen = "".join(f" {line}." for line in index.explain(root))
-            raise FsrError(
-                f"--{pattern.split} {pattern.text!r} matches no recording under {root}.{seen} "
-                "Write the path from that folder on, such as 'train/{signer}/{label}/{take}'."
-            )
-    return index
-
-
-def _walk(folder: Path, depth: int, live: list[tuple[Pattern, Fields]], index: Index) -> None:
-    with os.scandir(folder) as listing:
-        children = [(c.name, c.is_dir()) for c in listing if not is_system_file(c.name)]
-    found: dict[str, Entry] = {}
-    for name, is_folder in children:
-        if not is_folder and not _may_be_recording(folder, name):
-            continue
-        deeper, is_matched = [], False
-        for pattern, fields in live:
-            is_last = depth + 1 == pattern.length
-            if is_folder:
-                match = pattern.match_folder(depth, name, fields)
-            else:
-                match = pattern.match_file(name, fields) if is_last else None
-            if match and not is_last:
-                deeper.append((pattern, match.fields))
-            elif match:
-                is_matched = True
-                if match.name not in found:
-                    found[match.name] = Entry(folder / match.name, pattern.split, match.fields)
-                _require_one_split(found[match.name], pattern.split)
-        if deeper:
-            _walk(folder / name, depth + 1, deeper, index)
-        elif not is_matched and (is_folder or not is_sidecar(str(folder / name))):
-            index.skip(_NO_MATCH, folder / name)
-    for entry in found.values():
-        _admit(entry, index)
-
-
-def _may_be_recording(folder: Path, name: str) -> bool:
-    suffix = suffix_of(name)
-    if suffix in READERS or suffix in FEATURE_SUFFIXES:
-        return name.lower() != MANIFEST
-    return suffix not in (".jpg", ".jpeg", ".bmp") and is_parameter_file(folder / name)
-
-
-def _require_one_split(entry: Entry, split: Split) -> None:
-    if entry.split != split:
-        raise FsrError(
-            f"{entry.path} matches both --{entry.split} and --{split}, which would leak it into "
-            "the results. Make the patterns differ, for example in a folder or a take's number."
-        )
-
-
-def _admit(entry: Entry, index: Index) -> None:
-    path = entry.path
-    if WILDCARD not in path.name and path.is_file():
-        if is_sidecar(str(path)):
-            return
-        if suffix_of(path.name) in STILL_SUFFIXES:
-            index.skip(_ONE_FRAME, path)
-            return
-    try:
-        frame_files(path)
-    except FsrError:
-        index.skip(_NOT_DEPTH, path)
+def index_folder(
+    root: Path,
+    patterns: Mapping[Split, str],
+    out: Path,
+    *,
+    test_share: float | None = None,
+    test_signers: Sequence[str] = (),
+    overwrite: bool = False,
+) -> tuple[Findings, list[str]]:
+    """Write `out/manifest.csv` and `out/corpus.toml`. Returns the inference, and remarks."""
+    if (out / MANIFEST).exists() and not overwrite:
+        raise FsrError(f"{out / MANIFEST} exists. Give --out another folder, or add --overwrite.")
+    if bool(test_share) + bool(test_signers) + ("test" in patterns) > 1:
+        raise FsrError("Give only one of --test, --test-share and --test-signers.")
+    governing = out / DESCRIPTION if (out / DESCRIPTION).exists() else find_description(root)
+    stated = read_description(governing.parent if governing else root)
+    assumed = {}
+    if patterns:
+        found = find_recordings(root, [Pattern(split, text) for split, text in patterns.items()])
+        rows, remarks = rows_of(found, root), [f"Left out: {line}" for line in found.explain(root)]
     else:
-        index.entries.append(entry)
-
-
-def _one_per_take(index: Index, description: CorpusDescription | None) -> list[Entry]:
-    """Drop the colour or infrared twin of a recording, by its name or else by its content."""
-    siblings: dict[tuple[Split, str | None, Letters], dict[str, Entry]] = {}
-    for entry in index.entries:
-        word = (entry.split, entry.fields.get("signer"), parse_word(label_of(entry.fields)))
-        siblings.setdefault(word, {})[str(entry.path)] = entry
-    takes: dict[tuple[object, ...], list[Entry]] = {}
-    for word, by_path in siblings.items():
-        for (path,) in prefer_depth([[path] for path in sorted(by_path)]):
-            entry = by_path.pop(path)
-            take = entry.fields.get("take", path)
-            takes.setdefault((word, entry.path.parent, take), []).append(entry)
-        for entry in by_path.values():
-            if not is_sidecar(frame_files(entry.path)[0]):
-                index.skip(_NOT_DEPTH, entry.path)
-    kept = []
-    for twins in takes.values():
-        if len(twins) > 1:
-            twins = [e for e in twins if _can_be_read(e.path, description)] or twins
-        kept.append(twins[0])
-        for twin in twins[1:]:
-            index.skip(_SAME_TAKE, twin.path)
-    return kept
-
-
-def _can_be_read(path: Path, description: CorpusDescription | None) -> bool:
-    return not isinstance(attempt(glance, open_source(path, description)), FsrError)
-
-
-def _labels(entries: list[Entry]) -> list[str]:
-    typed = [label_of(entry.fields) for entry in entries]
-    reader, words = LabelReader(typed), []
-    for entry, label in zip(entries, typed, strict=True):
-        try:
-            words.append(reader.read(label))
-        except FsrError as error:
-            raise FsrError(
-                f"{entry.path}: {error} In a name, - may stand for the space."
-            ) from error
-    return format_words(words)
-
-
-def write_manifest(index: Index, root: Path, out: Path, *, overwrite: bool) -> Path:
-    """Write `out/manifest.csv`, beside a copy of the `corpus.toml` that governs `root`."""
-    manifest = out / MANIFEST
-    if manifest.exists() and not overwrite:
-        raise FsrError(f"{manifest} exists. Give --out another folder, or add --overwrite.")
+        rows, remarks = _contest_rows(root)
+        assumed = {} if stated.camera.frame_size else {"camera.frame_size": _CONTEST_FRAME_SIZE}
+    held = _held_out(rows, test_share, test_signers)
+    rows = [row._replace(split="test") if row in held else row for row in rows]
+    rows.sort(key=lambda row: (row.split != "train", row.split))
+    paths, signers = [root / row.path for row in rows], [row.signer for row in rows]
+    findings = infer(paths, stated.updated(assumed), signers=signers)
+    findings.reasons |= dict.fromkeys(assumed, ASSUMED)
+    keys = {k: v for k, v in findings.description.stated().items() if k in findings.reasons}
     way = Path(os.path.relpath(root.resolve(), out.resolve()))
-    rows = [
-        (
-            (way / entry.path.relative_to(root)).as_posix(),
-            entry.fields.get("signer") or folder_name(root),
-            label,
-            entry.split,
-        )
-        for entry, label in zip(index.entries, _labels(index.entries), strict=True)
-    ]
-    natural = natsort_keygen()
-    rows.sort(key=lambda row: (row[3] != "train", row[3], natural(row[1]), natural(row[0])))
-    theirs = find_description(root)
+    labels = format_words([row.letters for row in rows])
+    lines = zip(
+        ((way / r.path).as_posix() for r in rows),
+        signers,
+        labels,
+        (r.split for r in rows),
+        strict=True,
+    )
     try:
-        if theirs and theirs != find_description(out) and not (out / DESCRIPTION).exists():
-            write_atomically(out / DESCRIPTION, theirs.read_bytes())
-        write_csv(manifest, COLUMNS, rows)
+        write_csv(out / MANIFEST, COLUMNS, lines)
+        text = read_text(governing) if governing else ""
+        write_description(out / DESCRIPTION, keys, findings.reasons, text)
     except UnicodeError as error:
         raise FsrError(f"Some names under {root} are not UTF-8. Rename them.") from error
     except OSError as error:
         raise FsrError(
-            f"{manifest} cannot be written: {error.strerror}. Give --out a folder of your own."
+            f"{out} cannot be written to: {error.strerror}. Give --out a folder of your own."
         ) from error
-    return manifest
+    return findings, remarks
+
+
+def _contest_rows(root: Path) -> tuple[list[IndexRow], list[str]]:
+    """The sequences of Google's fingerspelling contest whose files are at hand."""
+    listed = read_contest_list(root / "train.csv") if (root / "train.csv").is_file() else None
+    if listed is None:
+        raise FsrError("Give --train or --test a pattern, such as 'train/{signer}/{label}/{take}'.")
+    absent = {path for path in {row.path for row in listed} if not (root / path).is_file()}
+    rows = [
+        IndexRow(f"{row.path}#{row.sequence}", row.signer, letters, "train")
+        for row in listed
+        if row.path not in absent and (letters := parse_label("".join(row.phrase.split())))
+    ]
+    if not rows:
+        raise FsrError(
+            f"{root} holds none of the files that its train.csv lists. Unpack them there."
+        )
+    remarks = ["Labels leave out the spaces between a phrase's words."]
+    return rows, remarks + (
+        [f"Left out, being absent: {some_of(sorted(absent), 3)}"] if absent else []
+    )
+
+
+def _held_out(
+    rows: Sequence[IndexRow], share: float | None, signers: Sequence[str]
+) -> set[IndexRow]:
+    training = [row for row in rows if row.split == "train"]
+    known = list(dict.fromkeys(row.signer for row in training))
+    wanted = {signer.casefold() for signer in signers}
+    if unknown := wanted - {signer.casefold() for signer in known}:
+        raise FsrError(f"There is no signer {min(unknown)!r}. Choose from {some_of(known, 30)}.")
+    held = {row for row in training if row.signer.casefold() in wanted}
+    if share:
+        # Where labels are not repeated, as in phrases, each signer's recordings are the takes.
+        has_takes = 2 * len({(row.signer, row.letters) for row in training}) <= len(training)
+        takes: dict[object, list[IndexRow]] = {}
+        for row in training:
+            takes.setdefault((row.signer, row.letters if has_takes else ()), []).append(row)
+        held = {row for own in takes.values() for row in last_share(own, share)}
+    if (share or signers) and not 0 < len(held) < len(training):
+        raise FsrError("That leaves nothing to train on, or nothing to test. Hold out other takes.")
+    return held

@@ -7,16 +7,16 @@ import numpy as np
 from fsr.core.phrases import counted, some_of
 from fsr.corpus.records import Recording
 from fsr.evaluation.leaks import COPIED_SHARE, identical, overlapping
-from fsr.features.shelf import Track
-from fsr.prepare.probes import Glance, Survey
+from fsr.frontends.scans import FullScan, QuickScan, row_digests
+from fsr.models.examples import Values
 from fsr.prepare.problems import Problem, by_remedy, stop_on_error
 
 Pair = tuple[Recording, Recording]
 
 
-def suspects(glances: Mapping[Recording, Glance]) -> list[Recording]:
+def suspects(quick_scans: Mapping[Recording, QuickScan]) -> list[Recording]:
     """Recordings that share a file or their first frame with one of another split."""
-    marks = {r: [*seen.parts, *filter(None, [seen.opening])] for r, seen in glances.items()}
+    marks = {r: [*scan.parts, *filter(None, [scan.opening])] for r, scan in quick_scans.items()}
     splits: dict[Hashable, str] = {}
     shared = {
         m for r, its in marks.items() for m in its if splits.setdefault(m, r.split) != r.split
@@ -25,22 +25,18 @@ def suspects(glances: Mapping[Recording, Glance]) -> list[Recording]:
 
 
 def find_leaks(
-    glances: Mapping[Recording, Glance], surveys: Mapping[Recording, Survey]
+    quick_scans: Mapping[Recording, QuickScan], full_scans: Mapping[Recording, FullScan]
 ) -> list[Problem]:
-    """`surveys` must cover the `suspects`. Covering the rest finds excerpts of stacks too."""
-    hands = {recording: seen.hands for recording, seen in surveys.items()}
+    """`full_scans` must cover the `suspects`. Covering the rest finds excerpts of stacks too."""
+    hands = {recording: scan.hands for recording, scan in full_scans.items()}
     # The files give away a copy that is read as mirrored.
-    files = {r: glances[r].parts for r in surveys if glances[r].opening}
+    files = {r: quick_scans[r].parts for r in full_scans if quick_scans[r].opening}
     return _leaks(hands, identical(files, {r: r.split for r in files}))
 
 
-def require_no_copied_tracks(tracks: Mapping[Recording, Track]) -> None:
+def require_no_copies(features: Mapping[Recording, Values]) -> None:
     """Refuse the copies that only all frames reveal, such as a stack trimmed at its start."""
-    if not tracks:
-        return
-    width = next(iter(tracks.values())).shape[1]
-    weights = np.random.default_rng(0).integers(2**64, size=width, dtype=np.uint64)
-    marks = {r: np.asarray(track).view(np.uint32) @ weights for r, track in tracks.items()}
+    marks = {recording: row_digests(np.asarray(rows)) for recording, rows in features.items()}
     trained = {m for r, its in marks.items() if r.split == "train" for m in its.tolist()}
     if all(trained.isdisjoint(its.tolist()) for r, its in marks.items() if r.split != "train"):
         return
@@ -58,9 +54,9 @@ def _leaks(
         if shared >= COPIED_SHARE * shorter:
             copies.setdefault((one, other), f"share {shared} frames, nearly all of the shorter")
         elif (one, other) not in copies:
-            overlaps[other.path] = f"{other.path} with {one.path}"
+            overlaps[other.id] = f"{other.id} with {one.id}"
     problems = by_remedy(
-        f"{one.path} ({one.split}) and {other.path} ({other.split}) {found}, so it is in both "
+        f"{one.id} ({one.split}) and {other.id} ({other.split}) {found}, so it is in both "
         "splits and would leak into the results. Keep only one of them in the manifest."
         for (one, other), found in copies.items()
     )

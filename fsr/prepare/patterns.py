@@ -5,11 +5,14 @@ from dataclasses import dataclass
 
 from fsr.core.errors import FsrError
 from fsr.corpus.splits import Split
+from fsr.io import landmarks
 from fsr.io.depth import FEATURE_SUFFIXES, READERS, STILL_SUFFIXES, suffix_of
 from fsr.io.folders import WILDCARD
 from fsr.text.letters import compose
 
 Fields = dict[str, str]
+
+RECORDING_SUFFIXES = {*READERS, *FEATURE_SUFFIXES, *landmarks.SUFFIXES}
 
 _FIELDS = ("signer", "label", "first", "second", "take", "frame")
 _TOKEN = re.compile(r"\{[^{}]*\}|.")
@@ -41,7 +44,7 @@ class Pattern:
         self._require_valid(parts)
         self._expressions = [_translate(part) for part in parts]
         suffix = suffix_of(parts[-1])
-        self._suffix = suffix if suffix in READERS or suffix in FEATURE_SUFFIXES else ""
+        self._suffix = suffix if suffix in RECORDING_SUFFIXES else ""
         self._stem = _translate(parts[-1][: len(parts[-1]) - len(self._suffix)])
         self._numbered = re.compile(self._stem.pattern + _NUMBERING, re.IGNORECASE)
         self._ends_in_frame = WILDCARD in parts[-1] and "take" in self.fields

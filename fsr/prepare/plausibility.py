@@ -7,7 +7,8 @@ from statistics import median
 from fsr.core.phrases import counted, some_of
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.records import Recording, by_signer
-from fsr.prepare.probes import Glance, Survey
+from fsr.frontends import FrontEnd
+from fsr.frontends.scans import FullScan, QuickScan
 from fsr.prepare.problems import Problem
 
 _HAND_LENGTHS = (0.04, 0.55)
@@ -20,15 +21,12 @@ _UNIT_ADVICE = (
 )
 
 
-def check_kinds(glances: Mapping[Recording, Glance]) -> Iterator[Problem]:
+def check_widths(quick_scans: Mapping[Recording, QuickScan]) -> Iterator[Problem]:
     widths: dict[int | None, list[str]] = {}
-    for recording, seen in glances.items():
-        widths.setdefault(seen.width, []).append(recording.path)
+    for recording, scan in quick_scans.items():
+        widths.setdefault(scan.width, []).append(recording.id)
     if len(widths) > 1:
-        kinds = (
-            f"{f'{width} ready features a frame' if width else 'depth'} in {some_of(paths, 2)}"
-            for width, paths in widths.items()
-        )
+        kinds = (f"{n} ready features a frame in {some_of(ids, 2)}" for n, ids in widths.items())
         yield Problem(
             f"The corpus mixes kinds of recording: {'; '.join(kinds)}. One model cannot serve "
             "them all; keep one kind."
@@ -36,10 +34,10 @@ def check_kinds(glances: Mapping[Recording, Glance]) -> Iterator[Problem]:
 
 
 def check_distances(
-    glances: Mapping[Recording, Glance], description: CorpusDescription
+    quick_scans: Mapping[Recording, QuickScan], description: CorpusDescription
 ) -> Iterator[Problem]:
     nearest, furthest = description.camera.hand_distance
-    distances = {r: seen.distance for r, seen in glances.items() if seen.distance}
+    distances = {r: scan.distance for r, scan in quick_scans.items() if scan.distance}
     near = [r for r, distance in distances.items() if distance < nearest]
     far = [r for r, distance in distances.items() if distance > furthest]
     # The odd recording in which the nearest thing is a wall has no hand; its unit is fine.
@@ -53,7 +51,7 @@ def check_distances(
             cause = "The depth unit is" if is_error else "No hand is in view, or the unit is"
             yield Problem(
                 f"In {counted(len(odd), 'recording')} the hand would be {_length(distance)} from "
-                f"the camera: {some_of([r.path for r in odd], 3)}. "
+                f"the camera: {some_of([r.id for r in odd], 3)}. "
                 f"{cause} wrong. {_UNIT_ADVICE} If the distance is true, widen hand_distance = "
                 f"[{nearest}, {furthest}] there.{_layout_advice(description)}",
                 is_error,
@@ -61,11 +59,11 @@ def check_distances(
 
 
 def check_hand_sizes(
-    surveys: Mapping[Recording, Survey], description: CorpusDescription
+    full_scans: Mapping[Recording, FullScan], description: CorpusDescription
 ) -> Iterator[Problem]:
     """Judged by signer, since a few recordings of each are enough."""
-    for signer, recordings in by_signer(surveys).items():
-        lengths = [length for r in recordings if (length := surveys[r].hand_length)]
+    for signer, recordings in by_signer(full_scans).items():
+        lengths = [length for r in recordings if (length := full_scans[r].hand_length)]
         if not lengths:
             found = "No hand is found"
         elif not _HAND_LENGTHS[0] <= median(lengths) <= _HAND_LENGTHS[1]:
@@ -73,27 +71,38 @@ def check_hand_sizes(
         else:
             continue
         yield Problem(
-            f"{found} in the recordings of signer {signer}, such as {recordings[0].path}. Look at "
+            f"{found} in the recordings of signer {signer}, such as {recordings[0].id}. Look at "
             "one with `fsr inspect`, and check depth_unit, focal_length and segmented in "
             f"corpus.toml.{_layout_advice(description)}"
         )
 
 
-def check_frames(surveys: Mapping[Recording, Survey]) -> Iterator[Problem]:
-    if empty := [recording.path for recording, seen in surveys.items() if not seen.hands]:
+def check_frames(
+    full_scans: Mapping[Recording, FullScan], front_end: FrontEnd
+) -> Iterator[Problem]:
+    if empty := [recording.id for recording, scan in full_scans.items() if not scan.hands]:
         yield Problem(
             f"No hand is found in any frame of {counted(len(empty), 'recording')}: "
             f"{some_of(empty)}. Look with `fsr inspect`; record again, or remove from the manifest."
         )
-    gaps = {r.path: seen.frames - len(seen.hands) for r, seen in surveys.items() if seen.hands}
+    gaps = {r.id: scan.frames - len(scan.hands) for r, scan in full_scans.items() if scan.hands}
     worst = sorted((path for path in gaps if gaps[path]), key=gaps.__getitem__, reverse=True)
     if worst:
+        fate = (
+            "bridged within a recording, and skipped at its ends"
+            if front_end.bridges_gaps
+            else "skipped"
+        )
         yield Problem(
-            f"{counted(sum(gaps.values()), 'frame')} without a hand will be skipped, in "
+            f"{counted(sum(gaps.values()), 'frame')} without a hand will be {fate}, in "
             f"{some_of([f'{path} ({gaps[path]})' for path in worst])}.",
             is_error=False,
         )
-    if stills := [recording.path for recording, seen in surveys.items() if seen.frames == 1]:
+    if stills := [
+        recording.id
+        for recording, scan in full_scans.items()
+        if scan.frames == 1 and scan.hand_length
+    ]:
         yield Problem(
             f"There is only one frame in {counted(len(stills), 'recording')}: {some_of(stills)}. "
             "List the folder of the frames, not each frame.",

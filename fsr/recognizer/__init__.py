@@ -1,17 +1,5 @@
-"""Recipes, and the recogniser that they train."""
+"""The Python API for training and recognition, with streams."""
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from fsr.recognizer.recognizer import Recognizer
+from fsr.recognizer.recognizer import Recognizer
 
 __all__ = ["Recognizer"]
-
-
-def __getattr__(name: str) -> object:
-    # Loaded on demand, so that reading settings does not wait for numba and OpenCV.
-    if name == "Recognizer":
-        from fsr.recognizer.recognizer import Recognizer
-
-        return Recognizer
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

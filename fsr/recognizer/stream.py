@@ -2,23 +2,19 @@
 
 from bisect import bisect_right
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from fsr.core.arrays import Floats
-from fsr.core.errors import FsrError
-from fsr.corpus.camera import Camera
-from fsr.corpus.depth.units import infer_unit
-from fsr.hand.cloud import HandCloud
+from fsr.features.tracks import HandFrame
+from fsr.frontends.base import resampled_counts
 from fsr.hand.endpointing import STILL
-from fsr.hand.tracker import HandTracker
-from fsr.hmm.beam import Search
-from fsr.models.reader import WordReader
-from fsr.models.recipe import Transform
+from fsr.models.recipe import Reader
 from fsr.models.words import Word
-from fsr.recognizer.inputs import Inputs
-from fsr.recognizer.pace import repeats
+from fsr.recognizer.inputs import ModelInput
 from fsr.text.letters import format_label
 
 # Frames over which the hand's speed is measured.
@@ -31,11 +27,7 @@ _LEAVING_HEIGHT = 0.15
 _LONGEST_ABSENCE = 0.3
 _LONGEST_WORD = 60.0
 _LAST_LETTER = 0.35
-# After a pause: the log odds by which a new letter must beat the one that was held.
-_NEW_LETTER_ODDS = 0.8
-# ... and by which it may trail the likeliest state of any transition.
-_FORMED_ODDS = 0.1
-# Frames of showing it, after which a word starts even though the hand drifts.
+# After a pause: frames of a new letter, after which a word starts even though the hand drifts.
 _FORMED_FRAMES = 6
 
 
@@ -50,11 +42,10 @@ class Update:
 class _Spelling:
     """A word in progress."""
 
-    def __init__(self, reader: WordReader, height: float, follows_pause: bool) -> None:
-        self.search = Search(reader.decoder)
+    def __init__(self, reader: Reader, height: float, follows_pause: bool) -> None:
+        self.search = reader.begin()
         self.height = height
         self.follows_pause = follows_pause
-        self.densities: list[Floats] = []
         self.frames: list[int] = []
         self.areas: list[int] = []
         self.length = 0
@@ -62,14 +53,12 @@ class _Spelling:
         self.letters: tuple[str, ...] = ()
         self.changed_at = 0
 
-    def add(self, densities: Floats, frame: int, area: int, is_falling: bool) -> None:
-        self.search.advance(densities)
-        self.densities.append(densities)
+    def add(self, row: Floats, frame: int, area: int, is_falling: bool) -> None:
+        letters = self.search.advance(row)
         self.frames.append(frame)
         self.areas.append(area)
         if not is_falling:
             self.length = len(self.frames)
-        letters = self.search.partial().letters
         if len(letters) != len(self.letters):
             self.changed_at = frame
         self.letters = letters
@@ -82,28 +71,13 @@ class Stream:
     letter for `pause` seconds.
     """
 
-    def __init__(
-        self,
-        reader: WordReader,
-        inputs: Inputs,
-        transform: Transform,
-        camera: Camera,
-        *,
-        segmented: bool,
-        mirrored: bool,
-        trained_fps: float,
-        pause: float,
-        n_best: int,
-    ) -> None:
-        self._reader, self._inputs, self._transform = reader, inputs, transform
-        self._tracker = HandTracker(camera, inputs.extractor.hand, segmented)
-        self._mirrored = mirrored
-        self._fps, self._trained_fps = camera.fps, trained_fps
+    def __init__(self, reader: Reader, way_in: ModelInput, *, pause: float, n_best: int) -> None:
+        self._reader, self._way_in = reader, way_in
+        way_in.require_suitable()
+        self._follower = way_in.front_end.follow(way_in.description)
+        self._fps = way_in.description.camera.build().fps
         self._pause, self._n_best = pause, n_best
-        models = reader.decoder.models
-        self._gaussians = models.gaussians
-        self._final_letters = np.array([unit[-1] for unit in models.units])
-        self._features: deque[Floats] = deque(maxlen=transform.context + 1)
+        self._last_hand: HandFrame | None = None
         self._places: deque[Floats] = deque(maxlen=_SPEED_FRAMES + 1)
         self._frame = self._last_seen = -1
         self._spelling: _Spelling | None = None
@@ -111,56 +85,54 @@ class Stream:
         self._formed_frames = 0
         self._last_height = -np.inf
 
-    def push(self, depth: Floats) -> Update:
-        """Take the next (rows, columns) frame: depth in metres, with 0 or NaN where missing."""
-        if depth.ndim != 2 or depth.dtype.kind != "f" or infer_unit(depth[::8, ::8]) != 1:
-            raise FsrError(
-                f"A frame must be a 2D array of metres. This one is {depth.dtype}, of shape "
-                f"{depth.shape}, and reaches {np.nanmax(depth, initial=0):g}. "
-                "Multiply raw depth by its unit, as in depth * 0.001 for millimetres."
-            )
-        depth = np.fmax(depth[:, ::-1] if self._mirrored else depth, 0, dtype=np.float32)
-        return self.push_cloud(self._tracker.cloud(depth))
+    def push(self, frame: Any) -> Update:
+        """Take the next frame: (rows, columns) depth in metres, with 0 or NaN where it is missing;
+        or, for a model of landmarks, (21, 3) points, with None for no hand.
+        """
+        return self.push_hand(self._follower(frame))
 
-    def push_cloud(self, cloud: HandCloud | None) -> Update:
-        """Like `push`, for a hand that is already segmented; None if the frame shows none."""
-        self._frame += 1
-        word = None
-        if cloud is not None:
-            self._last_seen = self._frame
-            word = self._see(cloud)
-        elif self._seconds_since(self._last_seen) > _LONGEST_ABSENCE:
+    def push_hand(self, hand: HandFrame | None) -> Update:
+        """Like `push`, for a frame that has been through the front end."""
+        now, word = self._frame + 1, None
+        if hand:
+            for self._frame, seen in self._with_gap_bridged(hand, now):  # noqa: B020
+                word = self._see(seen) or word
+            self._last_hand, self._last_seen = hand, now
+        self._frame = now
+        if self._seconds_since(self._last_seen) > _LONGEST_ABSENCE:
             word = self.finish()
         return Update(format_label(self._spelling.letters) if self._spelling else "", word)
 
     def finish(self) -> Word | None:
         """End the word in progress, as at the end of the recording."""
-        self._features.clear()
         self._places.clear()
-        self._held = None
+        self._held = self._last_hand = None
         return self._end_word()
 
-    def _see(self, cloud: HandCloud) -> Word | None:
-        place = cloud.points.mean(axis=0)
-        self._places.append(place)
+    def _with_gap_bridged(self, hand: HandFrame, now: int) -> Iterator[tuple[int, HandFrame]]:
+        if (last := self._last_hand) and self._way_in.front_end.bridges_gaps:
+            for frame in range(self._last_seen + 1, now):
+                share = (frame - self._last_seen) / (now - self._last_seen)
+                features = last.features + share * (hand.features - last.features)
+                position = last.position + share * (hand.position - last.position)
+                yield frame, HandFrame(features, position)
+        yield now, hand
+
+    def _see(self, hand: HandFrame) -> Word | None:
+        self._places.append(hand.position)
         if len(self._places) <= _SPEED_FRAMES:
             return None
-        velocity = (place - self._places[0]) * self._fps / _SPEED_FRAMES
-        features, word = self._inputs.extractor.describe(cloud), None
-        for _ in range(repeats(self._frame, self._fps, self._trained_fps)):
-            if self._spelling is None:  # A word opens at rest, as a training recording does.
-                self._features.clear()
-            self._features.append(features)
-            values = self._transform(np.array(self._features))[-1:]
-            densities = self._reader.decoder.tiles.log_densities(values)[0]
-            word = self._step(densities, float(place[1]), velocity, len(cloud.points)) or word
+        velocity = (hand.position - self._places[0]) * self._fps / _SPEED_FRAMES
+        row, word = self._way_in.select(hand.features), None
+        for _ in range(resampled_counts(np.array(self._frame), self._fps, self._way_in.card.fps)):
+            word = self._step(row, float(hand.position[1]), velocity, hand.area) or word
         return word
 
-    def _step(self, densities: Floats, height: float, velocity: Floats, area: int) -> Word | None:
+    def _step(self, row: Floats, height: float, velocity: np.ndarray, area: int) -> Word | None:
         if self._spelling is None:
             if self._held and abs(height - self._last_height) > _LEAVING_HEIGHT:
                 self._held = None
-            if not self._starts_word(densities, velocity):
+            if not self._starts_word(row, velocity):
                 return None
             self._spelling = _Spelling(self._reader, height, self._held is not None)
             self._held = None
@@ -168,7 +140,7 @@ class Stream:
         if height > spelling.height + _LEAVING_HEIGHT and len(spelling.letters) <= 2:
             self._spelling = None  # That was the hand at rest, before it was raised.
             return None
-        spelling.add(densities, self._frame, area, is_falling=velocity[1] < -STILL)
+        spelling.add(row, self._frame, area, is_falling=velocity[1] < -STILL)
         has_paused = self._seconds_since(spelling.changed_at) > self._pause
         if has_paused and (len(spelling.letters) > 1 or spelling.follows_pause):
             self._held = spelling.letters[-1]
@@ -184,30 +156,23 @@ class Stream:
             return None
         return self._end_word()
 
-    def _starts_word(self, densities: Floats, velocity: Floats) -> bool:
+    def _starts_word(self, row: Floats, velocity: np.ndarray) -> bool:
         if self._held is None:
             return bool(-_FALLING < velocity[1] < STILL)
-        odds = self._reader.acoustic_scale * densities[self._gaussians]
-        finals = odds[:, -1]
-        is_formed = finals.max() > odds.max() - _FORMED_ODDS
-        is_new = finals.max() > finals[self._final_letters == self._held].max() + _NEW_LETTER_ODDS
-        self._formed_frames = self._formed_frames + 1 if is_formed and is_new else 0
+        is_new = self._reader.shows_new_letter(row, self._held)
+        self._formed_frames = self._formed_frames + 1 if is_new else 0
         return self._formed_frames >= (1 if np.linalg.norm(velocity) < STILL else _FORMED_FRAMES)
 
     def _end_word(self) -> Word | None:
         spelling, self._spelling = self._spelling, None
         if spelling is None or not spelling.length:
             return None
-        densities = np.array(spelling.densities[: spelling.length])
-        frames = np.array(spelling.frames[: spelling.length], np.int32)
-        word = self._reader.read(
-            spelling.search.trellis, densities, frames, self._fps, self._n_best
-        )
+        word = spelling.search.read(spelling.frames[: spelling.length], self._fps, self._n_best)
         was_lowered = spelling.height < self._last_height - _LEAVING_HEIGHT
         if not word.letters or (was_lowered and len(spelling.letters) <= 2):
             return None
         if self._last_height == -np.inf:  # The first word shows whether the camera is right.
-            self._inputs.require_familiar_size(spelling.areas)
+            self._way_in.require_familiar_size(spelling.areas)
         self._last_height = spelling.height
         return word
 

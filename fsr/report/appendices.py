@@ -1,14 +1,13 @@
 """Beside a main table: details, hypotheses, paired tests, hard cases, published values."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from fsr.core.phrases import some_of
 from fsr.evaluation.predictions import Contrast, Metric, Predictions
 from fsr.evaluation.published import Published
-from fsr.experiments.hard_cases import HardCases
-from fsr.experiments.tables import listed
+from fsr.evaluation.results import HardCases
 from fsr.report.folder import ResultsFolder
 from fsr.report.tables import Cell, Row, Table, write_latex, write_values
 from fsr.text.letters import format_label
@@ -18,23 +17,28 @@ INTERVALS = "Brackets hold 95% intervals."
 WHISKERS = "Whiskers are 95% intervals."
 
 
-def details_of(sheet: Predictions, metric: Metric) -> dict[str, Cell]:
+def details_of(predictions: Predictions, metric: Metric) -> dict[str, Cell]:
     """A cell's rate, then both metrics, with their intervals and the counts behind them."""
-    shown, letters, words = map(sheet.rate, (metric, Metric.LETTERS, Metric.WORDS))
-    wrong = tuple(answer for answer in sheet if answer.hypothesis != answer.reference)
+    shown, letters, words = map(predictions.rate, (metric, Metric.LETTERS, Metric.WORDS))
+    wrong = tuple(
+        prediction for prediction in predictions if prediction.hypothesis != prediction.reference
+    )
     edits = Predictions(wrong).confusions(Metric.LETTERS)
+    count = sum(len(prediction.reference) for prediction in predictions)
+    errors = edits.substitutions + edits.insertions + edits.deletions
     return {
         "metric": metric.value,
         **{"rate": shown.value, "low": shown.low, "high": shown.high},
         **{"letter_rate": letters.value, "letter_low": letters.low, "letter_high": letters.high},
         **{"word_accuracy": words.value, "word_low": words.low, "word_high": words.high},
-        "recordings": len(sheet),
-        "words_right": len(sheet) - len(wrong),
-        "letters": sum(len(answer.reference) for answer in sheet),
+        "recordings": len(predictions),
+        "words_right": len(predictions) - len(wrong),
+        "letters": count,
         "substitutions": edits.substitutions,
         "insertions": edits.insertions,
         "deletions": edits.deletions,
-        "undecodable": sum(not answer.hypothesis for answer in sheet),
+        "undecodable": sum(not prediction.hypothesis for prediction in predictions),
+        "letter_accuracy": 100 * (1 - errors / count),
     }
 
 
@@ -45,11 +49,11 @@ def write_rows(rows: Sequence[Mapping[str, Cell]], name: str, folder: ResultsFol
     write_values(folder.path / f"{name}.csv", ["corpus", *header], values)
 
 
-def write_hypotheses(sheets: Mapping[str, Predictions], path: Path) -> None:
+def write_hypotheses(systems: Mapping[str, Predictions], path: Path) -> None:
     rows = (
         (one.id, one.signer, system, format_label(one.reference), format_label(one.hypothesis))
-        for system, sheet in sheets.items()
-        for one in sheet
+        for system, predictions in systems.items()
+        for one in predictions
     )
     write_csv(path, ["path", "signer", "system", "reference", "hypothesis"], rows)
 
@@ -111,7 +115,7 @@ def published_table(published: Published, first: str, *, system_rows: bool = Fal
 def hard_case_tables(cases: HardCases, only: Collection[str] | None = None) -> list[Table]:
     """One table, or none if all went the plain way. Systems with equal counts share a row."""
     systems_of: dict[tuple[str, str], list[str]] = {}
-    shown = {name: tally for name, tally in cases.by_system.items() if not only or name in only}
+    shown = {name: cases.tally(name) for name in cases.by_system if not only or name in only}
     for system, tally in shown.items():
         for case in sorted({case for case, _ in tally}):
             counts = sorted((signer, n) for (what, signer), n in tally.items() if what == case)
@@ -124,14 +128,19 @@ def hard_case_tables(cases: HardCases, only: Collection[str] | None = None) -> l
     return [Table("Hard cases, by signer.", ["Systems", "Count", "Case"], rows)] if rows else []
 
 
-def warning_notes(cases: HardCases, sheets: Iterable[Predictions]) -> list[str]:
+def warning_notes(cases: HardCases, systems: Iterable[Predictions]) -> list[str]:
     """What a reader of the main table has to know."""
     notes = []
-    empty = {answer.id for sheet in sheets for answer in sheet if not answer.hypothesis}
+    empty = {
+        prediction.id
+        for predictions in systems
+        for prediction in predictions
+        if not prediction.hypothesis
+    }
     if empty:
         notes.append(f"Samples with no answer from some system, scored as wrong: {len(empty)}.")
     if cases.unspellable:
-        words = listed([format_label(word) for word in cases.unspellable])
+        words = some_of([format_label(word) for word in cases.unspellable], 8)
         notes.append(f"Words that need an untrained transition and cannot be recognised: {words}.")
     return notes
 
@@ -139,11 +148,11 @@ def warning_notes(cases: HardCases, sheets: Iterable[Predictions]) -> list[str]:
 def findings(cases: HardCases) -> dict[str, Any]:
     """For the JSON record."""
     return {
-        "left_out": [asdict(recording) for recording in cases.left_out],
+        "left_out": [{"path": c.id, "signer": c.signer, "reason": c.what} for c in cases.left_out],
         "unspellable": [format_label(word) for word in cases.unspellable],
         "hard_cases": [
             {"system": system, "case": case, "signer": signer, "count": count}
-            for system, tally in cases.by_system.items()
-            for (case, signer), count in tally.items()
+            for system in cases.by_system
+            for (case, signer), count in cases.tally(system).items()
         ],
     }

@@ -1,24 +1,25 @@
 """The folder that results go to, and the guard that keeps other results in it safe."""
 
 import json
+import logging
 import os
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from fsr.core.errors import FsrError
+from fsr.core.phrases import shown_name
 from fsr.core.storage import write_atomically
-from fsr.corpus.records import shown_name
 from fsr.report.names import one_line
 
 FORMAT_VERSION = 1
 
 _PARTS = ("", "-details", "-hypotheses", "-tests", "-extras", "-confusions")
 _KINDS = ("json", "csv", "md", "tex", "pdf", "png", "html")
-_CHOICES = ("settings", "lexicon", "engine")
+_CHOICES = ("settings", "lexicon", "engine", "reading", "versions")
 
 
 def prepare_folder(path: Path) -> None:
@@ -48,34 +49,20 @@ class ResultsFolder:
 
     @property
     def source_note(self) -> str:
-        return f"Corpus: {self.corpus}."
+        return f"Corpus: {self.corpus}. {self.provenance.get('remark', '')}".strip()
 
-    def claim(self, names: Iterable[str]) -> None:
-        """Fail now, before the slow work, if these results could not or must not be written."""
-        prepare_folder(self.path)
-        if not self.overwrite:
-            for name in names:
-                self._protect(name)
+    def claim(self, names: Collection[str]) -> Self:
+        """Fail now, before the slow work, if these results could not or must not be written.
 
-    def keep_earlier(self, names: Iterable[str]) -> list[Path]:
-        """Copy aside results that were made with other choices. Returns the folders of the copies.
-
-        Trying out settings should neither need --overwrite nor cost the results of the last try.
+        Those of other choices are copied aside, so that trying out settings loses nothing.
         """
-        if self.overwrite:
-            return []
-        kept = set()
-        for name in names:
-            record = self._read_record(name)
-            theirs, ours = ([run.get(key) for key in _CHOICES] for run in (record, self.provenance))
-            if record and theirs != ours:
-                run = json.dumps([record["corpus"], theirs], sort_keys=True)
-                aside = self.path / "earlier" / sha256(run.encode()).hexdigest()[:8]
-                aside.mkdir(parents=True, exist_ok=True)
-                kept.add(aside)
-                for file in self._files(name):
-                    shutil.copy2(file, aside)
-        return sorted(kept)
+        prepare_folder(self.path)
+        for name in () if self.overwrite else names:
+            self._protect(name)
+        kept = {self._keep_aside(name) for name in names if not self.overwrite}
+        for aside in sorted(filter(None, kept)):
+            logging.getLogger(__name__).warning("note: The earlier results are kept in %s.", aside)
+        return self
 
     def write_record(self, name: str, findings: Mapping[str, Any]) -> None:
         """Call this first, so that an interrupted run still recognises its own files."""
@@ -90,6 +77,20 @@ class ResultsFolder:
         same = all(record.get(key) == value for key, value in self.provenance.items())
         return record if same else {}
 
+    def _keep_aside(self, name: str) -> Path | None:
+        record = self._read_record(name)
+        theirs, ours = ([run.get(key) for key in _CHOICES] for run in (record, self.provenance))
+        if not record or theirs == ours:
+            return None
+        run = json.dumps([record["corpus"], theirs], sort_keys=True)
+        aside = self.path / "earlier" / sha256(run.encode()).hexdigest()[:8]
+        aside.mkdir(parents=True, exist_ok=True)
+        for file in self._files(name):
+            shutil.copy2(file, aside)
+        if (pictures := self.path / f"{name}-mistakes").is_dir():
+            shutil.copytree(pictures, aside / pictures.name, dirs_exist_ok=True)
+        return aside
+
     def _files(self, name: str) -> Iterator[Path]:
         paths = (self.path / f"{name}{part}.{kind}" for part in _PARTS for kind in _KINDS)
         return filter(Path.exists, paths)
@@ -98,7 +99,8 @@ class ResultsFolder:
         existing = next(self._files(name), None)
         if existing is None:
             return
-        ours, theirs = self.provenance["corpus"], self._read_record(name).get("corpus")
+        record = self._read_record(name)
+        ours, theirs = self.provenance["corpus"], record.get("corpus")
         if theirs is None:
             found = f"{existing} exists, and nothing says which corpus it came from."
         elif theirs["fingerprint"] == ours["fingerprint"]:
@@ -107,6 +109,10 @@ class ResultsFolder:
             theirs["synthetic"] and ours["synthetic"] and theirs["recordings"] < ours["recordings"]
         ):
             return  # The whole synthetic corpus may follow a quick try.
+        elif "reading" in self.provenance.keys() - record.keys() and theirs == ours | {
+            "fingerprint": theirs["fingerprint"]
+        }:
+            return  # Up to 0.2.0, fingerprints were made otherwise. Such results are kept aside.
         elif theirs["name"] == ours["name"]:
             found = f"{existing} holds results from other recordings named {theirs['name']!r}."
         else:

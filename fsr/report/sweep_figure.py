@@ -1,4 +1,4 @@
-"""The search over state counts as a figure: a panel a network, under a strip of the choices."""
+"""The search over state counts as a figure: two panels, each under a strip of the choices."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,8 +6,8 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from fsr.experiments.study import Network
-from fsr.experiments.sweep import STATE_COUNTS, Curve, Sweep
+from fsr.evaluation.results import Vocabulary
+from fsr.evaluation.sweep import STATE_COUNTS, Curve, Sweep
 from fsr.report.appendices import WHISKERS
 from fsr.report.folder import ResultsFolder
 from fsr.report.style import FAINT, INK, ONE_COLUMN, SERIES, TWO_COLUMNS, Picture, figure
@@ -17,7 +17,7 @@ _FAIRLY: dict[str, Any] = {"marker": "o", "ms": 7, "mew": 1, "mfc": "none", "ls"
 
 
 def draw_sweep(sweep: Sweep, folder: ResultsFolder) -> Picture:
-    stem, width = folder.path / sweep.name, folder.figure_width or TWO_COLUMNS
+    stem, width = folder.path / sweep.name.stem, folder.figure_width or TWO_COLUMNS
     narrow = width == ONE_COLUMN
     caption = "Mean test rate by number of states, and the numbers chosen."
     note = f"{caption} {WHISKERS} {folder.source_note}"
@@ -26,12 +26,12 @@ def draw_sweep(sweep: Sweep, folder: ResultsFolder) -> Picture:
             grid = canvas.subplots(4, height_ratios=[1, 4.4] * 2).reshape(2, 2)
         else:
             grid = canvas.subplots(2, 2, height_ratios=[1, 4.4]).T
-        for (strip, plot), network in zip(grid, Network, strict=True):
-            curves = [curve for curve in sweep.curves if curve.network is network]
+        for (strip, plot), vocabulary in zip(grid, Vocabulary, strict=True):
+            curves = [curve for curve in sweep.curves if curve.vocabulary is vocabulary]
             _plot_rates(curves, plot)
             _mark_choices(curves, strip)
             strip.set_xlim(plot.get_xlim())
-            strip.set_title(network.phrase.capitalize(), loc="left")
+            strip.set_title(vocabulary.phrase.capitalize(), loc="left")
         handles = grid[0, 1].get_legend_handles_labels()[0]
         handles.append(Line2D([], [], c=INK, label="chosen on test", **_ON_TEST))
         if (first := sweep.curves[0]).chosen_fairly:
@@ -42,10 +42,10 @@ def draw_sweep(sweep: Sweep, folder: ResultsFolder) -> Picture:
 
 
 def _plot_rates(curves: Sequence[Curve], axes: Axes) -> None:
-    metric = curves[0].network.metric
+    metric = curves[0].vocabulary.metric
     for curve, look, shift in zip(curves, SERIES, (-0.16, 0, 0.16), strict=False):
         counts = [states + shift for states in curve.test]
-        rates = [sheet.rate(metric) for sheet in curve.test.values()]
+        rates = [predictions.rate(metric) for predictions in curve.test.values()]
         values, lows, highs = zip(*((r.value, r.low, r.high) for r in rates), strict=True)
         axes.vlines(counts, lows, highs, color=look.colour, alpha=0.6, linewidth=0.6)
         line: dict[str, Any] = {"marker": look.marker, "ls": look.line, "ms": 3.2, "mew": 0.25}

@@ -1,7 +1,7 @@
 """Write the times of a frame and of a sequence."""
 
 from fsr.evaluation import published
-from fsr.experiments.timing import Timing
+from fsr.evaluation.results import Timing
 from fsr.report.folder import ResultsFolder
 from fsr.report.page import Section
 from fsr.report.tables import Row, Table, write_table
@@ -10,10 +10,12 @@ _A_FRAME = "Hand and features of a frame"
 
 
 def write_timing(timing: Timing, folder: ResultsFolder) -> Section:
-    folder.write_record(timing.name, {"frames": timing.frames, "sequences": timing.sequences})
+    folder.write_record(timing.name.stem, {"frames": timing.frames, "sequences": timing.sequences})
     rows: list[Row] = [[_A_FRAME, None, timing.a_frame]]
-    for network, times in timing.a_sequence.items():
-        rows += [[f"A sequence, {network.phrase}", system, time] for system, time in times.items()]
+    for vocabulary, times in timing.a_sequence.items():
+        rows += [
+            [f"A sequence, {vocabulary.phrase}", system, time] for system, time in times.items()
+        ]
     frames = (
         f"Means over {timing.frames} frames already in memory."
         if timing.frames
@@ -36,6 +38,10 @@ def write_timing(timing: Timing, folder: ResultsFolder) -> Section:
     )
     header = ["work", "system", "milliseconds"]
     write_table(
-        table, folder.path / timing.name, csv_header=header, appendix=[theirs], corpus=folder.corpus
+        table,
+        folder.path / timing.name.stem,
+        csv_header=header,
+        appendix=[theirs],
+        corpus=folder.corpus,
     )
-    return Section("Timing", [table, theirs])
+    return Section(timing.name.title, [table, theirs])

@@ -27,11 +27,16 @@ _LEFT_ARM = [
 STILL_BODY = np.array(_HEAD + _SHOULDERS + _TRUNK + _LEFT_ARM) / 1000
 
 
-def right_arm(hand: Hand, poses: Doubles) -> Doubles:
-    """(poses, limbs, 2, 4): the hand, the forearm and the upper arm."""
+def hand_placement(poses: Doubles) -> tuple[Doubles, Doubles]:
+    """The (poses, 3, 3) turns from the hand's axes to the camera's, and the wrist's places."""
     inwards, forwards, sideways = poses[:, TURN].T
     turn = rotation(2, sideways) @ rotation(0, -forwards) @ rotation(1, inwards)
-    wrist = _USUAL_WRIST + poses[:, WRIST]
+    return turn, _USUAL_WRIST + poses[:, WRIST]
+
+
+def right_arm(hand: Hand, poses: Doubles) -> Doubles:
+    """(poses, limbs, 2, 4): the hand, the forearm and the upper arm."""
+    turn, wrist = hand_placement(poses)
     flesh = hand.flesh(poses)
     centres = flesh[..., :3].reshape(len(poses), -1, 3) @ turn.transpose(0, 2, 1) + wrist[:, None]
     flesh[..., :3] = centres.reshape(flesh[..., :3].shape)

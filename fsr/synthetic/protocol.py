@@ -1,8 +1,9 @@
 """Who records what: the paper's protocol (Section 3.1), and a `dev` split that it lacks."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations, product
+from typing import cast
 
 from fsr.corpus.records import Corpus, Recording
 from fsr.corpus.splits import Split
@@ -28,10 +29,11 @@ _FULL = _Extent("synthetic", "".join(LETTERS), {"train": 5, "test": 10, "dev": 4
 _QUICK = _Extent("synthetic (quick)", "ALNOPS", {"train": 3, "test": 3, "dev": 2})
 
 
-def synthetic_corpus(quick: bool = False, seed: int = 0) -> Corpus:
+def synthetic_corpus(quick: bool = False, seed: int = 0, *, landmarks: bool = False) -> Corpus:
     """The synthetic corpus or, if `quick`, its first takes of six letters and their words.
 
-    Another `seed` gives the signers other hands, habits and takes.
+    Another `seed` gives the signers other hands, habits and takes. With `landmarks`, a hand
+    tracker takes the depth sensor's place.
     """
     extent = _QUICK if quick else _FULL
     transitions = ["".join(pair) for pair in permutations(extent.letters, 2)]
@@ -41,6 +43,12 @@ def synthetic_corpus(quick: bool = False, seed: int = 0) -> Corpus:
         *_recordings("dev", _DEV_SIGNERS, _DEV_WORDS.split(), extent, seed),
     )
     name = f"{extent.name}, seed {seed}" if seed else extent.name
+    if landmarks:
+        name = name.replace("synthetic", "synthetic landmarks")
+        recordings = tuple(
+            replace(one, id=f"{one.id}.npy", source=cast(SpelledWord, one.source).as_landmarks())
+            for one in recordings
+        )
     return Corpus(name, recordings, synthetic=True)
 
 

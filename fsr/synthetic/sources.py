@@ -6,18 +6,17 @@ from dataclasses import dataclass
 
 from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
-from fsr.corpus.camera import KINECT2
-from fsr.corpus.sources import DepthSource
+from fsr.corpus.description import CameraDescription, CorpusDescription
+from fsr.corpus.sources import DepthSource, LandmarkSource
 from fsr.synthetic.alphabet import LETTERS
 from fsr.synthetic.body import right_arm
+from fsr.synthetic.landmarks import FRAME_SIZE, track_hand
 from fsr.synthetic.motion import Performance, perform_session, perform_word
 from fsr.synthetic.signers import STYLES, draw_signer, random_stream
 from fsr.text.letters import Letters, format_label, parse_label
 
-SIMULATOR_VERSION = 4
-"""Part of every fingerprint. Raise it whenever frames change, or cached features go stale."""
-
 _FRAMES_POSED_AT_ONCE = 256
+_KINECT2 = CameraDescription(preset="kinect2", frame_size=(512, 424), fps=30)
 
 
 @dataclass(frozen=True)
@@ -25,9 +24,7 @@ class _Rendered(DepthSource):
     signer: str
     seed: int
 
-    camera = KINECT2
-    fps = KINECT2.fps
-    segmented = False
+    description = CorpusDescription(input="depth", segmented=False, camera=_KINECT2)
 
     def __post_init__(self) -> None:
         if self.signer not in STYLES:
@@ -44,7 +41,7 @@ class _Rendered(DepthSource):
     def _identity(self) -> str: ...
 
     def fingerprint(self) -> str:
-        return f"synthetic-{SIMULATOR_VERSION}/{self._identity}"
+        return f"synthetic/{self._identity}"
 
     def frames(self) -> Iterator[Floats]:
         from fsr.synthetic.sensor import record  # Imports numba.
@@ -54,6 +51,32 @@ class _Rendered(DepthSource):
         rng = random_stream("noise", self._identity)
         for start in range(0, len(poses), _FRAMES_POSED_AT_ONCE):
             yield from record(right_arm(hand, poses[start : start + _FRAMES_POSED_AT_ONCE]), rng)
+
+    def as_landmarks(self) -> "Tracked":
+        """The same performance, as a webcam's hand tracker would give it."""
+        return Tracked(self)
+
+
+@dataclass(frozen=True)
+class Tracked(LandmarkSource):
+    performed: _Rendered
+
+    description = CorpusDescription().updated(
+        {
+            "input": "landmarks",
+            "landmarks.dimensions": 3,
+            "camera.frame_size": FRAME_SIZE,
+            "camera.fps": 30,
+        }
+    )
+
+    def fingerprint(self) -> str:
+        return f"{self.performed.fingerprint()}/landmarks"
+
+    def landmarks(self) -> Floats:
+        hand = draw_signer(self.performed.signer, self.performed.seed).hand
+        poses = self.performed.performance().poses
+        return track_hand(hand, poses, random_stream("noise", self.fingerprint()))
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from fsr.corpus import CorpusDescription, open_source
+from fsr.corpus.description import CorpusDescription
+from fsr.prepare.opening import open_source
 
 
 def scene(count=5, height=48, width=64, seed=0):

@@ -6,13 +6,13 @@ from hypothesis.extra.numpy import arrays
 
 from benchmarks import writers as w
 from fsr.core.errors import FsrError
-from fsr.corpus import open_corpus, open_source
 from fsr.corpus.camera import KINECT2
 from fsr.hand.settings import HandSettings
 from fsr.hand.tracker import HandTracker, hand_clouds
 from fsr.hand.voxels import voxel_centroids
 from fsr.io.depth import read_file
 from fsr.io.depth.layout import FrameLayout
+from fsr.prepare.opening import open_corpus, open_source
 from fsr.synthetic import spell
 from tests.corpus import scenes as s
 
@@ -125,8 +125,9 @@ def test_one_forearm_has_the_whole_corpus_segmented(tmp_path, hand):
         (tmp_path / "manifest.csv").write_text(text)
         corpus = open_corpus(tmp_path)
         assert [one.source.description.segmented for one in corpus.recordings] == segmented
-        # A model keeps this description, and may meet a whole scene or a hand alone later.
-        assert "segmented" not in corpus.description.model_dump_json()
+        # A model keeps this description, which says nothing of the depth frames that it may meet.
+        scene = w.pngs(tmp_path / str(segmented), s.scene())
+        assert open_source(scene, trained=corpus.description).segmented is False
 
 
 @pytest.mark.parametrize("segmented", [False, True])

@@ -1,7 +1,8 @@
 import pytest
 
 from fsr.core.errors import FsrError
-from fsr.corpus import describe, open_corpus
+from fsr.corpus.discovery import read_description
+from fsr.prepare.opening import open_corpus
 
 
 @pytest.mark.parametrize(
@@ -27,7 +28,7 @@ from fsr.corpus import describe, open_corpus
 def test_faults_are_named(tmp_path, toml, message):
     (tmp_path / "corpus.toml").write_bytes(toml.encode())
     with pytest.raises(FsrError, match=rf"corpus\.toml.*{message}"):
-        describe(tmp_path)
+        read_description(tmp_path)
 
 
 def corpus_at(folder, path):
@@ -38,16 +39,16 @@ def corpus_at(folder, path):
 
 def test_a_far_description_governs_only_where_its_manifest_lists_recordings(tmp_path, caplog):
     (corpus_at(tmp_path, "Train/I/AB_1") / "corpus.toml").write_text('name = "far"')
-    assert describe(tmp_path / "train/II/new/take").name == "far"
-    assert describe(tmp_path / "beside.npy").name == "far"
+    assert read_description(tmp_path / "train/II/new/take").name == "far"
+    assert read_description(tmp_path / "beside.npy").name == "far"
     assert open_corpus(corpus_at(tmp_path / "splits/a", "../../train/I/AB_1")).name == "far"
     assert not caplog.text
-    assert describe(tmp_path / "other/lab/take") is None
+    assert read_description(tmp_path / "other/lab/take").name is None
     assert open_corpus(corpus_at(tmp_path / "other/lab", "take")).name == "lab"
     assert caplog.text.count("corpus.toml is not used") == 1
 
 
 def test_a_far_description_without_a_manifest_is_named(tmp_path, caplog):
     (tmp_path / "corpus.toml").write_text('name = "far"')
-    assert describe(tmp_path / "not/yet/indexed").name == "far"
+    assert read_description(tmp_path / "not/yet/indexed").name == "far"
     assert str(tmp_path / "corpus.toml") in caplog.text

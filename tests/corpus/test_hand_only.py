@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from benchmarks import writers as w
-from fsr.corpus import open_corpus, open_source
 from fsr.corpus.camera import KINECT2
 from fsr.hand.settings import HandSettings
 from fsr.hand.tracker import HandTracker
+from fsr.prepare.opening import open_corpus, open_source
 from fsr.synthetic import spell
 from tests.corpus import scenes as s
 

@@ -6,8 +6,8 @@ import pytest
 
 from benchmarks import writers as w
 from fsr.core import limits
-from fsr.corpus import open_source
 from fsr.io.depth import arrays
+from fsr.prepare.opening import open_source
 from tests.corpus import scenes as s
 
 STACKS = {

@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 
 from benchmarks import writers as w
 from fsr.core.errors import FsrError
-from fsr.corpus import describe, open_corpus
+from fsr.corpus.discovery import read_description
 from fsr.corpus.rows import COLUMNS
 from fsr.corpus.sources import FeatureSource
 from fsr.io.htk.parameters import encode_parameters
+from fsr.prepare.opening import open_corpus
 from fsr.text.spreadsheet import write_csv
 from tests.corpus import scenes as s
 
@@ -48,7 +49,7 @@ def corpus_of(folder, manifest, description=None):
 
 
 def rows_of(corpus):
-    return [(r.path, r.signer, r.letters, r.split) for r in corpus.recordings]
+    return [(r.id, r.signer, r.letters, r.split) for r in corpus.recordings]
 
 
 @pytest.mark.parametrize("way", SAVED)
@@ -141,7 +142,10 @@ def test_ready_features_under_any_name(tmp_path, name):
     manifest = HEADER + f"{name},I,AB,train"
     source = corpus_of(tmp_path, manifest, 'features = ["p", "q"]').recordings[0].source
     assert isinstance(source, FeatureSource)
-    assert (source.names, source.features().tolist()) == (("p", "q"), [[1, 0], [0, 1], [0, 0]])
+    assert (source.description.features, source.features().tolist()) == (
+        ("p", "q"),
+        [[1, 0], [0, 1], [0, 0]],
+    )
     with pytest.raises(FsrError, match=r"2 values a frame.*names 1"):
         corpus_of(tmp_path, manifest, 'features = ["p"]').recordings[0].source.features()
 
@@ -156,7 +160,10 @@ def test_the_usual_10_ms_in_a_header_is_not_taken_for_the_frame_rate(tmp_path, d
 def test_the_nearest_description_governs(tmp_path):
     toml = '\ufeffName = "Our lab"\r\n[Camera]\r\nPreset = "Kinect 1"\r\nFPS = 25\r\n'
     corpus = corpus_of(tmp_path, CLEAN, toml)
-    assert describe(tmp_path / "a b" / "1") == corpus.description
+    assert (
+        read_description(tmp_path / "a b" / "1").stated().items()
+        <= corpus.description.stated().items()
+    )
     camera = corpus.description.camera.build()
     assert (corpus.name, camera.focal_length, camera.fps) == ("Our lab", 575, 25)
 

@@ -2,13 +2,15 @@ import re
 from collections import Counter
 from html.parser import HTMLParser
 
-from fsr.corpus import open_corpus
 from fsr.evaluation import published
-from fsr.experiments.plans import carry_out, plan_everything
-from fsr.experiments.study import Study
+from fsr.experiments.experiment import Experiment
+from fsr.experiments.reproduction import plan_all
+from fsr.experiments.runner import run_plans
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.models.paper import PaperRecipe
+from fsr.models.registry import open_recipe
 from fsr.models.settings import Settings
+from fsr.prepare.opening import open_corpus
 from fsr.workers import Workers
 
 NAME = "<script>alert(1)</script> Łódź $x$"
@@ -81,11 +83,15 @@ def test_what_the_corpus_cannot_serve_is_reported_as_not_run(fsr, make_corpus, r
 
 
 def test_the_improved_recipe_is_tested_against_each_topology(make_corpus):
-    study, engine = Study(open_corpus(make_corpus().folder), Settings()), BuiltinEngine()
-    plans = {plan.name: plan for plan in plan_everything(study, "improved", engine)[0]}
+    corpus, engine = open_corpus(make_corpus().folder), BuiltinEngine()
+    improved, paper = (
+        Experiment(corpus, open_recipe(name, Settings(), corpus.description, engine))
+        for name in ("improved", "paper")
+    )
+    plans = {plan.name.stem: plan for plan in plan_all(improved, paper)[0]}
     assert {"table4", "table6-improved", "table6-free-improved"} < set(plans)
-    (result,) = carry_out([plans["table4-improved"]], study, engine, Workers(1))
-    assert list(result.sheets) == ["improved"]
+    (result,) = run_plans(improved, [plans["table4-improved"]], Workers(1))
+    assert list(result.systems) == ["improved"]
     assert [(one.first, one.second) for one in result.contrasts] == [
         (topology, "improved") for topology in ("B1", "B2", "B3")
     ]

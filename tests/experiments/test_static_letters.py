@@ -5,8 +5,7 @@ import numpy as np
 import pytest
 
 from fsr.experiments.dataset5 import open_dataset5
-from fsr.experiments.static_letters import table7
-from fsr.models.settings import Settings
+from fsr.experiments.static_letters import split_by_signer, split_by_time
 
 
 def hand(letter, seed):
@@ -39,7 +38,7 @@ def test_depth_files_100_to_499_are_read_from_any_nearby_folder(make_dataset):
     folder = make_dataset("A", [2, 99, 100, 499, 500])
     (folder / "A/a/._depth_0_0100.png").touch()
     for given in (folder, folder.parent, folder / "A"):
-        assert [frame.path for frame in open_dataset5(given).recordings] == [
+        assert [frame.id for frame in open_dataset5(given).recordings] == [
             "A/a/depth_0_0100.png",
             "A/a/depth_0_0499.png",
             "A/b/depth_1_0100.png",
@@ -52,7 +51,7 @@ def test_each_signer_is_left_out_and_a_frame_without_a_hand_is_an_error(
 ):
     folder = make_dataset("AB")
     cv2.imwrite(folder / "B/a/depth_0_0103.png", np.zeros((90, 80), np.uint16))
-    for fold in table7(open_dataset5(folder), "paper", "signer", Settings()).folds:
+    for fold in split_by_signer(open_dataset5(folder)):
         assert not {frame.signer for frame in fold.train} & {frame.signer for frame in fold.test}
     done = fsr("reproduce-table7 --data", folder)
     assert done.status == 0, done.err
@@ -82,8 +81,8 @@ def test_a_folder_without_frames_is_refused(fsr, tmp_path):
 
 def test_the_split_by_time_leaves_a_gap(real_data):
     frames = open_dataset5(real_data / "asl-dataset5")
-    (fold,) = table7(frames, "paper", "time", Settings()).folds
-    train, test = ({int(frame.path[-8:-4]) for frame in part} for part in (fold.train, fold.test))
+    fold = split_by_time(frames)
+    train, test = ({int(frame.id[-8:-4]) for frame in part} for part in (fold.train, fold.test))
     assert (train, test) == (set(range(100, 280)), set(range(310, 400)))
 
 

@@ -4,8 +4,8 @@ import pytest
 
 from fsr.evaluation import published
 from fsr.evaluation.predictions import Metric, Prediction, Predictions
-from fsr.experiments.study import Network
-from fsr.experiments.sweep import Curve
+from fsr.evaluation.results import Vocabulary
+from fsr.evaluation.sweep import Curve
 
 
 def sheet(**right_of_ten):
@@ -22,20 +22,20 @@ TEST = {2: sheet(a=10, b=2), 3: sheet(a=7, b=7), 4: sheet(a=1, b=9), 5: sheet(a=
 
 
 def outcome(choice):
-    return choice.states, choice.sheet.rate(Metric.WORDS).value
+    return choice.states, choice.predictions.rate(Metric.WORDS).value
 
 
 def test_the_papers_choice_is_the_best_on_the_test_set_with_the_fewest_states():
-    assert outcome(Curve(Network.DICTIONARY, "B2", TEST, {}).chosen_on_test) == ((3,), 70)
+    assert outcome(Curve(Vocabulary.DICTIONARY, "B2", TEST, {}).chosen_on_test) == ((3,), 70)
 
 
 def test_the_fair_choice_follows_dev_and_is_scored_on_test():
     dev = {states: sheet(c=9 if states == 4 else 5) for states in TEST}
-    assert outcome(Curve(Network.DICTIONARY, "B2", TEST, dev).chosen_fairly) == ((4,), 50)
+    assert outcome(Curve(Vocabulary.DICTIONARY, "B2", TEST, dev).chosen_fairly) == ((4,), 50)
 
 
 def test_without_dev_each_signer_gets_the_best_count_of_the_others():
-    states, rate = outcome(Curve(Network.DICTIONARY, "B2", TEST, {}).chosen_fairly)
+    states, rate = outcome(Curve(Vocabulary.DICTIONARY, "B2", TEST, {}).chosen_fairly)
     assert (states, rate) == ((4, 2), pytest.approx(15))
 
 

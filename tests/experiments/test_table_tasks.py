@@ -5,9 +5,7 @@ import sys
 
 import pytest
 
-from fsr.experiments import hard_cases
 from fsr.models.paper import PaperRecipe
-from fsr.models.recipe import IncidentKind
 
 TOPOLOGIES = ["B1", "B2", "B3"]
 
@@ -165,10 +163,6 @@ def test_results_of_other_settings_are_kept(fsr, make_corpus, tmp_path):
     assert aside.name in done.err
     assert {file.name: file.read_bytes() for file in aside.iterdir()} == first
     assert record(tmp_path, "table5")["settings"]["paper"]["states"] == 2
-
-
-def test_every_incident_of_a_recipe_has_a_wording():
-    assert set(hard_cases._CASES) == set(IncidentKind)
 
 
 def test_results_do_not_depend_on_jobs(fsr, make_corpus, read):

@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from fsr.corpus.sources import CloudSource, FeatureSource
+from fsr.corpus.sources import CloudSource
 from fsr.features.cache import load_tracks
 from fsr.features.paper import PaperExtractor
 from fsr.features.tracks import extract_track, hand_frames
 from fsr.hand.settings import HandSettings
+from fsr.synthetic import spell
 from fsr.workers import Workers
 
 EXTRACTOR = PaperExtractor()
@@ -25,7 +26,6 @@ class Blobs(CloudSource):
     sizes: tuple = (400, 0, 500)
     broken: bool = False
     reads: list = field(default_factory=list)
-    fps = 30.0
 
     def fingerprint(self):
         return f"blobs/{self.seed}/{self.sizes}"
@@ -36,14 +36,6 @@ class Blobs(CloudSource):
         self.reads.append(1)
         rng = np.random.default_rng(self.seed)
         return (rng.uniform(0.8, 0.84, (size, 3)).astype(np.float32) for size in self.sizes)
-
-
-class Ready(FeatureSource):
-    def fingerprint(self):
-        return "ready"
-
-    def features(self):
-        return np.ones((2, 5), np.float32)
 
 
 @pytest.fixture(autouse=True)
@@ -72,8 +64,8 @@ def test_a_second_run_reads_no_frames(sizes):
     assert_array_equal(warm, extract_track(source, EXTRACTOR), strict=True)
 
 
-def test_cached_new_and_ready_tracks_keep_their_order_on_any_number_of_threads():
-    sources = [Blobs(0), Ready(), Blobs(1), Blobs(2), Blobs(0)]
+def test_cached_and_new_tracks_keep_their_order_on_any_number_of_threads():
+    sources = [Blobs(0), Blobs(3), Blobs(1), Blobs(2), Blobs(0)]
     load(sources[2])
     for source, track in zip(sources, load(*sources, jobs=3), strict=True):
         assert_array_equal(track, extract_track(source, EXTRACTOR))
@@ -92,7 +84,7 @@ def test_other_settings_get_entries_of_their_own():
 )
 def test_a_damaged_entry_is_made_again(cache, damage):
     (track,) = load(Blobs(0))
-    (entry,) = cache.rglob("*.htk")
+    (entry,) = cache.glob("*/*/*")
     content = entry.read_bytes()
     entry.write_bytes(damage(content))
     assert_array_equal(load(Blobs(0))[0], track)
@@ -103,7 +95,7 @@ def test_an_interrupted_run_resumes(cache):
     done = Blobs(0)
     with pytest.raises(KeyboardInterrupt):
         load(done, Blobs(1, broken=True))
-    assert [path.suffix for path in cache.rglob("*") if path.is_file()] == [".htk"]
+    assert len([path for path in cache.rglob("*") if path.is_file()]) == 1
     load(done, Blobs(1))
     assert len(done.reads) == 1
 
@@ -125,11 +117,10 @@ def test_a_warm_run_imports_no_compiler():
 import sys
 from fsr.features.cache import load_tracks
 from fsr.features.paper import PaperExtractor
+from fsr.synthetic import spell
 from fsr.workers import Workers
-class Cached:
-    def fingerprint(self): return sys.argv[1]
-print(load_tracks([Cached()], PaperExtractor(), Workers(1))[0].shape, "numba" in sys.modules)
+
+print(load_tracks([spell("A")], PaperExtractor(), Workers(1))[0].shape[1], "numba" in sys.modules)
 """
-    load(Blobs(0))
-    command = [sys.executable, "-c", program, Blobs(0).fingerprint()]
-    assert subprocess.check_output(command, text=True).strip() == "(3, 57) False"
+    load(spell("A"))
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "57 False\n"

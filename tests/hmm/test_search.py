@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-from benchmarks.glides import Glides
+from benchmarks.glides import Glides, ready_recipe
 from fsr.core.errors import FsrError
 from fsr.hmm.alignment import best_path
 from fsr.hmm.beam import BeamDecoder, Search
@@ -16,7 +16,6 @@ from fsr.hmm.decoder import Decoder
 from fsr.hmm.grammar import Dictionary, FreeSpelling, LetterNgram, can_spell
 from fsr.hmm.models import IMPOSSIBLE, log_probabilities
 from fsr.hmm.network import build_network
-from fsr.models.paper import PaperRecipe
 from fsr.text.letters import merge_transitions, transitions_of
 from fsr.text.ngram import count_histories
 from fsr.workers import Workers
@@ -26,8 +25,8 @@ WORDS = [tuple(word) for word in ("A", "AB", "ABC", "ABA", "CAB", "BCAB")]
 
 def train(glides, states, words=None):
     examples = glides.examples() + glides.examples(words or [])
-    recipe = PaperRecipe().vary(topology="B1", states=states)
-    return recipe.fit(examples, None, BuiltinEngine(), Workers(1))
+    recipe = ready_recipe().vary(topology="B1", states=states)
+    return recipe.fit(examples, Workers(1))
 
 
 def score_over_all_cuts(word, frames, models):
@@ -70,19 +69,19 @@ def ngram_score(word, words=WORDS, order=3):
 @pytest.mark.parametrize("seed", range(2))
 def test_both_searches_agree_with_brute_force(grammar, seed):
     glides = Glides(noise=0.3, seed=seed)
-    speller = train(glides, states=2, words=["A"])
-    frames = speller.transform(glides.track("CAB", frames=(3, 4)))
+    model = train(glides, states=2, words=["A"])
+    frames = model.transform(glides.track("CAB", frames=(3, 4)))
     chains = (word for length in (1, 2, 3, 4) for word in product("ABC", repeat=length))
     words = WORDS if isinstance(grammar, Dictionary) else chains
     scores = {
-        word: score_over_all_cuts(word, frames, speller.models.separate())
+        word: score_over_all_cuts(word, frames, model.hmms.separate())
         + (ngram_score(word) if isinstance(grammar, LetterNgram) else 0)
         for word in words
-        if not speller.unspellable([word])
+        if not model.unspellable([word])
     }
-    network = build_network(grammar, speller.models.units)
-    exact = Decoder(speller.models, network).decode(frames)
-    beam = BeamDecoder(speller.models, network)
+    network = build_network(grammar, model.hmms.units)
+    exact = Decoder(model.hmms, network).decode(frames)
+    beam = BeamDecoder(model.hmms, network)
     ranked = beam.best(beam.tiles.log_densities(frames), 4)
     assert exact.letters == max(scores, key=scores.get)
     assert exact.score == pytest.approx(scores[exact.letters], abs=1e-3)
@@ -96,21 +95,21 @@ def test_both_searches_agree_with_brute_force(grammar, seed):
 
 def test_a_beam_finds_words_in_a_large_dictionary():
     glides = Glides("ABCDEFGH", width=8)
-    speller = train(glides, states=5)
+    model = train(glides, states=5)
     steps = glides.random.integers(1, 8, (12_000, 8)).cumsum(axis=1) % 8
     words = [tuple("ABCDEFGH"[step] for step in row) for row in steps]
-    assert len(build_network(Dictionary(words), speller.models.units).model) > 20_000
+    assert len(build_network(Dictionary(words), model.hmms.units).model) > 20_000
     tracks = [glides.track(word) for word in words[:5]]
-    found = speller.spell(tracks, Dictionary(words), BuiltinEngine(), Workers(1))
+    found = model.best_paths(tracks, Dictionary(words), BuiltinEngine(), Workers(1))
     assert [hypothesis.letters for hypothesis in found] == words[:5]
 
 
 def test_partial_results_grow_letter_by_letter():
     glides = Glides(width=8, noise=0.03)
-    speller = train(glides, states=5)
-    decoder = BeamDecoder(speller.models, build_network(FreeSpelling(), speller.models.units))
+    model = train(glides, states=5)
+    decoder = BeamDecoder(model.hmms, build_network(FreeSpelling(), model.hmms.units))
     search, seen = Search(decoder), []
-    for densities in decoder.tiles.log_densities(speller.transform(glides.track("CABA"))):
+    for densities in decoder.tiles.log_densities(model.transform(glides.track("CABA"))):
         search.advance(densities)
         seen.append("".join(search.partial().letters))
     assert list(dict.fromkeys(seen)) == ["C", "CA", "CAB", "CABA"]

@@ -4,22 +4,22 @@
 """
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from benchmarks.glides import Glides
+from benchmarks.glides import Glides, ready_recipe
 from fsr.hmm.grammar import Dictionary, FreeSpelling
 from fsr.htk.engine import HtkEngine
 from fsr.htk.names import htk_name
 from fsr.models.examples import Example
-from fsr.models.paper import PaperRecipe
 from fsr.workers import Workers
 
 FIXTURES = Path(__file__).parent / "fixtures"
 RECIPES = {
-    topology: PaperRecipe().vary(topology=topology, states=states)
+    topology: ready_recipe().vary(topology=topology, states=states)
     for topology, states in {"B1": 5, "B2": 4, "B3": 5}.items()
 }
 WORDS = [tuple(word) for word in ("AB", "CAB", "BACA", "ABCBA")]
@@ -29,13 +29,15 @@ GRAMMARS = {"free": FreeSpelling(), "acronyms": Dictionary(WORDS)}
 def load_tracks():
     with np.load(FIXTURES / "tracks.npz") as stored:
         tracks = [(name.split("-"), stored[name]) for name in stored.files]
-    train = [Example("I", tuple(name[1]), track) for name, track in tracks if name[0] == "train"]
+    train = [
+        Example("extra", "I", tuple(name[1]), track) for name, track in tracks if name[0] == "train"
+    ]
     return train, [track for name, track in tracks if name[0] == "test"]
 
 
 def record():
     glides = Glides(noise=0.25)
-    tracks = {f"train-{''.join(e.letters)}-{n}": e.track for n, e in enumerate(glides.examples())}
+    tracks = {f"train-{''.join(e.letters)}-{n}": e.values for n, e in enumerate(glides.examples())}
     tracks |= {f"test-{n}": glides.track(word) for n, word in enumerate(WORDS * 3)}
     np.savez_compressed(FIXTURES / "tracks.npz", **tracks)
     train, test = load_tracks()
@@ -43,12 +45,12 @@ def record():
         with TemporaryDirectory() as folder:
             kept = Path(folder)
             engine = HtkEngine(kept)
-            speller = recipe.fit(train, None, engine, Workers(1))
-            names = map(htk_name, speller.models.units)
+            model = replace(recipe, engine=engine).fit(train, Workers(1))
+            names = map(htk_name, model.hmms.units)
             texts = (next(kept.glob(f"*/{name}/HRest-out/{name}")).read_text() for name in names)
             (FIXTURES / f"{topology}.mmf").write_text("".join(texts))
             for number, (network, grammar) in enumerate(GRAMMARS.items(), start=1):
-                speller.spell(test, grammar, engine, Workers(1))
+                model.best_paths(test, grammar, engine, Workers(1))
                 result = kept / f"decode-{number}" / "batch-1" / "result.mlf"
                 shutil.copy(result, FIXTURES / f"{topology}-{network}.mlf")
 

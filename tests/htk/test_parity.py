@@ -1,17 +1,16 @@
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import numpy as np
 import pytest
 
-from benchmarks.glides import Glides
+from benchmarks.glides import Glides, ready_recipe
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import Dictionary, FreeSpelling, LetterNgram
 from fsr.htk.engine import HtkEngine, hypothesis_of
 from fsr.htk.export import read_model_set
 from fsr.io.htk.labels import read_labels
 from fsr.models.engines import open_engine
-from fsr.models.paper import PaperRecipe
-from fsr.models.recipe import Speller
+from fsr.models.paper import PaperModel
 from fsr.workers import Workers
 from tests.engines import needs_htk, on_both_engines
 from tests.htk.parity_case import FIXTURES, GRAMMARS, RECIPES, load_tracks
@@ -28,7 +27,7 @@ def assert_same_models(ours, theirs, tolerance):
 @pytest.mark.parametrize("topology", RECIPES)
 def test_training_gives_every_digit_that_htk_wrote(topology):
     train, _ = load_tracks()
-    ours = RECIPES[topology].fit(train, None, BuiltinEngine(), Workers(1)).models
+    ours = RECIPES[topology].fit(train, Workers(1)).hmms
     assert_same_models(ours, read_model_set(FIXTURES / f"{topology}.mmf"), tolerance=0)
 
 
@@ -37,9 +36,9 @@ def test_training_gives_every_digit_that_htk_wrote(topology):
 def test_htk_models_give_the_labels_boundaries_and_scores_that_hvite_wrote(topology, network):
     train, test = load_tracks()
     engine = BuiltinEngine()
-    scaling = RECIPES[topology].fit(train, None, engine, Workers(1)).transform
-    speller = Speller(scaling, read_model_set(FIXTURES / f"{topology}.mmf"))
-    ours = speller.spell(test, GRAMMARS[network], engine, Workers(1))
+    scaling = replace(RECIPES[topology], engine=engine).fit(train, Workers(1)).transform
+    model = PaperModel(scaling, read_model_set(FIXTURES / f"{topology}.mmf"))
+    ours = model.best_paths(test, GRAMMARS[network], engine, Workers(1))
     labels = read_labels(FIXTURES / f"{topology}-{network}.mlf")
     theirs = [hypothesis_of(entry) for entry in labels.values()]
     assert [h.segments for h in ours] == [h.segments for h in theirs]
@@ -55,15 +54,17 @@ def test_engines_agree_on_any_alphabet(topology, edge_skips):
     train = [e for e in glides.examples() if e.letters[0] != "7"] + glides.examples(["A"])
     words = [("A",), ("Ł", "A", "7"), ("SZ", "Ł"), ("A", "SZ", "A", "Ł")]
     test = [glides.track(word) for word in words * 3] + [glides.track("A")[:1]]
-    recipe = PaperRecipe().vary(topology=topology, states=6, edge_skips=edge_skips)
+    recipe = ready_recipe().vary(topology=topology, states=6, edge_skips=edge_skips)
     builtin, htk = BuiltinEngine(), HtkEngine()
     with Workers(2) as workers:
-        ours, theirs = (recipe.fit(train, None, engine, workers) for engine in (builtin, htk))
+        ours, theirs = (
+            replace(recipe, engine=engine).fit(train, workers) for engine in (builtin, htk)
+        )
         # A 32-bit HTK computes with more digits; a 64-bit one agrees exactly.
-        assert_same_models(ours.models, theirs.models, tolerance=2e-2)
+        assert_same_models(ours.hmms, theirs.hmms, tolerance=2e-2)
         ngrams = (LetterNgram(words, order, weight=5) for order in (2, 3, 5))
         for grammar in FreeSpelling(), Dictionary(words), *ngrams:
-            found = [ours.spell(test, grammar, engine, workers) for engine in (builtin, htk)]
+            found = [ours.best_paths(test, grammar, engine, workers) for engine in (builtin, htk)]
             assert [h.segments for h in found[0]] == [h.segments for h in found[1]]
             assert sum(bool(h.letters) for h in found[0]) == 12
 
@@ -72,8 +73,8 @@ def test_engines_agree_on_any_alphabet(topology, edge_skips):
 @pytest.mark.parametrize("letters", ["AB", "ŁŻ"])
 def test_words_of_any_length_can_be_in_the_dictionary(engine_name, letters):
     glides = Glides(letters, width=6)
-    speller = PaperRecipe().fit(glides.examples(), None, BuiltinEngine(), Workers(1))
+    model = ready_recipe().fit(glides.examples(), Workers(1))
     words = [tuple(letters * 50)[:length] for length in (13, 14, 16, 79, 80, 81, 100)]
     tracks = list(map(glides.track, words))
-    found = speller.spell(tracks, Dictionary(words), open_engine(engine_name), Workers(1))
+    found = model.best_paths(tracks, Dictionary(words), open_engine(engine_name), Workers(1))
     assert [hypothesis.letters for hypothesis in found] == words

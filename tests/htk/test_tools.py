@@ -5,14 +5,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from benchmarks.glides import Glides
+from benchmarks.glides import Glides, ready_recipe
 from fsr.core.errors import FsrError
 from fsr.hmm.grammar import FreeSpelling
 from fsr.htk.engine import HtkEngine
 from fsr.htk.templates import prototype
 from fsr.htk.tools import HtkError, find_tools, workspace
 from fsr.models.engines import open_engine
-from fsr.models.paper import PaperRecipe
 from fsr.workers import Workers
 from tests.engines import needs_htk
 
@@ -68,8 +67,8 @@ def test_a_failing_tool_is_explained(tmp_path, script, message):
 def test_kept_commands_rerun_by_hand_in_a_long_path_with_spaces(tmp_path):
     kept = tmp_path / ("zażółć gęślą " * 10) / ("long " * 40).strip()
     glides, engine = Glides("AB"), HtkEngine(kept)
-    speller = PaperRecipe().fit(glides.examples(), None, engine, Workers(1))
-    speller.spell([glides.track("ABA")], FreeSpelling(), engine, Workers(1))
+    model = ready_recipe("paper", engine).fit(glides.examples(), Workers(1))
+    model.best_paths([glides.track("ABA")], FreeSpelling(), engine, Workers(1))
     path = f"{Path(find_tools()['HVite']).parent}{os.pathsep}{os.environ['PATH']}"
     outputs = {"floor": "hcompv/vFloors", "AB": "HRest-out/AB", "batch-1": "result.mlf"}
     for step, name in outputs.items():

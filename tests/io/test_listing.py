@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 
 from benchmarks import writers as w
-from fsr.core import digests
+from fsr.core import cache
 from fsr.core.errors import FsrError
-from fsr.corpus import open_source
+from fsr.features.cache import key_of
 from fsr.io import folders
 from fsr.io.listing import frame_files
+from fsr.prepare.opening import open_source
 from tests.corpus import scenes as s
 
 FRAMES = s.scene(12)
@@ -97,24 +98,24 @@ def test_mirroring_turns_the_frames_and_the_principal_point(tmp_path):
     assert source.camera.principal_point == (32.5, 20)
 
 
-def test_a_fingerprint_follows_content_and_reading_but_not_names(tmp_path):
+def test_a_cache_key_follows_content_and_reading_but_not_names(tmp_path):
     one, copy = w.pngs(tmp_path / "a", FRAMES), w.pngs(tmp_path / "b", FRAMES, "depth{}.png")
-    original = open_source(one).fingerprint()
-    assert open_source(copy, s.described(name="Other")).fingerprint() == original
+    original = key_of(open_source(one))
+    assert key_of(open_source(copy, s.described(name="Other"))) == original
     readings = [{"segmented": True}, {"camera": {"mirrored": True}}, {"camera": {"depth_unit": 1}}]
-    changed = {open_source(one, s.described(**keys)).fingerprint() for keys in readings}
-    changed.add(open_source(w.pngs(one, FRAMES[::-1])).fingerprint())
+    changed = {key_of(open_source(one, s.described(**keys))) for keys in readings}
+    changed.add(key_of(open_source(w.pngs(one, FRAMES[::-1]))))
     assert len(changed - {original}) == 4
 
 
 def test_digests_are_remembered_until_a_file_changes(tmp_path, monkeypatch):
     monkeypatch.setenv("FSR_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(digests, "has_settled", lambda _: True)
+    monkeypatch.setattr(cache, "has_settled", lambda _: True)
     file = tmp_path / "a.npy"
     np.save(file, FRAMES)
     first = open_source(file).fingerprint()
     with monkeypatch.context() as patch:
-        patch.setattr(digests, "_digest_file", None)
+        patch.setattr(cache, "_digest_file", None)
         assert open_source(file).fingerprint() == first
     (entry,) = (tmp_path / "cache").glob("digests/*/*")
     entry.write_bytes(entry.read_bytes()[:-1])

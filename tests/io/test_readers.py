@@ -177,11 +177,11 @@ def test_our_own_parsers_round_trip_and_never_crash(tmp_path_factory, frames, da
     file = tmp_path_factory.mktemp("parsers") / name
     if not name.endswith("pgm"):
         ONE_FRAME[name](str(file), frames[0])
-        assert_same(s.read(file), s.metres(frames[:1]))
+        assert_same(s.read(file, input="depth"), s.metres(frames[:1]))
     ONE_FRAME[name](str(file), FRAMES[0])
     file.write_bytes(file.read_bytes()[: data.draw(st.integers(0, 2000))])
     try:
-        (frame,) = s.read(file)
+        (frame,) = s.read(file, input="depth")
     except FsrError as error:
         assert name in str(error)
     else:  # Text that ends with a row is a smaller frame.
@@ -351,7 +351,7 @@ def test_a_kinect_frame_on_its_side_is_asked_about(tmp_path):
 def test_what_is_not_depth_is_named(tmp_path, name, write, message):
     write(str(tmp_path / name))
     with pytest.raises(FsrError, match=message):
-        s.read(tmp_path / name)
+        s.read(tmp_path / name, input="depth")
 
 
 def test_sizes_past_the_limits_are_refused_from_the_header(tmp_path):
@@ -373,8 +373,8 @@ def test_sizes_past_the_limits_are_refused_from_the_header(tmp_path):
 
 def test_a_png_folder_needs_no_heavy_library(tmp_path):
     script = (
-        "import sys, pathlib, fsr.corpus; assert 'cv2' not in sys.modules;"
-        "assert len(list(fsr.corpus.open_source(pathlib.Path(sys.argv[1])).frames())) == 12;"
+        "import sys, pathlib, fsr.prepare.opening as o; assert 'cv2' not in sys.modules;"
+        "assert len(list(o.open_source(pathlib.Path(sys.argv[1])).frames())) == 12;"
         "assert not {'pandas', 'scipy', 'h5py', 'tifffile', 'numba'} & set(sys.modules);"
         "assert 'imagecodecs' not in sys.modules"
     )

@@ -5,10 +5,10 @@ import pytest
 
 from benchmarks.writers import pngs
 from fsr.core.errors import FsrError
-from fsr.corpus import open_corpus
-from fsr.hand.settings import HandSettings
 from fsr.io.htk.parameters import encode_parameters
+from fsr.models.settings import Settings
 from fsr.prepare.checks import find_problems, require_usable
+from fsr.prepare.opening import open_corpus
 from fsr.synthetic import spell
 from fsr.workers import Workers
 from tests.prepare.corpora import HEADER, add_row, ball, small_corpus
@@ -20,11 +20,11 @@ def folder(tmp_path):
 
 
 def require(folder):
-    require_usable(open_corpus(folder), HandSettings(), Workers(1))
+    require_usable(open_corpus(folder), Settings(), Workers(1))
 
 
 def problems_of(folder):
-    return find_problems(open_corpus(folder), None, HandSettings(), Workers(1))
+    return find_problems(open_corpus(folder), None, Settings(), Workers(1))
 
 
 def test_a_sound_corpus_passes(folder, fsr):
@@ -148,7 +148,7 @@ def test_whole_words_count_as_training(folder):
     [
         (np.ones((4, 3)), "2 ready features a frame in a.htk; 3 ready features a frame in b.htk"),
         (np.ones((4, 2)), "same recording"),
-        (np.full((4, 2), np.nan), "NaN"),
+        (np.array([[1, 2], [np.nan, 3]]), "NaN or infinity, first in frame 2"),
     ],
 )
 def test_ready_features_are_checked(tmp_path, second, message):

@@ -7,10 +7,10 @@ import pytest
 
 import fsr.synthetic as synthetic
 from benchmarks.writers import pngs
-from fsr.corpus import open_corpus
 from fsr.features.paper import PaperExtractor
 from fsr.features.tracks import extract_track, hand_frames
 from fsr.io.htk.parameters import encode_parameters
+from fsr.prepare.opening import open_corpus
 from tests.prepare.corpora import add_row, ball, small_corpus
 
 
@@ -18,7 +18,7 @@ from tests.prepare.corpora import add_row, ball, small_corpus
 def one_synthetic_recording(monkeypatch):
     whole = synthetic.synthetic_corpus(quick=True)
     corpus = dataclasses.replace(whole, recordings=whole.recordings[:1])
-    monkeypatch.setattr(synthetic, "synthetic_corpus", lambda quick: corpus)
+    monkeypatch.setattr(synthetic, "synthetic_corpus", lambda **_: corpus)
     return corpus.recordings[0]
 
 
@@ -40,7 +40,7 @@ def test_features_are_a_corpus_of_the_frames_with_a_hand(tmp_path, fsr):
     assert (copy.name, copy.synthetic, labels_of(copy)) == ("corpus", False, labels_of(original))
     assert len(list((tmp_path / "out").rglob("*.htk"))) == len(original.recordings)
     for theirs, ours in zip(original.recordings, copy.recordings, strict=True):
-        assert ours.source.names == PaperExtractor().names
+        assert ours.source.description.features == PaperExtractor().names
         expected = hand_frames(extract_track(theirs.source, PaperExtractor()))
         np.testing.assert_array_equal(ours.source.features(), expected)
 
@@ -58,7 +58,7 @@ def test_nothing_is_replaced_unasked(tmp_path, fsr):
 
 def test_synthetic_files_are_the_synthetic_corpus(tmp_path, fsr, one_synthetic_recording):
     rendered = one_synthetic_recording.source
-    pngs(tmp_path / "out" / one_synthetic_recording.path, ball(0, 1), "99{}.png")
+    pngs(tmp_path / "out" / one_synthetic_recording.id, ball(0, 1), "99{}.png")
     assert "--overwrite" in fsr("synthesize --out out").err
     assert "synthetic frames" in fsr("synthesize --out out --overwrite").out
     (stored,) = open_corpus(tmp_path / "out").recordings

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from benchmarks import writers as w
-from fsr.corpus import open_corpus
 from fsr.io.htk.parameters import encode_parameters
+from fsr.prepare.opening import open_corpus
 from tests.corpus import scenes as s
 
 FRAMES = s.scene(3)

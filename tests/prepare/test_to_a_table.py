@@ -8,7 +8,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from fsr.corpus import CorpusDescription
+from fsr.corpus.description import CorpusDescription
 from fsr.io.htk.parameters import encode_parameters
 from tests.engines import needs_htk
 from tests.pages import examples

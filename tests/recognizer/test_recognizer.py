@@ -9,6 +9,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from fsr.core.errors import FsrError
+from fsr.corpus.description import CorpusDescription
 from fsr.corpus.records import Corpus, Recording
 from fsr.features.tracks import extract_track
 from fsr.htk.engine import HtkEngine, hypothesis_of
@@ -90,7 +91,7 @@ def test_words_are_a_list_in_any_letter_case(recognizer):
 
 
 def test_ready_features_are_matched_by_name(recognizer, tmp_path):
-    track = extract_track(spell(tuple("WAL")), recognizer.extractor)
+    track = extract_track(spell(tuple("WAL")), recognizer.card.settings.grid_extractor())
     (tmp_path / "turned.htk").write_bytes(encode_parameters(track[:, ::-1]))
     (tmp_path / "corpus.toml").write_text(f"features = {list(recognizer.card.features[::-1])}")
     assert recognizer.recognize(tmp_path / "turned.htk").text == "WAL"
@@ -138,7 +139,7 @@ def test_the_paper_recipe_is_saved_and_loaded_too(tmp_path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"format": 2}, "from a later release"),
+        ({"format": 3}, "from a later release"),
         ({"means": np.array([print], object)}, "damaged"),
         ({"gconsts": np.zeros(2, np.float32)}, "damaged"),
     ],
@@ -165,7 +166,8 @@ def test_features_of_another_width_are_refused(recognizer, tmp_path):
     (tmp_path / "other.htk").write_bytes(encode_parameters(np.zeros((20, 57), np.float32)))
     with pytest.raises(FsrError, match="57 features a frame, but the model takes 579"):
         recognizer.recognize(tmp_path / "other.htk")
-    foreign = replace(recognizer, card=recognizer.card.model_copy(update={"features": None}))
+    unnamed = {"features": None, "description": CorpusDescription(input="features")}
+    foreign = replace(recognizer, card=recognizer.card.model_copy(update=unnamed))
     with pytest.raises(FsrError, match="trained on ready features"):
         foreign.recognize(spell(("A",)))
 
@@ -220,6 +222,6 @@ def test_a_model_does_not_depend_on_the_number_of_blas_threads(corpus):
         with threadpool_limits(threads, "blas"):
             recognizer = Recognizer.train(corpus, settings=Settings(improved={"steps": 20}))
             adapted = recognizer.adapt([spell("LAW", "VI")], ["LAW"])
-        return recognizer.speller.models.means, *adapted.speller.transform.encoder.network.parts
+        return recognizer.model.hmms.means, *adapted.model.transform.encoder.mlp.parts
 
     np.testing.assert_equal(trained(1), trained(2))

@@ -1,10 +1,9 @@
-import pickle
-
+import cloudpickle
 import numpy as np
 import pytest
 
 from fsr.core.errors import FsrError
-from fsr.hand.tracker import hand_clouds
+from fsr.frontends.depth import DepthFrontEnd
 from fsr.synthetic import session, spell
 
 WORDS = ["BAL", "WA", "L", "ALBA"]
@@ -33,11 +32,12 @@ def test_partial_results_grow_and_a_dropped_frame_changes_nothing(recognizer):
 
 
 def test_memory_does_not_grow_with_the_recording(recognizer):
-    clouds = list(hand_clouds(session([tuple("BAL")], "VI"), recognizer.extractor.hand))
+    front_end = DepthFrontEnd(recognizer.card.settings.grid_extractor())
+    hands = list(front_end.hands(session([tuple("BAL")], "VI")))
     stream, sizes, words = recognizer.stream(), [], []
     for _ in range(6):
-        words += [update.word.text for update in map(stream.push_cloud, clouds) if update.word]
-        sizes.append(len(pickle.dumps(stream)))
+        words += [update.word.text for update in map(stream.push_hand, hands) if update.word]
+        sizes.append(len(cloudpickle.dumps(stream)))
     assert words == ["BAL"] * 6
     assert sizes[-1] < sizes[0] + 100
 

@@ -52,15 +52,17 @@ def test_a_synthetic_corpus_says_so_whatever_its_name(tmp_path):
     assert folder_for(tmp_path, "a", synthetic=True).corpus == "lab a (synthetic)"
 
 
-@pytest.mark.parametrize("choice", ["settings", "lexicon", "engine"])
+@pytest.mark.parametrize("choice", ["settings", "lexicon", "engine", "reading", "versions"])
 def test_results_of_other_choices_are_copied_aside_unless_overwritten(tmp_path, choice):
     first = folder_for(tmp_path, "a")
     first.write_record("table4", {})
     (tmp_path / "table4.csv").write_text("first")
     other = {**first.provenance, choice: {"name": "other"}}
-    assert first.keep_earlier(["table4"]) == []
-    assert ResultsFolder(tmp_path, other, overwrite=True).keep_earlier(["table4"]) == []
-    (aside,) = ResultsFolder(tmp_path, other).keep_earlier(["table4", "table5"])
+    first.claim(["table4"])
+    ResultsFolder(tmp_path, other, overwrite=True).claim(["table4"])
+    assert not (tmp_path / "earlier").exists()
+    ResultsFolder(tmp_path, other).claim(["table4", "table5"])
+    (aside,) = (tmp_path / "earlier").iterdir()
     assert (aside / "table4.csv").read_text() == "first"
 
 

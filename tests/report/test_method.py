@@ -9,8 +9,9 @@ from matplotlib.figure import Figure
 
 from fsr.corpus.records import Corpus, Recording
 from fsr.corpus.sources import CloudSource, FeatureSource
-from fsr.experiments.provenance import describe_run
-from fsr.experiments.study import Study
+from fsr.experiments.output import provenance_of
+from fsr.features.names import ALL_FEATURES
+from fsr.frontends.ready import ReadyFrontEnd
 from fsr.hand.cloud import CELL_COUNT
 from fsr.hand.settings import HandSettings
 from fsr.inspection.method import panels
@@ -64,8 +65,10 @@ def corpus_of(train, test):
 
 def write(corpus, folder, width=None):
     settings = Settings()
-    results = ResultsFolder(folder, describe_run(corpus, settings), figure_width=width)
-    return write_method(Study(corpus, settings), results)
+    results = ResultsFolder(
+        folder, provenance_of(corpus, ReadyFrontEnd(ALL_FEATURES), {}), figure_width=width
+    )
+    return write_method(corpus, settings, corpus.words("test"), results)
 
 
 def shown_in(folder, subject):

@@ -1,10 +1,13 @@
-"""Each folder here was written by the release that it is named after, from made-up features."""
+"""Each folder here was written by the release that it is named after, from synthetic data."""
 
 import json
 import shutil
 from pathlib import Path
 
 import pytest
+
+from fsr.recognizer import Recognizer
+from fsr.synthetic import spell
 
 pytestmark = pytest.mark.parametrize(
     "release", sorted(Path(__file__).parent.glob("*.*.*/")), ids=lambda folder: folder.name
@@ -32,3 +35,17 @@ def test_stored_results_are_recognised_kept_and_reproduced(fsr, release, tmp_pat
         (folder / "table4.csv").read_text("utf-8") for folder in (release / "results", results)
     )
     assert now == then
+
+
+def test_a_stored_model_of_depth_reads_streams_and_adapts(release):
+    if not (release / "depth.fsr").exists():
+        pytest.skip("this release stored none")
+    recognizer, source = Recognizer.load(release / "depth.fsr"), spell("WAL", "I", take=1)
+    then = json.loads((release / "depth.json").read_text("utf-8"))
+    now = recognizer.recognize(source)
+    assert (now.text, now.confidence) == ("WAL", pytest.approx(then["confidence"], abs=1e-3))
+    assert [one.first_frame for one in now.letters] == [o["first_frame"] for o in then["letters"]]
+    stream = recognizer.stream()
+    assert not any(stream.push(frame).word for frame in source.frames())
+    assert stream.finish().text == "WAL"
+    assert recognizer.adapt([spell("LAW", "I")], ["LAW"]).recognize(source).text == "WAL"

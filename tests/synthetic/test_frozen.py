@@ -1,10 +1,9 @@
-"""The corpus is fixed. If a change here is meant, raise SIMULATOR_VERSION and pin it anew."""
+"""The corpus is fixed. A change here would make results on it incomparable."""
 
 import numpy as np
 import pytest
 
 from fsr.synthetic import synthetic_corpus
-from fsr.synthetic.sources import SIMULATOR_VERSION
 
 # Frames; then, of what is nearer than 0.8 m in the middle frame: pixels, mean row, mean column
 # and mean depth in millimetres.
@@ -25,7 +24,6 @@ def statistics(source):
 
 
 @pytest.mark.parametrize("path", PINNED)
-def test_frames_are_those_of_this_simulator_version(path):
-    (recording,) = (r for r in synthetic_corpus().recordings if r.path == path)
-    assert SIMULATOR_VERSION == 4
+def test_frames_are_the_pinned_ones(path):
+    (recording,) = (r for r in synthetic_corpus().recordings if r.id == path)
     assert statistics(recording.source) == pytest.approx(PINNED[path], rel=1e-3)

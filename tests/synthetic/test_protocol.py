@@ -15,7 +15,7 @@ def test_the_corpus_follows_the_papers_protocol():
     corpus = synthetic_corpus()
     assert corpus.synthetic and "synthetic" in corpus.name
     assert "".join(corpus.alphabet) == "ABCEILMNOPRSTUWY"
-    assert corpus.recordings[0].path == "train/I/AB/0"
+    assert corpus.recordings[0].id == "train/I/AB/0"
     assert corpus.signers("train") == ["I", "II", "III"]
     assert corpus.signers("test") == ["I", "II", "III", "IV"]
     assert Counter(takes(corpus, "train").values()) == {5: 240 * 3}
@@ -34,7 +34,9 @@ def test_dev_has_other_signers_and_other_words_with_every_letter():
 def test_the_quick_corpus_is_a_coherent_part_of_the_full_one():
     quick, full = synthetic_corpus(quick=True), synthetic_corpus()
     assert "synthetic" in quick.name and quick.name != full.name
-    assert set(quick.recordings) < set(full.recordings)
+    assert {(r.id, r.source) for r in quick.recordings} < {
+        (r.id, r.source) for r in full.recordings
+    }
     trained = takes(quick, "train")
     for split in ("test", "dev"):
         assert quick.signers(split) == full.signers(split)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from fsr.air import augmentation
 from fsr.air.generated import LATIN, generate_digit
-from fsr.core.digests import digest
+from fsr.core.cache import digest
 from fsr.corpus.splits import Split, last_share
 from fsr.text.letters import Letters
 

@@ -83,7 +83,7 @@ def fit_projection(scene: Floats, sensor: CameraDescription) -> Projection:
     rays = points[:FORWARD] / points[FORWARD]
     camera, offset, gap = _loose_camera(points, _spacing(rays, points[FORWARD]), described)
     # The sensor's own frame, with a margin only if the points need one.
-    centre = np.array(described.centre(*PRESET_SIZES[sensor.preset]))
+    centre = np.array(described.centre(*PRESET_SIZES[sensor.preset or "kinect2"]))
     reach = np.minimum(np.abs(rays).max(axis=1), _WIDEST_VIEW) * camera.focal_length
     centre += np.where(reach > 1.02 * centre + 1, np.ceil(1.05 * reach - centre), 0)
     width, height = (2 * math.ceil(half) + 2 for half in centre)

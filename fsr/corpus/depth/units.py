@@ -30,12 +30,12 @@ def to_metres(stored: np.ndarray, camera: CameraDescription) -> Floats:
     is_float = stored.dtype.kind == "f"
     if is_float and largest > _MOST_METRES:
         values[np.abs(values - np.float32(_SATURATED * MILLIMETRE)) < 1e-4] = 0
-    unit = camera.depth_unit or (infer_unit(values) if is_float else MILLIMETRE)
+    unit = camera.depth_unit or (1.0 if is_float else MILLIMETRE)
     values *= np.float32(unit)
     return _as_if_stored_whole(values) if is_float and unit in (1, MILLIMETRE) else values
 
 
-def infer_unit(depths: np.ndarray) -> float:
+def unit_of(depths: np.ndarray) -> float:
     """Metres a stored unit, for values that are either metres or millimetres."""
     far = np.count_nonzero(depths > _MOST_METRES)
     return MILLIMETRE if far and 2 * far > np.count_nonzero(depths > 0) else 1.0

@@ -40,7 +40,7 @@ def draw_scene(axes: Axes, view: View, metres: Normalize) -> None:
     """The whole frame, with a box about the arm. Missing depth is white."""
     assert view.depth is not None
     if not view.depth.any():
-        return _blank(axes, "no depth")
+        return blank(axes, "no depth")
     axes.imshow(np.ma.masked_equal(view.depth, 0), cmap=_DEPTH_COLOURS, norm=metres)
     if view.found and view.found.palm_radius:
         top, bottom, left, right = _edges(view.found.arm)
@@ -54,7 +54,7 @@ def draw_scene(axes: Axes, view: View, metres: Normalize) -> None:
 def draw_mask(axes: Axes, view: View) -> None:
     """The hand in dark grey, the forearm that was cut off in light grey, and the palm circle."""
     if not (found := view.found):
-        return _blank(axes, "no hand")
+        return blank(axes, "no hand")
     parts = found.arm.astype(np.uint8) + found.hand
     axes.imshow(parts, cmap=_MASK_COLOURS, vmin=0, vmax=2, interpolation="none")
     if found.palm_radius:
@@ -63,14 +63,14 @@ def draw_mask(axes: Axes, view: View) -> None:
         axes.plot(column, row, "+", color=INK, markersize=4, markeredgewidth=0.9)
     top, bottom, left, right = _edges(found.arm)
     side = max(bottom - top, right - left)
-    _window(axes, (left + right) / 2, (top + bottom) / 2, side)
+    window(axes, (left + right) / 2, (top + bottom) / 2, side)
     return axes.invert_yaxis()
 
 
 def draw_hand(axes: Axes, view: View, side: float) -> None:
     """The hand's relief, in a window `side` metres wide."""
     if not view.cloud:
-        return _blank(axes, "no hand")
+        return blank(axes, "no hand")
     if not (found := view.found):
         points = view.cloud.points[np.argsort(-view.cloud.points[:, 2])]  # Near ones on top.
         dots = _dots(axes, points, 1.5 * view.leaf)
@@ -82,14 +82,14 @@ def draw_hand(axes: Axes, view: View, side: float) -> None:
     axes.imshow(relief, cmap=_DEPTH_COLOURS, norm=_RELIEF, interpolation="none")
     top, bottom, left, right = _edges(shown)
     pixels = side * view.focal_length / float(np.median(found.depth[shown]))
-    _window(axes, (left + right) / 2, (top + bottom) / 2, pixels)
+    window(axes, (left + right) / 2, (top + bottom) / 2, pixels)
     return axes.invert_yaxis()
 
 
 def draw_cells(axes: Axes, view: View, side: float) -> None:
     """The voxels' points in their bounding box, coloured by cell."""
     if not view.cloud:
-        return _blank(axes, "no hand")
+        return blank(axes, "no hand")
     cells = view.cloud.cells()
     # Dots of one colour are stamped, which is far faster than drawing each.
     for cell, look in enumerate(SERIES[:CELL_COUNT]):
@@ -138,7 +138,7 @@ def _dots(axes: Axes, points: Floats, width: float) -> EllipseCollection:
 
 def _window_about(axes: Axes, points: Floats, side: float) -> None:
     x, y, _ = (points.min(axis=0) + points.max(axis=0)) / 2
-    _window(axes, -x, y, side)
+    window(axes, -x, y, side)
 
 
 def _behind(depths: Floats) -> Floats:
@@ -151,15 +151,15 @@ def _edges(mask: Flags) -> tuple[float, float, float, float]:
     return rows.min() - 0.5, rows.max() + 0.5, columns.min() - 0.5, columns.max() + 0.5
 
 
-def _window(axes: Axes, x: float, y: float, side: float) -> None:
+def window(axes: Axes, x: float, y: float, side: float) -> None:
     half = side * _MARGIN / 2
     axes.set(xlim=(x - half, x + half), ylim=(y - half, y + half), aspect="equal")
     _bare(axes)
 
 
-def _blank(axes: Axes, reason: str) -> None:
+def blank(axes: Axes, reason: str) -> None:
     axes.text(0, 0, reason, color=GREY, size=8, ha="center", va="center")
-    _window(axes, 0, 0, 1)
+    window(axes, 0, 0, 1)
 
 
 def _bare(axes: Axes) -> None:

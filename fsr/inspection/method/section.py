@@ -1,13 +1,16 @@
 """Write the method's figures that a corpus can serve, and say why it cannot serve the others."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from fsr.corpus.sources import FeatureSource
-from fsr.experiments.study import Network, Study
-from fsr.experiments.tables import listed
+from fsr.core.phrases import some_of
+from fsr.corpus.records import Corpus
+from fsr.evaluation.published import FREE_STATES
+from fsr.features.paper import PaperExtractor
+from fsr.frontends import open_front_end
+from fsr.hand.settings import HandSettings
 from fsr.hmm.grammar import can_spell
 from fsr.inspection.method import diagrams, hands
 from fsr.inspection.method.excerpts import connected_transitions, varied_words
@@ -17,6 +20,7 @@ from fsr.inspection.method.specimens import (
     segmentation_specimen,
     transition_specimen,
 )
+from fsr.models.settings import Settings
 from fsr.report.folder import ResultsFolder
 from fsr.report.names import alphabetically
 from fsr.report.page import Section
@@ -47,9 +51,12 @@ class _Drawing:
     """Which part of the corpus it shows, for the note inside the figure."""
 
 
-def write_method(study: Study, folder: ResultsFolder) -> Section:
+def write_method(
+    corpus: Corpus, settings: Settings, dictionary: Sequence[Letters], folder: ResultsFolder
+) -> Section:
     pictures, remarks = [], []
-    for drawing in (*_of_hands(study, folder.figure_width or TWO_COLUMNS), *_of_models(study)):
+    of_hands = _of_hands(corpus, settings.hand, folder.figure_width or TWO_COLUMNS)
+    for drawing in (*of_hands, *_of_models(corpus, settings, dictionary)):
         if isinstance(drawing, str):
             remarks.append(drawing)
             continue
@@ -61,12 +68,12 @@ def write_method(study: Study, folder: ResultsFolder) -> Section:
     return Section("The method", pictures=pictures, remark=" ".join(remarks))
 
 
-def _of_hands(study: Study, width: float) -> Iterator[_Drawing | str]:
+def _of_hands(corpus: Corpus, settings: HandSettings, width: float) -> Iterator[_Drawing | str]:
     """Each drawing, or the reason why there is none."""
-    corpus, settings = study.corpus, study.settings.hand
     none = "The alphabet, a transition and the segmentation cannot be drawn"
-    if isinstance(corpus.recordings[0].source, FeatureSource):
-        yield f"{none}: the corpus holds ready features, not frames."
+    if corpus.description.input != "depth":
+        noun = open_front_end(corpus.description, PaperExtractor()).noun
+        yield f"{none}: the corpus holds {noun}, not depth frames."
         return
     across, alphabet = hands.tiles_across(width), sorted(corpus.alphabet, key=alphabetically)
     # The paper's cut would take the fingers from a letter that points down.
@@ -84,8 +91,8 @@ def _of_hands(study: Study, width: float) -> Iterator[_Drawing | str]:
         width,
         "The letters at one scale, each from the first or last frame of a recording, with the "
         "forearm cut off across the wrist.",
-        f"Signer{'s' * (len(signers) > 1)} {listed(signers)}."
-        + (f" Not shown: {listed(absent)}." if absent else ""),
+        f"Signer{'s' * (len(signers) > 1)} {some_of(signers, 8)}."
+        + (f" Not shown: {some_of(absent, 8)}." if absent else ""),
     )
     if transition := transition_specimen(corpus, letters, whole_hand, across):
         recording, views = transition
@@ -116,18 +123,18 @@ def _segmentation(letter: str, specimen: Specimen, width: float) -> _Drawing:
     )
 
 
-def _of_models(study: Study) -> Iterator[_Drawing | str]:
-    topologies = list(Network.FREE.published_states)
+def _of_models(
+    corpus: Corpus, settings: Settings, dictionary: Sequence[Letters]
+) -> Iterator[_Drawing | str]:
+    topologies = list(FREE_STATES)
     yield _Drawing(
         "topologies",
-        partial(diagrams.draw_topologies, topologies, study.settings.paper.edge_skips),
+        partial(diagrams.draw_topologies, topologies, settings.paper.edge_skips),
         ONE_COLUMN,
         f"The topologies, here with {diagrams.EXAMPLE_STATES} emitting states. The small circles "
         "are the entry and the exit, which emit nothing.",
     )
-    units: set[Letters] = {
-        unit for word in study.corpus.words("train") for unit in transitions_of(word)
-    }
+    units: set[Letters] = {unit for word in corpus.words("train") for unit in transitions_of(word)}
     if excerpt := connected_transitions(units):
         yield _Drawing(
             "free-network",
@@ -139,7 +146,7 @@ def _of_models(study: Study) -> Iterator[_Drawing | str]:
         )
     else:
         yield "The free network cannot be drawn: no training recording joins two letters."
-    if words := [word for word in study.words("test") if can_spell(word, units)]:
+    if words := [word for word in dictionary if can_spell(word, units)]:
         shown = varied_words(words)
         yield _Drawing(
             "dictionary-network",

@@ -21,12 +21,19 @@ class View:
     """One frame. Clouds have no `depth`, and frames without a hand have no `cloud`."""
 
     number: int
-    cloud: HandCloud | None
-    leaf: float
+    cloud: HandCloud | None = None
+    leaf: float = 0.0
     """The side of the cloud's voxels, in metres."""
     depth: Floats | None = None
     found: Segmentation | None = None
     focal_length: float = 0.0
+    landmarks: Floats | None = None
+
+    @property
+    def has_hand(self) -> bool:
+        return bool(
+            self.cloud or (self.landmarks is not None and np.isfinite(self.landmarks).all())
+        )
 
     @property
     def size(self) -> float:

@@ -30,10 +30,10 @@ class FrameChoice:
         if view.number in self._asked:
             self._wanted.append(view)
         elif not self._asked:
-            (self._with_hand if view.cloud else self._without).add(view)
+            (self._with_hand if view.has_hand else self._without).add(view)
         for index, letter in enumerate(self._letters):
             middle = (letter.first_frame + letter.end_frame - 1) // 2
-            if view.cloud and letter.first_frame <= view.number <= middle:
+            if view.has_hand and letter.first_frame <= view.number <= middle:
                 self._of_letter[index] = view
         return view
 

@@ -7,15 +7,16 @@ from statistics import median
 from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
 from fsr.core.phrases import counted
-from fsr.corpus.sources import FeatureSource
 from fsr.features.paper import PaperExtractor
-from fsr.features.tracks import describe_clouds, hand_frames
+from fsr.features.tracks import describe_cloud, hand_frames, join_frames
+from fsr.frontends import open_front_end
+from fsr.frontends.depth.scanning import quick_scan
 from fsr.inspection.method.views import View, views_of
 from fsr.inspection.recording.choice import MOST_VIEWS, FrameChoice
 from fsr.inspection.recording.subject import Subject
+from fsr.models.registry import RECIPES
 from fsr.models.settings import Settings
 from fsr.models.words import Word
-from fsr.prepare.probes import glance
 from fsr.recognizer import Recognizer
 
 
@@ -31,23 +32,23 @@ class Inspection:
     def findings(self) -> Iterator[str]:
         """A few sentences, with the measures by which a wrong unit or camera shows."""
         yield f"{self.subject.title}."
-        frames = counted(len(self.track), "frame")
+        frames, seen = counted(len(self.track), "frame"), len(hand_frames(self.track))
         if not self.views:
             yield f"{frames} of ready features, so there is no depth, mask or cell to draw."
         elif hands := [(view.cloud, view.size) for view in self.views if view.cloud]:
             distance = median(float(cloud.points[:, 2].mean()) for cloud, _ in hands)
             size = 100 * median(size for _, size in hands)
             yield (
-                f"{frames}, {len(hand_frames(self.track)):,} with a hand, which is about "
-                f"{size:.0f} cm long and {distance:.2f} m away."
+                f"{frames}, {seen:,} with a hand, which is about {size:.0f} cm long and "
+                f"{distance:.2f} m away."
             )
-        elif len(hand_frames(self.track)):
-            yield f"{frames}, {len(hand_frames(self.track)):,} with a hand."
+        elif seen or self.views[0].landmarks is not None:
+            yield f"{frames}, {seen:,} with a hand."
         else:
-            nearest = glance(self.subject.source).distance
-            seen = f"The nearest surface is {nearest:.3g} m away" if nearest else "All are empty"
+            nearest = quick_scan(self.subject.source).distance
+            found = f"The nearest surface is {nearest:.3g} m away" if nearest else "All are empty"
             yield (
-                f"{frames}, none with a hand. {seen}. If a hand is in view, check depth_unit, "
+                f"{frames}, none with a hand. {found}. If a hand is in view, check depth_unit, "
                 "focal_length and segmented in corpus.toml."
             )
         if self.word:
@@ -60,17 +61,22 @@ def inspect_recording(
     """A `recognizer` brings its own settings. Without `frames`, a few are chosen."""
     if len(frames) > MOST_VIEWS:
         raise FsrError(f"--frames lists {len(frames)} frames. The page has room for {MOST_VIEWS}.")
-    source = subject.source
-    word = recognizer.recognize(source) if recognizer else None
-    if isinstance(source, FeatureSource):
-        return Inspection(subject, source.features(), source.names, [], word)
-    hand = recognizer.extractor.hand if recognizer else settings.hand
-    descriptors = (recognizer.card.settings if recognizer else settings).descriptors
-    extractor = PaperExtractor(hand, descriptors)
+    source, word, extractor = subject.source, None, settings.paper_extractor()
+    if recognizer:
+        word, card = recognizer.recognize(source), recognizer.card
+        hand = RECIPES[card.recipe].extractor(card.settings).hand
+        extractor = PaperExtractor(hand, card.settings.descriptors)
     choice = FrameChoice(frames, word.letters if word else ())
-    with source.prefetched() as prefetching:
-        clouds = (choice.consider(view).cloud for view in views_of(prefetching, hand))
-        track = describe_clouds(clouds, extractor, source.fps)
+    front_end = open_front_end(source.description, extractor)
+    if source.description.input == "depth":
+        with source.prefetched() as prefetching:
+            views = map(choice.consider, views_of(prefetching, extractor.hand))
+            hands = (describe_cloud(view.cloud, extractor) for view in views)
+            track = join_frames(hands, len(extractor.names), source.fps, extractor.hand.lowered_by)
+    else:
+        track = front_end.store.extract(source)
+        for number, points in enumerate(front_end.frames(source)[0]):
+            choice.consider(View(number, landmarks=points))
     if max(frames, default=0) >= len(track):
         raise FsrError(f"{source.path} has frames 0 to {len(track) - 1}. Give --frames from those.")
-    return Inspection(subject, track, extractor.names, choice.views(track), word)
+    return Inspection(subject, track, front_end.names, choice.views(track), word)

@@ -16,13 +16,14 @@ from fsr.inspection.method import panels
 from fsr.inspection.method.hands import draw_segmentation
 from fsr.inspection.method.views import View
 from fsr.inspection.recording.findings import Inspection
+from fsr.inspection.recording.skeleton import skeleton_stages
 from fsr.models.words import Letter
 from fsr.report.style import FAINT, INK, TWO_COLUMNS, figure, shorten
 
 _TILE = 1.0
 _LARGEST_TILE = 3.0
 _FEATURE_ROW = 0.085
-_MOST_NAMED_FEATURES = 64
+_MOST_NAMED_FEATURES = 65
 _MOST_NAMED_LETTERS = 40
 
 
@@ -51,6 +52,8 @@ def _stages(views: Sequence[View]) -> dict[str, Callable[[Axes, View], None]]:
     """A row of panels for each stage that the frames went through."""
     if not views:
         return {}
+    if views[0].landmarks is not None:
+        return skeleton_stages(views)
     side = max(view.size for view in views)
     stages: dict[str, Callable[[Axes, View], None]] = {}
     if views[0].depth is not None:

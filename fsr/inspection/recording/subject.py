@@ -1,18 +1,20 @@
 """Open a recording just as its corpus's experiments would."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from fsr.core.digests import digest
+from fsr.core.cache import digest
 from fsr.core.errors import FsrError
-from fsr.corpus import describe, open_source
+from fsr.core.phrases import shown_name
+from fsr.corpus.description import CorpusDescription
+from fsr.corpus.discovery import normal_path, read_description
 from fsr.corpus.files import FileSource
-from fsr.corpus.lookup import find_listed, listed_at
-from fsr.corpus.manifest import MANIFEST, survey_corpus
-from fsr.corpus.records import Corpus, Recording, shown_name
-from fsr.corpus.sources import DepthSource
-from fsr.recognizer import Recognizer
+from fsr.corpus.manifest import find_row
+from fsr.corpus.rows import MANIFEST
+from fsr.prepare.inference import infer
+from fsr.prepare.opening import open_sound_rows, open_source
 from fsr.text.letters import format_label
 
 _NAMING_PARTS = 3
@@ -22,6 +24,7 @@ _NAMING_PARTS = 3
 class Subject:
     source: FileSource
     title: str
+    inferred: Mapping[str, str]
 
     @property
     def file_stem(self) -> str:
@@ -31,33 +34,20 @@ class Subject:
         return f"inspect-{'-'.join(words)[-40:].strip('-')}-{digest(bytes(path)).hex()[:6]}"
 
 
-def open_subject(path: Path, folder: Path | None, recognizer: Recognizer | None) -> Subject:
-    """A manifest's row comes first, since it alone may say that a recording is mirrored."""
-    if folder:
-        corpus, _ = survey_corpus(folder)
-        if not (recording := listed_at(corpus, path, folder / path)):
-            raise FsrError(f"{folder} does not list {path}. Give a path from its {MANIFEST}.")
-        return _of_corpus(corpus, recording)
+def open_subject(path: Path, folder: Path | None, trained: CorpusDescription | None) -> Subject:
+    """As the corpus that lists it, if any. `trained` describes the model that will read it."""
     if (path / MANIFEST).is_file():
         raise FsrError(f"{path} is a whole corpus. Give the path of one of its recordings.")
-    if listed := find_listed(path):
-        return _of_corpus(*listed)
-    description = describe(path)
-    source = recognizer.open(path) if recognizer else open_source(path, description)
-    assert isinstance(source, FileSource)
-    name = Path(*source.path.resolve().parts[-_NAMING_PARTS:]).as_posix()
-    if description and description.synthetic:
-        name += " (synthetic)"
-    elif not description and isinstance(source, DepthSource):
-        camera = "the model's camera" if recognizer else "a Kinect 2"
-        name += f", read as from {camera}, since it has no corpus.toml"
-    return Subject(source, name)
-
-
-def _of_corpus(corpus: Corpus, recording: Recording) -> Subject:
-    assert isinstance(recording.source, FileSource)
-    return Subject(
-        recording.source,
-        f"{recording.path} of {shown_name(corpus.name, corpus.synthetic)}: "
-        f"{format_label(recording.letters)}, signer {recording.signer}",
-    )
+    if folder := folder or (listed[0].parent if (listed := find_row(path)) else None):
+        corpus, _ = open_sound_rows(folder, trained)
+        wanted = {normal_path(path).resolve(), normal_path(folder / path).resolve()}
+        for one in corpus.recordings:
+            if isinstance(one.source, FileSource) and one.source.path.resolve() in wanted:
+                name, label = shown_name(corpus.name, corpus.synthetic), format_label(one.letters)
+                title = f"{one.id} of {name}: {label}, signer {one.signer}"
+                return Subject(one.source, title, corpus.inferred)
+        raise FsrError(f"{folder} does not list {path}. Give a path from its {MANIFEST}.")
+    found = infer([path], read_description(path), trained)
+    name = Path(*path.resolve().parts[-_NAMING_PARTS:]).as_posix()
+    title = shown_name(name, found.description.synthetic)
+    return Subject(open_source(path, found.description), title, found.reasons)

@@ -6,8 +6,8 @@ from itertools import islice
 
 import numpy as np
 
-from fsr.core.errors import FsrError
 from fsr.io.depth.layout import FrameLayout
+from fsr.io.stored import reading
 from fsr.workers import Workers
 
 READERS = {
@@ -57,22 +57,6 @@ def read_files(
 
 def read_file(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
     """What the file's reader yields, with any failure as a message that names the file."""
-    suffix = suffix_of(file)
-    reader = import_module(f"{__name__}.{READERS[suffix]}")
-    try:
+    reader = import_module(f"{__name__}.{READERS[suffix_of(file)]}")
+    with reading(file):
         yield from reader.read(file, layout)
-    except FsrError:
-        raise
-    except (FileNotFoundError, PermissionError) as error:
-        raise unreadable(file, error) from error
-    # Between them, the libraries raise some twenty kinds of exception for a damaged file.
-    except Exception as error:
-        reason = str(error).partition("; use `")[0]  # NumPy's advice is for programmers.
-        detail = " ".join(reason.split())[:160].rstrip(".") or type(error).__name__
-        raise FsrError(
-            f"{file} is damaged, or is not a {suffix} file ({detail}). Copy or export it again."
-        ) from error
-
-
-def unreadable(file: object, error: OSError) -> FsrError:
-    return FsrError(f"{file} cannot be opened: {error.strerror}. Check its link and permissions.")

@@ -8,6 +8,12 @@ from fsr.core.settings import SettingsTable
 
 PRESET_SIZES = {"kinect2": (424, 512), "kinect1": (480, 640)}
 """(rows, columns) of each preset's frames."""
+# Also those of Azure Kinect, RealSense, DepthSense and SwissRanger.
+SENSOR_SIZES = {
+    *PRESET_SIZES.values(),
+    *((576, 640), (288, 320), (480, 848), (720, 1280), (768, 1024), (360, 640)),
+    *((240, 320), (144, 176)),
+}
 
 
 class FrameLayout(SettingsTable):
@@ -22,3 +28,5 @@ class FrameLayout(SettingsTable):
     """Which of a file's several arrays holds the depth."""
     frame_axis: Literal["first", "last"] | None = None
     transposed: bool | None = None
+    order: Literal["number", "time"] | None = None
+    """Whether 3.10 in a frame's name is two counters, and follows 3.9, or is seconds."""

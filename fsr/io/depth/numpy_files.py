@@ -14,6 +14,7 @@ from fsr.core.errors import FsrError
 from fsr.io.depth.arrays import Array, read_arrays, spans, stream
 from fsr.io.depth.layout import FrameLayout
 from fsr.io.depth.stacks import as_frames
+from fsr.io.stored import npy_header
 
 Opener = Callable[[], IO[bytes]]
 
@@ -45,13 +46,13 @@ def _array(opener: Opener) -> Array:
             return npy.read_array(content)
 
     with opener() as content:
-        shape, is_reversed, dtype = _header(content)
+        shape, is_reversed, dtype = npy_header(content)
     return Array(shape, dtype, load, "last" if is_reversed else "first", partial(_blocks, opener))
 
 
 def _blocks(opener: Opener) -> Iterator[np.ndarray]:
     with opener() as content:
-        shape, is_reversed, dtype = _header(content)
+        shape, is_reversed, dtype = npy_header(content)
         count, *size = (side for side in (shape[::-1] if is_reversed else shape) if side != 1)
         frame_bytes = math.prod(size) * dtype.itemsize
         for span in spans(count, frame_bytes):
@@ -65,9 +66,3 @@ def _mapped_blocks(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
     frames = as_frames(file, np.asarray(npy.open_memmap(file, "r")), layout, "first")
     for span in spans(len(frames), frames[:1].nbytes, _GATHERED):
         yield frames[span].copy("K") if frames.strides[0] < frames.strides[1] else frames[span]
-
-
-def _header(content: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:
-    """The shape, whether the axes are stored in reverse, and the type."""
-    is_first_version = npy.read_magic(content) == (1, 0)
-    return (npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0)(content)

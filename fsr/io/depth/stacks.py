@@ -7,16 +7,11 @@ import numpy as np
 
 from fsr.core import limits
 from fsr.core.errors import FsrError
-from fsr.io.depth.layout import PRESET_SIZES, FrameLayout
+from fsr.io.depth.layout import PRESET_SIZES, SENSOR_SIZES, FrameLayout
 
 FrameAxis = Literal["first", "last"]
 
 _KINECT_SIZES = set(PRESET_SIZES.values())
-# Azure Kinect, RealSense, DepthSense and SwissRanger.
-_SENSOR_SIZES = _KINECT_SIZES | {
-    *((576, 640), (288, 320), (480, 848), (720, 1280), (768, 1024), (360, 640)),
-    *((240, 320), (144, 176)),
-}
 SHORTEST_SIDE = 32
 _MOST_ELONGATED = 3
 
@@ -73,7 +68,7 @@ def infer_frame_axis(
     if layout.frame_axis:
         return layout.frame_axis
     sizes: dict[FrameAxis, tuple[int, ...]] = {"first": shape[1:], "last": shape[:2]}
-    known = {(layout.height, layout.width)} if layout.width else _SENSOR_SIZES
+    known = {(layout.height, layout.width)} if layout.width else SENSOR_SIZES
     for fits in (lambda size: size in known or size[::-1] in known, _is_frame_like):
         fitting = [axis for axis, size in sizes.items() if fits(size)]
         if len(fitting) == 1:

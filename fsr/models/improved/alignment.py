@@ -22,9 +22,9 @@ class Aligner:
         self._chains = [np.concatenate([rows[u] for u in transitions_of(word)]) for word in words]
         self._stay = tuple(states.transitions[0].diagonal()[1:-1].tolist())
 
-    def evenly(self, tracks: Sequence[Sized]) -> Ints:
+    def evenly(self, sequences: Sequence[Sized]) -> Ints:
         """A first guess: a word's states share its frames equally."""
-        return np.concatenate(list(map(_evenly, self._chains, tracks)))
+        return np.concatenate(list(map(_evenly, self._chains, sequences)))
 
     def by_likelihood(self, sequences: Sequence[Floats], models: ModelSet) -> Ints:
         pairs = zip(self._chains, sequences, strict=True)

@@ -1,4 +1,4 @@
-"""From an extractor's features to the few values that the Gaussians describe."""
+"""From a front end's features to the few values that the Gaussians describe."""
 
 from dataclasses import dataclass
 
@@ -15,20 +15,20 @@ _FULL_BOUNCE = 0.01
 
 @dataclass(frozen=True, eq=False)
 class ShapeEncoder:
-    """An MLP over a track's first `len(centre)` columns."""
+    """An MLP over the first `len(centre)` columns."""
 
     centre: Floats
     scale: Floats
-    network: Mlp
+    mlp: Mlp
 
     def standardise(self, frames: Floats) -> Floats:
         return (frames[:, : len(self.centre)] - self.centre) * self.scale
 
     def last_activation(self, frames: Floats) -> Floats:
-        return self.network.activations(self.standardise(frames))[-1]
+        return self.mlp.activations(self.standardise(frames))[-1]
 
     def __call__(self, frames: Floats) -> Floats:
-        return self.network.outputs(self.last_activation(frames))
+        return self.mlp.outputs(self.last_activation(frames))
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,10 +42,10 @@ class Embedding:
 
     context = 2 * _LAG
 
-    def __call__(self, track: Floats) -> Floats:
-        shapes = self.encoder(track)
-        # Only the grid has columns past the encoder's: the hand's position.
-        turns = _changes(_changes(track[:, len(self.encoder.centre) :]))
+    def __call__(self, values: Floats) -> Floats:
+        shapes = self.encoder(values)
+        # Any columns past the encoder's are the hand's position.
+        turns = _changes(_changes(values[:, len(self.encoder.centre) :]))
         turns[: self.context] = 0
         bounce = np.minimum(np.linalg.norm(turns, axis=1, keepdims=True) / _FULL_BOUNCE, 1)
         return np.hstack([shapes, *([_changes(shapes)] if self.deltas else []), bounce])

@@ -80,10 +80,10 @@ def huber(outputs: Floats, targets: Floats) -> Floats:
 class Optimiser:
     """Trains an MLP in place, at a rate that rises to `rate` and falls over `steps`."""
 
-    def __init__(self, network: Mlp, loss: Loss, steps: int, rate: float) -> None:
-        self._network, self._loss, self._steps, self._rate = network, loss, steps, rate
+    def __init__(self, mlp: Mlp, loss: Loss, steps: int, rate: float) -> None:
+        self._mlp, self._loss, self._steps, self._rate = mlp, loss, steps, rate
         self._step = 0
-        self._parameters = network.parts
+        self._parameters = mlp.parts
         self._moments = [np.zeros((2, part.size), np.float32) for part in self._parameters]
 
     def learn(self, inputs: Floats, targets: Floats) -> None:
@@ -92,7 +92,7 @@ class Optimiser:
         rate = self._rate * min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
         unbiased = (1 - _SQUARE_MOMENTUM**self._step) ** 0.5 / (1 - _MOMENTUM**self._step)
         step, kept = np.float32(rate * unbiased), np.float32(1 - rate * _WEIGHT_DECAY)
-        gradients = self._network.gradients(inputs, targets, self._loss)
+        gradients = self._mlp.gradients(inputs, targets, self._loss)
         for part, gradient, moments in zip(self._parameters, gradients, self._moments, strict=True):
             flat = part.reshape(-1, copy=False)
             _adam(flat, gradient.ravel(), moments[0], moments[1], step, kept)

@@ -1,14 +1,12 @@
 """Learn to tell hand shapes apart, from frames that are varied anew each time they are shown."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from fsr.core.arrays import Floats, Ints
-from fsr.features.grid import POSITION, GridExtractor
-from fsr.models.improved.augmentation import GridAugmenter
+from fsr.frontends import FrontEnd
 from fsr.models.improved.discriminants import discriminant_axes
 from fsr.models.improved.embedding import ShapeEncoder
 from fsr.models.improved.mlp import Mlp, Optimiser, cross_entropy
@@ -21,29 +19,28 @@ _BATCHES_FOR_AXES = 120
 
 
 class ShapeLearner:
-    """Trains `classifier` on (frames, features). `grid` is None for features of another kind."""
+    """Trains `classifier` on the (frames, features) that `front_end` gave."""
 
     def __init__(
-        self, frames: Floats, grid: GridExtractor | None, classes: int, settings: ImprovedSettings
+        self, frames: Floats, front_end: FrontEnd, classes: int, settings: ImprovedSettings
     ) -> None:
-        self._frames, self._settings = frames, settings
+        self._frames, self._front_end, self._settings = frames, front_end, settings
         self._random = np.random.default_rng(settings.seed)
-        self._augment = GridAugmenter(grid, settings.augmentation)
-        if grid:
-            # The grid's units are already alike, and its rarely covered cells must stay quiet.
-            centre = frames[:, : -len(POSITION)].mean(axis=0)
+        if front_end.has_like_units:
+            # Scaling would amplify what hardly varies, such as the grid's rarely covered cells.
+            centre = frames[:, : -front_end.position_columns].mean(axis=0)
             scale = np.ones_like(centre)
         else:
             centre, spread = frames.mean(axis=0), frames.std(axis=0)
             varies = frames.max(axis=0) > frames.min(axis=0)
             scale = np.divide(1, spread, out=np.zeros_like(spread), where=varies)
-        network = Mlp.untrained([len(centre), *settings.hidden_layers, classes], self._random)
-        self.classifier = ShapeEncoder(centre, scale, network)
-        self._optimiser = Optimiser(network, cross_entropy, settings.steps, _RATE)
+        mlp = Mlp.untrained([len(centre), *settings.hidden_layers, classes], self._random)
+        self.classifier = ShapeEncoder(centre, scale, mlp)
+        self._optimiser = Optimiser(mlp, cross_entropy, settings.steps, _RATE)
 
     def learn(self, labels: Ints, targets: Floats, steps: int, workers: Workers) -> None:
         """Take `steps` of those planned. Frame i should score as row `labels[i]` of `targets`."""
-        for rows, inputs in workers.ahead(self._lesson() for _ in range(steps)):
+        for rows, inputs in workers.ahead(self._training_batch() for _ in range(steps)):
             self._optimiser.learn(inputs, targets[labels[rows]])
 
     def encoder(self, labels: Ints, workers: Workers) -> ShapeEncoder:
@@ -55,9 +52,9 @@ class ShapeLearner:
         seen = [(labels[rows], self.classifier.last_activation(varied)) for rows, varied in batches]
         classes, activations = map(np.concatenate, zip(*seen, strict=True))
         axes = discriminant_axes(activations, classes, self._settings.axes)
-        return replace(self.classifier, network=self.classifier.network.with_last_layer(axes))
+        return replace(self.classifier, mlp=self.classifier.mlp.with_last_layer(axes))
 
-    def _lesson(self) -> tuple[Ints, Floats]:
+    def _training_batch(self) -> tuple[Ints, Floats]:
         (rows, varied), dropout = self._batch(), self._settings.dropout
         inputs = self.classifier.standardise(varied)
         draws = self._random.integers(256, size=inputs.shape, dtype=np.uint8)
@@ -67,22 +64,5 @@ class ShapeLearner:
 
     def _batch(self) -> tuple[Ints, Floats]:
         rows = self._random.integers(len(self._frames), size=_BATCH, dtype=np.int32)
-        return rows, self._augment(self._frames, rows, self._random)
-
-
-def classify_shapes(
-    frames: Floats,
-    labels: Sequence[int],
-    tested: Floats,
-    grid: GridExtractor,
-    settings: ImprovedSettings,
-    workers: Workers,
-) -> Ints:
-    """The class of each tested frame, on its own, after training on labelled frames."""
-    classes = max(labels) + 1
-    # No neighbouring frames outvote a mistake here, so longer training pays.
-    settings = settings.model_copy(update={"steps": 2 * settings.steps})
-    learner = ShapeLearner(frames, grid, classes, settings)
-    targets = np.eye(classes, dtype=np.float32)
-    learner.learn(np.array(labels, np.int32), targets, settings.steps, workers)
-    return learner.classifier(tested).argmax(axis=1).astype(np.int32)
+        strength = self._settings.augmentation
+        return rows, self._front_end.augment(self._frames, rows, strength, self._random)

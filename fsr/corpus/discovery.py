@@ -1,0 +1,64 @@
+"""Find the `corpus.toml` that applies to a recording or a corpus."""
+
+import logging
+import os
+from functools import cache
+from pathlib import Path
+
+from fsr.core.errors import FsrError
+from fsr.core.settings import read_settings
+from fsr.corpus.description import DESCRIPTION, CorpusDescription
+from fsr.corpus.rows import MANIFEST, manifest_rows, path_of
+from fsr.text.letters import compose
+
+# Notepad adds .txt, and Windows then hides it.
+_SPELLINGS = (DESCRIPTION, "Corpus.toml", "corpus.TOML", "CORPUS.TOML", "corpus.toml.txt")
+
+
+def read_description(path: Path, *recordings: Path) -> CorpusDescription:
+    """What is stated for a recording, or for the folder of a manifest that lists `recordings`."""
+    return read_settings(find_description(path, *recordings), CorpusDescription)
+
+
+def find_description(path: Path, *recordings: Path) -> Path | None:
+    """The nearest `corpus.toml` in the folder `path` or above, unless it is another corpus's."""
+    path = normal_path(path)
+    nearby = (folder / name for folder in (path, *path.parents) for name in _SPELLINGS)
+    file = next(filter(Path.is_file, nearby), None)
+    if not file or file.parent in (path, path.parent):
+        return file
+    branches = _listed_branches(file.parent)
+    if not branches:
+        # It may be a stray, or describe recordings that have yet to be indexed.
+        _say_once(f"note: {file} describes the camera, as the nearest {DESCRIPTION} above.")
+    elif branches.isdisjoint(_branch(file.parent, str(one)) for one in (path, *recordings)):
+        _say_once(
+            f"note: {file} is not used, since its {MANIFEST} lists nothing in "
+            f"{path.relative_to(file.parent).parts[0]}. To use it, copy it into that folder."
+        )
+        return None
+    return file
+
+
+def _listed_branches(folder: Path) -> set[str]:
+    try:
+        paths = {path_of(row).rpartition("/")[0] for _, row in manifest_rows(folder / MANIFEST)}
+    except (FsrError, OSError):  # A recording can be read before its manifest is right.
+        return set()
+    return {_branch(folder, path) for path in paths}
+
+
+def _branch(folder: Path, path: str) -> str:
+    """The subfolder of `folder` in which `path` lies."""
+    whole = normal_path(folder / path)
+    parts = whole.relative_to(folder).parts if whole.is_relative_to(folder) else ()
+    return compose("".join(parts[:1])).casefold()
+
+
+def normal_path(path: Path) -> Path:
+    return Path(os.path.normpath(path.absolute()))
+
+
+@cache
+def _say_once(message: str) -> None:
+    logging.getLogger(__name__).warning("%s", message)

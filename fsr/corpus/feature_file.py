@@ -1,0 +1,48 @@
+"""Recordings that are stored as ready features."""
+
+from pathlib import Path
+
+import numpy as np
+
+from fsr.core import limits
+from fsr.core.arrays import Floats
+from fsr.core.errors import FsrError
+from fsr.corpus.files import FileSource
+from fsr.corpus.sources import FeatureSource
+from fsr.io.depth import suffix_of
+from fsr.io.features import read_features
+from fsr.io.htk.parameters import read_parameters
+from fsr.io.stored import reading
+
+TABLE_SUFFIXES = (".npy", ".npz", ".csv", ".tsv", ".txt")
+"""Any other file is an HTK parameter file."""
+
+
+class FeatureFile(FileSource, FeatureSource):
+    def features(self) -> Floats:
+        (file, *others), wanted = self.files(), self.description.features
+        if others:
+            raise FsrError(f"{self.path} is a folder of frames, unlike ready features. Remove it.")
+        with reading(file):
+            is_table = suffix_of(file) in TABLE_SUFFIXES
+            features, names = (
+                read_features(file) if is_table else (read_parameters(Path(file)), None)
+            )
+        limits.require_frames(file, len(features))
+        if wanted and names:
+            if missing := [name for name in wanted if name not in names]:
+                raise FsrError(f"{file} has no column {missing[0]}. Give all files the same ones.")
+            features = features.take([names.index(name) for name in wanted], axis=1)
+        if wanted and len(wanted) != features.shape[1]:
+            raise FsrError(
+                f"{file} has {features.shape[1]} values a frame, but features in corpus.toml "
+                f"names {len(wanted)}. Name each column, or none."
+            )
+        if not (
+            is_sound := np.isfinite(features).all(axis=1) | np.isnan(features).all(axis=1)
+        ).all():
+            raise FsrError(
+                f"{file} holds NaN or infinity, first in frame {is_sound.argmin() + 1}. "
+                "Only a frame without a hand may have NaN, and then in every column."
+            )
+        return features

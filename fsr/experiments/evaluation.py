@@ -1,0 +1,77 @@
+"""Score a saved model on a corpus."""
+
+from pathlib import Path
+
+from fsr.core.cache import digest
+from fsr.core.errors import FsrError
+from fsr.core.phrases import counted, shown_name, some_of
+from fsr.corpus.records import Corpus
+from fsr.evaluation.results import Comparison, HardCases, Heading, Name, Vocabulary, unanswered
+from fsr.experiments.output import Output, provenance_of
+from fsr.experiments.runner import predict
+from fsr.experiments.tables import dictionary_notes
+from fsr.hmm.engine import Engine
+from fsr.hmm.grammar import Dictionary, LetterNgram
+from fsr.models.engines import open_engine
+from fsr.models.examples import load_examples
+from fsr.prepare.checks import require_usable
+from fsr.prepare.opening import open_corpus
+from fsr.recognizer import Recognizer
+from fsr.recognizer.inputs import ModelInput, sample_areas
+from fsr.report.comparison import write_comparison
+from fsr.report.page import Section
+from fsr.workers import Workers
+
+_NAME = Name("evaluation", "Evaluation")
+
+
+def evaluate(
+    model: Recognizer | Path | str,
+    corpus: Corpus | Path | str,
+    *,
+    engine: Engine | str | None = None,
+    output: Output = Output(),
+    workers: Workers | None = None,
+) -> Section:
+    """Decode the `test` split with the model's own language, and write `evaluation.*`."""
+    recognizer = model if isinstance(model, Recognizer) else Recognizer.load(model)
+    card, grammar, opened = recognizer.card, recognizer.grammar, open_engine(engine)
+    corpus = open_corpus(corpus, card.description)
+    if not (tested := corpus.split("test")):
+        raise FsrError(f"{corpus.name} has no recording whose split is test. Mark some.")
+    way_in, learnt = ModelInput(card, corpus.description), set(card.fingerprints)
+    way_in.require_suitable()
+    with Workers() as all_cores:
+        workers = workers or all_cores
+        require_usable(corpus, card.settings, workers)
+        if copies := [one.id for one in tested if one.source.fingerprint() in learnt]:
+            raise FsrError(
+                f"The model has learnt from {counted(len(copies), 'test recording')}, which would "
+                f"flatter it: {some_of(copies, 3)}. Take them out of the test split."
+            )
+        way_in.require_familiar_size(sample_areas([r.source for r in tested], way_in.front_end))
+        weights = digest(b"".join(array.tobytes() for array in recognizer.model.arrays().values()))
+        about = card.model_dump(mode="json", include={"recipe", "settings", "corpus", "synthetic"})
+        about |= {"model": weights.hex(), "ngram_order": getattr(grammar, "order", None)}
+        words = getattr(grammar, "words", None)
+        folder = output.claim(
+            [_NAME.stem], provenance_of(corpus, way_in.front_end, about, opened, words)
+        )
+        examples = load_examples(tested, way_in.front_end, card.fps, workers, way_in.select)
+        predictions = predict(recognizer.model, examples, grammar, opened, workers)
+
+    vocabulary = Vocabulary.DICTIONARY if isinstance(grammar, Dictionary) else Vocabulary.FREE
+    pooled = predictions.letter_accuracy
+    notes = [
+        f"Letter accuracy, pooled over all recordings: {pooled.value:.1f} "
+        f"[{pooled.low:.1f}, {pooled.high:.1f}].",
+        f"The model was trained on {shown_name(card.corpus, card.synthetic)}.",
+    ]
+    if isinstance(grammar, Dictionary):
+        notes += dictionary_notes(corpus, grammar.words)
+    elif isinstance(grammar, LetterNgram):
+        notes.append(f"A letter {grammar.order}-gram favours some spellings.")
+    unspellable = recognizer.model.unspellable(corpus.words("test"))
+    cases = HardCases({card.recipe: unanswered([predictions])}, unspellable)
+    heading = Heading(_NAME, vocabulary.phrase, vocabulary.metric, tuple(notes))
+    return write_comparison(Comparison(heading, {card.recipe: predictions}, cases), folder)

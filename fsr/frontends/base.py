@@ -1,0 +1,123 @@
+"""What a front end does, and the features that it yields."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from fsr.core.arrays import Flags, Floats, Ints
+from fsr.corpus.description import CorpusDescription
+from fsr.corpus.files import FileSource
+from fsr.corpus.sources import Source
+from fsr.features.cache import FeatureStore
+from fsr.features.tracks import HandFrame, hand_frames
+from fsr.frontends.scans import FullScan, QuickScan, row_digests
+
+Follower = Callable[[Any], HandFrame | None]
+"""Takes a recording's frames one by one, in order."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Features:
+    """What a model takes of one recording."""
+
+    values: Floats
+    """(rows, features), all finite."""
+    frames: Ints
+    """The recording's frame that each row stands for."""
+    seen: Flags
+    """Whether a hand was seen in that frame. If not, the row is interpolated."""
+    fps: float
+
+
+class FrontEnd(ABC):
+    """Front ends are hashable and picklable."""
+
+    noun: str
+    """What its recordings hold, for messages."""
+    bridges_gaps = True
+    """Whether a frame without a hand keeps its place between its neighbours, or is dropped."""
+
+    @property
+    @abstractmethod
+    def names(self) -> tuple[str, ...] | None:
+        """Of a track's columns. Ready features may have none."""
+
+    @property
+    def position_columns(self) -> int:
+        """How many of the last columns give the hand's position. The others give its shape."""
+        return 0
+
+    @property
+    def has_like_units(self) -> bool:
+        """Whether the shape's columns are on one scale already."""
+        return False
+
+    @property
+    def remark(self) -> str:
+        """What the reader of a table must know about the features."""
+        return ""
+
+    @property
+    @abstractmethod
+    def store(self) -> FeatureStore:
+        """Of tracks: (frames, features), with a row of NaN where no hand is spelling."""
+
+    @abstractmethod
+    def frames(self, source: Source) -> tuple[Iterable[Any], Follower]:
+        """A recording's frames as they are read, and what finds the hand in them."""
+
+    @abstractmethod
+    def follow(self, description: CorpusDescription) -> Follower:
+        """What finds the hand in the frames that a user gives to a stream."""
+
+    def hands(self, source: Source) -> Iterator[HandFrame | None]:
+        frames, follower = self.frames(source)
+        return map(follower, frames)
+
+    def measure(self, source: Source, most_frames: int) -> tuple[Floats, list[int]]:
+        """One recording's track, and the hand's areas in it. Reading may stop at `most_frames`."""
+        return self.store.extract(source), []
+
+    def areas(self, source: Source, count: int) -> list[int]:
+        """Of the first hands in a recording, if this input measures them."""
+        return []
+
+    def features(self, track: Floats, fps: float, wanted_fps: float) -> Features:
+        is_seen = ~np.isnan(track[:, 0])
+        frames, values = np.flatnonzero(is_seen), hand_frames(track)
+        if self.bridges_gaps and len(frames) and len(frames) <= frames[-1] - frames[0]:
+            seen, frames = frames, np.arange(frames[0], frames[-1] + 1)
+            values = np.column_stack([np.interp(frames, seen, column) for column in values.T])
+        if fps != wanted_fps:
+            counts = resampled_counts(frames, fps, wanted_fps)
+            frames, values = frames.repeat(counts), values.repeat(counts, axis=0)
+        return Features(
+            np.asarray(values, np.float32), frames.astype(np.int32), is_seen[frames], fps
+        )
+
+    def augment(
+        self, frames: Floats, rows: Ints, strength: float, random: np.random.Generator
+    ) -> Floats:
+        """The shapes in `rows` of `frames`, as other hands held in other ways would give them."""
+        return frames[rows]
+
+    def quick_scan(self, source: FileSource) -> QuickScan:
+        track = self.store.load(source)
+        shapes = hand_frames(track)[:, : track.shape[1] - self.position_columns]
+        return QuickScan(row_digests(shapes).tolist(), width=track.shape[1])
+
+    def full_scan(self, source: FileSource) -> FullScan:
+        return FullScan(len(self.store.load(source)), self.quick_scan(source).parts)
+
+
+def resampled_counts(frames: np.ndarray, fps: float, wanted_fps: float) -> np.ndarray:
+    """How many times each of these frames is used at another rate.
+
+    >>> [resampled_counts(np.arange(4), fps, 30).tolist() for fps in (60, 15)]
+    [[0, 1, 0, 1], [2, 2, 2, 2]]
+    """
+    ratio = wanted_fps / fps
+    return ((frames + 1) * ratio).astype(int) - (frames * ratio).astype(int)

@@ -1,0 +1,101 @@
+"""Depth to features. The kernels are imported late, since cached features need none."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from fsr.core.arrays import Floats, Ints
+from fsr.core.errors import FsrError
+from fsr.corpus.depth.units import unit_of
+from fsr.corpus.description import CorpusDescription
+from fsr.corpus.files import FileSource
+from fsr.corpus.sources import Source
+from fsr.features.cache import FeatureStore, store_of
+from fsr.features.extractor import Extractor
+from fsr.features.names import POSITION
+from fsr.features.tracks import HandFrame, describe_cloud, join_frames
+from fsr.frontends.base import Follower, FrontEnd
+from fsr.frontends.depth import scanning
+from fsr.frontends.scans import FullScan, QuickScan
+
+
+@dataclass(frozen=True)
+class DepthFrontEnd(FrontEnd):
+    extractor: Extractor
+
+    noun = "depth frames"
+    bridges_gaps = False  # The paper skips them.
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.extractor.names
+
+    @property
+    def position_columns(self) -> int:
+        return len(POSITION) if self.names[-len(POSITION) :] == POSITION else 0
+
+    @property
+    def has_like_units(self) -> bool:
+        return bool(self.position_columns)
+
+    @property
+    def store(self) -> FeatureStore:
+        return store_of(self.extractor)
+
+    def frames(self, source: Source) -> tuple[Iterable[Any], Follower]:
+        from fsr.hand.tracker import frames_and_finder
+
+        frames, find_hand = frames_and_finder(source, self.extractor.hand)
+        return frames, lambda frame: describe_cloud(find_hand(frame), self.extractor)
+
+    def follow(self, description: CorpusDescription) -> Follower:
+        from fsr.hand.tracker import HandTracker
+
+        # That clouds held only the hand says nothing of depth frames.
+        segmented = bool(description.segmented) and not description.holds_clouds
+        tracker = HandTracker(description.camera.build(), self.extractor.hand, segmented)
+
+        def follower(depth: np.ndarray) -> HandFrame | None:
+            if depth.ndim != 2 or depth.dtype.kind != "f" or unit_of(depth[::8, ::8]) != 1:
+                raise FsrError(
+                    f"A frame must be a 2D array of metres. This one is {depth.dtype}, of shape "
+                    f"{depth.shape}, and reaches {np.nanmax(depth, initial=0):g}. "
+                    "Multiply raw depth by its unit, as in depth * 0.001 for millimetres."
+                )
+            upright = depth[:, ::-1] if description.camera.mirrored else depth
+            cloud = tracker.cloud(np.fmax(upright, 0, dtype=np.float32))
+            return describe_cloud(cloud, self.extractor)
+
+        return follower
+
+    def measure(self, source: Source, most_frames: int) -> tuple[Floats, list[int]]:
+        with source.prefetched() as prefetching:
+            hands = list(islice(self.hands(prefetching), most_frames))
+        track = join_frames(hands, len(self.names), source.fps, self.extractor.hand.lowered_by)
+        spelling = zip(hands, ~np.isnan(track[:, 0]), strict=True)
+        return track, [hand.area for hand, is_spelling in spelling if hand and is_spelling]
+
+    def areas(self, source: Source, count: int) -> list[int]:
+        from fsr.hand.tracker import hand_clouds
+
+        hands = filter(None, hand_clouds(source, self.extractor.hand))
+        return [len(cloud.points) for cloud in islice(hands, count)]
+
+    def augment(
+        self, frames: Floats, rows: Ints, strength: float, random: np.random.Generator
+    ) -> Floats:
+        from fsr.features.grid import GridExtractor
+        from fsr.frontends.depth.augmentation import augment_grids
+
+        if isinstance(self.extractor, GridExtractor):
+            return augment_grids(frames, rows, self.extractor, strength, random)
+        return frames[rows]
+
+    def quick_scan(self, source: FileSource) -> QuickScan:
+        return scanning.quick_scan(source)
+
+    def full_scan(self, source: FileSource) -> FullScan:
+        return scanning.full_scan(source, self.extractor.hand)

@@ -1,0 +1,71 @@
+"""Look into depth recordings, and remember in the cache what was seen."""
+
+import json
+from collections.abc import Iterator
+from statistics import median
+
+import numpy as np
+
+from fsr.core.arrays import Floats
+from fsr.core.cache import DIGEST_BYTES, digest, remember
+from fsr.core.code import code_digest
+from fsr.corpus.files import FileSource
+from fsr.corpus.sources import CloudSource, DepthSource, Source
+from fsr.frontends.scans import FullScan, QuickScan
+from fsr.hand.settings import HandSettings
+
+# Fewer pixels than this may be noise in front of the hand.
+_STRAY_PIXELS = 200
+_FEWEST_PIXELS = 50
+
+
+def quick_scan(source: FileSource) -> QuickScan:
+    digests = source.file_digests()
+    files = [digests[at : at + DIGEST_BYTES] for at in range(0, len(digests), DIGEST_BYTES)]
+    seen = remember("scans", _key(source, digests), lambda: _first_frames(source).encode())
+    return QuickScan(files, *json.loads(seen))
+
+
+def full_scan(source: FileSource, settings: HandSettings) -> FullScan:
+    key = _key(source, source.file_digests()) + settings.key
+    return FullScan(
+        *json.loads(remember("scans", key, lambda: _all_frames(source, settings).encode()))
+    )
+
+
+def _key(source: Source, digests: bytes) -> str:
+    code = code_digest(__name__, type(source).__module__)
+    return f"{digest(digests).hex()} {source.description.reading} {code}"
+
+
+def _first_frames(source: Source) -> str:
+    nearest, furthest = source.description.camera.hand_distance
+    opening, distances = None, []
+    for depths in _depths(source):
+        if len(depths) < _FEWEST_PIXELS:
+            continue
+        opening = opening or digest(depths.data).hex()
+        rank = min(_STRAY_PIXELS, len(depths) // 10)
+        distances.append(float(np.partition(depths, rank)[rank]))
+        if nearest <= distances[-1] <= furthest:
+            return json.dumps([opening, distances[-1]])
+    return json.dumps([opening, median(distances) if distances else None])
+
+
+def _depths(source: Source) -> Iterator[Floats]:
+    if isinstance(source, CloudSource):
+        return (points[:, 2].copy() for points in source.clouds())
+    assert isinstance(source, DepthSource)
+    return (frame[frame > 0] for frame in source.frames())
+
+
+def _all_frames(source: Source, settings: HandSettings) -> str:
+    from fsr.hand.tracker import hand_clouds  # A rerun needs no numba.
+
+    frames, hands, lengths = 0, [], []
+    for cloud in hand_clouds(source, settings):
+        frames += 1
+        if cloud is not None:
+            hands.append(digest(cloud.points.tobytes()).hex())
+            lengths.append(float(np.ptp(cloud.points, axis=0).max()))
+    return json.dumps([frames, hands, median(lengths) if lengths else None])

@@ -1,0 +1,96 @@
+"""Landmarks to features: the hand's shape, and then the way that it has come."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from fsr.core.arrays import Floats, Ints
+from fsr.core.code import code_digest
+from fsr.core.errors import FsrError
+from fsr.corpus.description import CorpusDescription
+from fsr.corpus.landmark_file import as_described
+from fsr.corpus.sources import LandmarkSource, Source
+from fsr.features.cache import FeatureStore
+from fsr.features.tracks import HandFrame, cut_to_spelling
+from fsr.frontends.base import Follower, FrontEnd
+from fsr.frontends.landmarks.augmentation import augment_shapes
+from fsr.frontends.landmarks.skeleton import POINTS, normalise, steps
+from fsr.io.landmarks import Landmarks
+
+_POSITION = ("palm.x", "palm.y")
+
+
+@dataclass(frozen=True)
+class LandmarkFrontEnd(FrontEnd):
+    dimensions: int
+    lowered_by: float
+
+    noun = "hand landmarks"
+    remark = "Features: hand landmarks, not the paper's."
+    position_columns = len(_POSITION)
+    has_like_units = True
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        axes = "xyz"[: self.dimensions]
+        return (*(f"{point}.{axis}" for point in POINTS for axis in axes), *_POSITION)
+
+    @property
+    def store(self) -> FeatureStore:
+        return FeatureStore(self._extract, f"{self} {code_digest(__name__)}")
+
+    def frames(self, source: Source) -> tuple[Iterable[Any], Follower]:
+        return self._points(source), _PalmFollower()
+
+    def follow(self, description: CorpusDescription) -> Follower:
+        follower = _PalmFollower()
+        return lambda frame: follower(as_described(_as_stored(frame), description, "The frame")[0])
+
+    def augment(
+        self, frames: Floats, rows: Ints, strength: float, random: np.random.Generator
+    ) -> Floats:
+        shapes = frames[rows, : -len(_POSITION)].reshape(len(rows), len(POINTS), -1)
+        return augment_shapes(shapes, strength, random).reshape(len(rows), -1)
+
+    def _points(self, source: Source) -> Floats:
+        assert isinstance(source, LandmarkSource)
+        return source.landmarks()[..., : self.dimensions]
+
+    def _extract(self, source: Source) -> Floats:
+        shapes, centres, sizes = normalise(self._points(source))
+        seen = np.flatnonzero(np.isfinite(sizes))
+        positions = np.full(centres.shape, np.nan, np.float32)
+        positions[seen[:1]] = 0
+        positions[seen[1:]] = steps(centres[seen], sizes[seen]).cumsum(axis=0)
+        rows = np.hstack([shapes.reshape(-1, len(self.names) - len(_POSITION)), positions])
+        return cut_to_spelling(rows, positions[:, 1], source.fps, self.lowered_by)
+
+
+class _PalmFollower:
+    def __init__(self) -> None:
+        self._last: Floats | None = None
+        self._position = np.zeros(2, np.float32)
+
+    def __call__(self, points: Floats) -> HandFrame | None:
+        both = np.array([points if self._last is None else self._last, points])
+        shapes, centres, sizes = normalise(both)
+        if np.isnan(sizes[1]):
+            return None
+        self._last, self._position = points, self._position + steps(centres, sizes)[0]
+        return HandFrame(np.append(shapes[1], self._position), self._position)
+
+
+def _as_stored(frame: Any) -> Landmarks:
+    given = np.zeros(0) if frame is None else np.asarray(frame, np.float32)
+    points = np.full((1, len(POINTS), 3), np.nan, np.float32)
+    if given.size and given.shape not in ((21, 3), (21, 2), (63,), (42,)):
+        raise FsrError(
+            "This model reads landmarks, so a frame must be 21 points of x, y and z, or None. "
+            f"This one has the shape {given.shape}."
+        )
+    if given.any() and np.isfinite(given).all():
+        points[0] = np.pad(given.reshape(21, -1), [(0, 0), (0, 3 - given.size // 21)])
+    return Landmarks(points)

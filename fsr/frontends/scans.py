@@ -1,0 +1,43 @@
+"""What a front end sees when it checks a recording."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from fsr.core.arrays import Floats
+
+
+@dataclass(frozen=True, slots=True)
+class QuickScan:
+    """What a recording shows at little cost."""
+
+    parts: Sequence[Hashable]
+    """A digest of each file, or of each frame where those are cheap."""
+    opening: str | None = None
+    """The digest of the first depth frame that holds anything."""
+    distance: float | None = None
+    """In metres, of the nearest surface: the first that is within reach, else the median."""
+    width: int | None = None
+    """The number of features, where they were at hand."""
+
+
+@dataclass(frozen=True, slots=True)
+class FullScan:
+    """What all of a recording's frames show."""
+
+    frames: int
+    hands: Sequence[Hashable]
+    """A digest of the hand in each frame that has one."""
+    hand_length: float | None = None
+    """In metres: the median over the frames of the longest side of the hand's box."""
+
+
+def row_digests(rows: Floats) -> np.ndarray:
+    return rows.view(np.uint32) @ _weights(rows.shape[1])
+
+
+@cache
+def _weights(width: int) -> np.ndarray:
+    return np.random.default_rng(0).integers(2**64, size=width, dtype=np.uint64)

@@ -1,0 +1,92 @@
+"""A model that is a transform of the features, and hidden Markov models of what that gives."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar, Self
+
+import numpy as np
+
+from fsr.core.arrays import Floats
+from fsr.core.errors import FsrError
+from fsr.frontends import FrontEnd
+from fsr.hmm.engine import Engine, Hypothesis
+from fsr.hmm.grammar import Grammar, can_spell
+from fsr.hmm.models import ModelSet
+from fsr.io.archive import read_words, words_array
+from fsr.io.htk.parameters import encode_parameters
+from fsr.models.examples import Values
+from fsr.models.reader import Transform, WordReader
+from fsr.models.recipe import TrainingWarning
+from fsr.text.letters import Letters
+from fsr.workers import Workers
+
+_HMM_ARRAYS = ("gaussians", "transitions", "means", "variances", "gconsts")
+
+
+@dataclass(frozen=True, eq=False)
+class HmmModel:
+    transform: Transform
+    hmms: ModelSet
+    warnings: tuple[TrainingWarning, ...] = field(default=(), kw_only=True)
+
+    acoustic_scale: ClassVar[float]
+    """Log odds for each unit of difference between path scores."""
+
+    @property
+    def alphabet(self) -> set[str]:
+        return set().union(*self.hmms.units)
+
+    @property
+    def language_weight(self) -> float:
+        return 1 / self.acoustic_scale
+
+    def decode(
+        self, sequences: Sequence[Values], grammar: Grammar, engine: Engine, workers: Workers
+    ) -> list[Letters]:
+        return [path.letters for path in self.best_paths(sequences, grammar, engine, workers)]
+
+    def best_paths(
+        self, sequences: Sequence[Values], grammar: Grammar, engine: Engine, workers: Workers
+    ) -> list[Hypothesis]:
+        observed = [self.transform(np.asarray(values)) for values in sequences]
+        return engine.decode(self.hmms, grammar, observed, workers)
+
+    def reader(self, grammar: Grammar) -> WordReader:
+        return WordReader(self.transform, self.hmms, grammar, self.acoustic_scale)
+
+    def unspellable(self, words: Iterable[Letters]) -> list[Letters]:
+        units = set(self.hmms.units)
+        return [word for word in words if not can_spell(word, units)]
+
+    def adapt(
+        self, sequences: Sequence[Floats], words: Sequence[Letters], front_end: FrontEnd
+    ) -> Self:
+        raise FsrError("Only the improved recipe adapts. Train with --recipe improved.")
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        hmms = {name: getattr(self.hmms, name) for name in _HMM_ARRAYS}
+        return {"units": words_array(self.hmms.units), **hmms}
+
+    def htk_files(self, grammar: Grammar, values: Floats | None, fps: float) -> dict[str, bytes]:
+        from fsr.htk.export import decoding_files
+
+        files = {name: text.encode() for name, text in decoding_files(self.hmms, grammar).items()}
+        if values is not None:
+            files["input.htk"] = encode_parameters(self.transform(values), fps)
+            files["test.scp"] = b"input.htk\n"
+        return files
+
+
+def read_hmms(arrays: Mapping[str, np.ndarray], transform: Transform, width: int) -> ModelSet:
+    """The kernels check no bounds, so arrays that disagree must never reach them."""
+    hmms = ModelSet(read_words(arrays["units"]), *(arrays[name] for name in _HMM_ARRAYS))
+    count, states = hmms.gaussians.shape
+    shape = len(hmms.gconsts), transform(np.zeros((1, width), np.float32)).shape[1]
+    if not (
+        count == len(hmms.units)
+        and hmms.transitions.shape == (count, states + 2, states + 2)
+        and hmms.means.shape == hmms.variances.shape == shape
+        and 0 <= hmms.gaussians.min() <= hmms.gaussians.max() < len(hmms.gconsts)
+    ):
+        raise ValueError("the arrays disagree in size")
+    return hmms

@@ -1,0 +1,22 @@
+"""The recipes, by name."""
+
+from fsr.core.errors import FsrError
+from fsr.corpus.description import CorpusDescription
+from fsr.frontends import open_front_end
+from fsr.hmm.engine import Engine
+from fsr.models.improved.recipe import ImprovedRecipe
+from fsr.models.paper import PaperRecipe
+from fsr.models.recipe import Recipe
+from fsr.models.settings import Settings
+
+RECIPES: dict[str, type[Recipe]] = {"paper": PaperRecipe, "improved": ImprovedRecipe}
+
+
+def open_recipe(
+    name: str, settings: Settings, description: CorpusDescription, engine: Engine
+) -> Recipe:
+    """The recipe, with its front end for recordings of this description."""
+    if name not in RECIPES:
+        raise FsrError(f"There is no recipe {name!r}. Choose {' or '.join(RECIPES)}.")
+    front_end = open_front_end(description, RECIPES[name].extractor(settings))
+    return RECIPES[name](settings, front_end, engine)

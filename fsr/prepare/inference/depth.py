@@ -1,0 +1,123 @@
+"""The keys of depth recordings: order, rate, unit, axes, and whether they hold only the hand."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from fsr.core.errors import QuestionError
+from fsr.corpus.depth.clouds import FEWEST_POINTS, is_cloud, read_clouds
+from fsr.corpus.depth.frames import read_frames
+from fsr.corpus.depth.orientation import present, valid_points
+from fsr.corpus.depth.units import MILLIMETRE, to_metres, unit_of
+from fsr.corpus.description import CorpusDescription, Keys
+from fsr.io.depth import READERS, read_files, suffix_of
+from fsr.io.listing import frame_files
+from fsr.io.series import order_of
+from fsr.prepare.inference.axes import infer_axes
+from fsr.prepare.inference.camera import infer_camera
+from fsr.prepare.inference.findings import FROM_FILES, VARIES, Findings, shown_by
+
+_AXES = ("clouds.x", "clouds.y", "clouds.z")
+_UNIT = "camera.depth_unit"
+_FILES_SAMPLED = 3
+_SAMPLED_IN_A_STACK = (0, 60, 10)
+_LONGEST_HAND = 0.23
+"""In metres."""
+# Even a tight box around a hand has empty corners, unlike a view of a flat surface.
+_FULLEST_FRAME = 0.95
+
+
+def infer_depth(sample: Sequence[Path], findings: Findings) -> None:
+    files = dict(shown_by(sample, lambda path: (path, frame_files(path))))
+    orders = {order_of([Path(file).name for file in own]) for own in files.values() if own[1:]}
+    findings.settle("frames.order", max(filter(None, orders), default=None), FROM_FILES)
+    findings.agree("camera.fps", shown_by(files, lambda path: _frame_rate(files[path][0])))
+    # Metres and millimetres show in the values. Any other unit is the sensor's own.
+    if findings.trained.get(_UNIT) not in (1, MILLIMETRE):
+        findings.inherit(_UNIT)
+    shown = list(shown_by(files, lambda path: _first_frame(files[path], findings)))
+    for key in (_UNIT, *_AXES):
+        findings.agree(key, (keys.get(key) for keys in shown))
+    if sizes := {keys["size"] for keys in shown if "size" in keys}:
+        infer_camera(sizes, sample[0], findings)
+    else:
+        findings.inherit("camera.preset", "camera.focal_length", "camera.principal_point")
+    if findings.description.holds_clouds == all(map(findings.trained.get, _AXES)):
+        findings.inherit("segmented")
+    if findings.is_open("segmented"):
+        findings.settle("segmented", _hold_only_hands(files, findings), FROM_FILES)
+
+
+def _frame_rate(file: str) -> float | None:
+    if READERS.get(suffix_of(file)) != "video":
+        return None
+    from fsr.io.video import frame_rate
+
+    return frame_rate(file)
+
+
+def _first_frame(files: list[str], findings: Findings) -> Keys | None:
+    """What the first frame that holds anything shows."""
+    if suffix_of(files[0]) not in READERS:
+        return None
+    description, doubt = findings.description, None
+    for file, _, stored in read_files(files, description.frames):
+        if is_cloud(file) and valid_points(stored).sum() >= FEWEST_POINTS:
+            try:
+                return infer_axes(file, stored, description.clouds)
+            except QuestionError as error:
+                doubt = doubt or error
+        elif not is_cloud(file) and stored.dtype.itemsize > 1 and np.any(stored > 0):
+            values = to_metres(stored, description.camera.model_copy(update={"depth_unit": 1.0}))
+            size = stored.shape[:2] if description.frames.transposed else stored.shape[1::-1]
+            return {
+                _UNIT: unit_of(values) if stored.dtype.kind == "f" else MILLIMETRE,
+                "size": size,
+            }
+    if doubt and any(findings.is_open(key) and key in findings.trained for key in _AXES):
+        findings.inherit(*_AXES)
+        return _first_frame(files, findings)
+    if doubt:
+        raise doubt
+    return None
+
+
+def _hold_only_hands(files: dict[Path, list[str]], findings: Findings) -> bool:
+    """Decided for all together. Segmenting a hand without a forearm would cut off its heel."""
+
+    def verdict(path: Path) -> bool | None:
+        varying = [key for key in (_UNIT, *_AXES) if findings.reasons.get(key) == VARIES]
+        own = (_first_frame(files[path], findings) if varying else None) or {}
+        description = findings.description.updated({key: own.get(key) for key in varying})
+        fits = _fit_a_hand(path, files[path], description)
+        return next(fits, None) and all(fits)
+
+    verdicts = shown_by(files, verdict)
+    return next(verdicts, False) and all(verdicts)
+
+
+def _fit_a_hand(path: Path, files: list[str], description: CorpusDescription) -> Iterator[bool]:
+    """Whether a few frames, of those that show anything, are each no larger than a hand."""
+    sampled = files[:: len(files) // _FILES_SAMPLED + 1]
+    if is_cloud(files[0]):
+        for points in map(present, read_clouds(sampled, description)):
+            if points.shape[1] >= FEWEST_POINTS:
+                low, high = np.percentile(points, [1, 99], axis=1)
+                yield bool((high - low).max() <= _LONGEST_HAND)
+    elif suffix_of(files[0]) in READERS:
+        frames = read_frames(path, sampled, description)
+        for frame in islice(frames, *_SAMPLED_IN_A_STACK) if len(files) == 1 else frames:
+            if np.count_nonzero(frame) >= FEWEST_POINTS:
+                yield _shows_only_a_hand(frame, description.camera.build().focal_length)
+
+
+def _shows_only_a_hand(frame: np.ndarray, focal_length: float) -> bool:
+    """Every pixel counts, since a single stray one needs segmenting away."""
+    is_valid = frame > 0
+    depths = frame[is_valid]
+    if len(depths) > _FULLEST_FRAME * frame.size or np.ptp(depths) > _LONGEST_HAND:
+        return False
+    pixels = max(np.ptp(np.flatnonzero(is_valid.any(axis))) for axis in (0, 1))
+    return bool(pixels * np.median(depths) / focal_length <= _LONGEST_HAND)

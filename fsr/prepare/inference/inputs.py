@@ -1,0 +1,99 @@
+"""Whether recordings hold depth, landmarks or ready features, and the keys of the last two."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from fsr.core.errors import FsrError, QuestionError
+from fsr.core.phrases import some_of
+from fsr.corpus.description import Input
+from fsr.corpus.feature_file import TABLE_SUFFIXES
+from fsr.corpus.files import split_sequence
+from fsr.corpus.landmark_file import LandmarkFile, as_described
+from fsr.io import landmarks
+from fsr.io.depth import READERS, read_file, suffix_of
+from fsr.io.features import read_features
+from fsr.io.htk.parameters import is_parameter_file
+from fsr.io.listing import frame_files
+from fsr.prepare.inference.findings import FROM_FILES, Findings, shown_by
+
+_FEWEST_COLUMNS = 32
+# Neighbouring pixels differ by less than this share of their depth. Neighbouring features do not.
+_SMOOTH = 0.05
+
+
+def infer_input(sample: Sequence[Path], findings: Findings) -> None:
+    if not findings.is_open("input"):
+        return
+    kinds: dict[Input, list[str]] = {}
+    for path, kind in shown_by(sample, lambda path: (path, _input_of(path, findings))):
+        kinds.setdefault(kind, []).append(str(path))
+    if len(kinds) > 1:
+        found = "; ".join(f"{kind} in {some_of(paths, 2)}" for kind, paths in kinds.items())
+        raise QuestionError(
+            f"The corpus mixes kinds of recording: {found}. One model cannot serve them all. Keep "
+            "one kind or, if they are of one kind, state it as input in corpus.toml."
+        )
+    findings.agree("input", kinds)
+    findings.inherit("input")
+
+
+def _input_of(path: Path, findings: Findings) -> Input:
+    """A file that is missing or damaged raises, and so has no say."""
+    file, sequence = split_sequence(path)
+    suffix, layout = suffix_of(file.name), findings.description.frames
+    if not file.is_file() or suffix not in (*READERS, *landmarks.SUFFIXES):
+        frame_files(file)
+        return "features" if file.is_file() else "depth"
+    if suffix not in (*TABLE_SUFFIXES, *landmarks.SUFFIXES):
+        is_headerless = READERS[suffix] == "raw" and not layout.width
+        return "features" if is_headerless and is_parameter_file(file) else "depth"
+    if suffix not in TABLE_SUFFIXES:
+        return "landmarks"
+    try:
+        points = landmarks.read_landmarks(str(file), sequence).points
+    except landmarks.NotLandmarksError:
+        return "features" if not _shows_depth(file, findings) and _is_table(file) else "depth"
+    # Landmarks in a table serve as ready features too, for those who name or train them so.
+    is_wanted_ready = findings.description.features or findings.trained.get("input") == "features"
+    is_hand = np.isnan(points).all() or landmarks.looks_like_hands(points)
+    return "features" if (is_wanted_ready or not is_hand) and _is_table(file) else "landmarks"
+
+
+def _shows_depth(file: Path, findings: Findings) -> bool:
+    with suppress(FsrError):
+        for frame in read_file(str(file), findings.description.frames):
+            return _is_smooth(frame)
+    return False
+
+
+def _is_table(file: Path) -> bool:
+    with suppress(FsrError):
+        return not _is_smooth(read_features(str(file))[0])
+    return False
+
+
+def _is_smooth(matrix: np.ndarray) -> bool:
+    values = np.nan_to_num(matrix.astype(np.float32), posinf=0, neginf=0)
+    left, right = values[:, :-1], values[:, 1:]
+    is_close = (np.abs(left - right) <= _SMOOTH * left)[(left != 0) & (right != 0)]
+    return matrix.shape[1] >= _FEWEST_COLUMNS and bool(2 * is_close.sum() >= len(is_close))
+
+
+def infer_landmarks(sample: Sequence[Path], findings: Findings) -> None:
+    stored = dict(shown_by(sample, lambda p: (p, LandmarkFile(p, findings.description).stored())))
+    findings.agree("camera.fps", (one.fps and round(one.fps, 2) for one in stored.values()))
+    findings.inherit("camera.frame_size", "landmarks.dimensions")
+    depths = [one.points[..., 2] for one in stored.values() if not np.isnan(one.points).all()]
+    has_z = all(np.nan_to_num(depth).any() for depth in depths)
+    findings.settle("landmarks.dimensions", 3 if has_z else 2, FROM_FILES)
+    # This asks for frame_size, if it is needed.
+    list(shown_by(stored, lambda path: as_described(stored[path], findings.description, str(path))))
+
+
+def infer_features(sample: Sequence[Path], findings: Findings) -> None:
+    tables = (path for path in sample if suffix_of(path.name) in TABLE_SUFFIXES)
+    names = next(shown_by(tables, lambda path: read_features(str(path))[1]), None)
+    findings.settle("features", names, FROM_FILES)

@@ -1,0 +1,89 @@
+"""Open a corpus or one recording: read what is stated, and infer the rest once."""
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+from fsr.core.errors import FsrError
+from fsr.core.storage import folder_name
+from fsr.corpus.depth.files import open_depth
+from fsr.corpus.description import CorpusDescription
+from fsr.corpus.discovery import read_description
+from fsr.corpus.feature_file import FeatureFile
+from fsr.corpus.files import FileSource
+from fsr.corpus.landmark_file import LandmarkFile
+from fsr.corpus.manifest import ManifestRow, find_manifest, find_row, read_manifest
+from fsr.corpus.records import Corpus, Recording
+from fsr.prepare.inference import infer
+from fsr.prepare.inference.findings import VARIES
+from fsr.text.letters import compose
+
+_SOURCES: dict[str, Callable[[Path, CorpusDescription], FileSource]] = {
+    "depth": open_depth,
+    "landmarks": LandmarkFile,
+    "features": FeatureFile,
+}
+
+
+def open_corpus(corpus: Corpus | Path | str, trained: CorpusDescription | None = None) -> Corpus:
+    """The corpus that a folder's manifest lists. `trained` describes the model that it goes to."""
+    if isinstance(corpus, Corpus):
+        return corpus
+    opened, faults = open_sound_rows(Path(corpus), trained)
+    if len(faults) > 1:
+        raise FsrError(f"{faults[0]} `fsr check` lists {len(faults) - 1} more such problems.")
+    if faults:
+        raise FsrError(faults[0])
+    return opened
+
+
+def open_sound_rows(
+    folder: Path, trained: CorpusDescription | None = None
+) -> tuple[Corpus, list[str]]:
+    """The corpus of the manifest's sound rows, and what is wrong with each of the others."""
+    manifest = find_manifest(folder)
+    rows, faults = read_manifest(manifest)
+    paths = [row.path for row in rows]
+    stated = read_description(manifest.parent, *paths[:1])
+    if stated.camera.mirrored and {row.mirrored for row in rows} == {True, None}:
+        faults.append(
+            f"{manifest} marks some recordings as mirrored, but corpus.toml already mirrors all. "
+            "The column overrides corpus.toml: write no where the frames should stay as they are."
+        )
+    findings = infer(paths, stated, trained, [row.signer for row in rows])
+    settled, varies = findings.description, VARIES in findings.reasons.values()
+    flipped = cache(lambda mirrored: _mirror(settled, mirrored))
+
+    def record(row: ManifestRow) -> Recording:
+        description = flipped(row.mirrored)
+        source = open_source(row.path, description) if varies else _source(row.path, description)
+        return Recording(row.id, row.signer, row.letters, row.split, source)
+
+    name = " ".join(compose(stated.name or "").split()) or folder_name(manifest.parent)
+    recordings = tuple(map(record, rows))
+    corpus = Corpus(name, recordings, stated.synthetic, settled, manifest.parent, findings.reasons)
+    return corpus, faults
+
+
+def open_recording(
+    path: Path | str, trained: CorpusDescription | None = None, mirrored: bool | None = None
+) -> FileSource:
+    """One recording, as its `corpus.toml` and its row in a manifest describe it."""
+    path = Path(path)
+    if mirrored is None and (listed := find_row(path)):
+        mirrored = listed[1].mirrored
+    return open_source(path, _mirror(read_description(path), mirrored), trained)
+
+
+def open_source(
+    path: Path, stated: CorpusDescription | None = None, trained: CorpusDescription | None = None
+) -> FileSource:
+    return _source(path, infer([path], stated or CorpusDescription(), trained).description)
+
+
+def _source(path: Path, description: CorpusDescription) -> FileSource:
+    return _SOURCES[description.input or "depth"](path, description)
+
+
+def _mirror(description: CorpusDescription, mirrored: bool | None) -> CorpusDescription:
+    return description if mirrored is None else description.updated({"camera.mirrored": mirrored})

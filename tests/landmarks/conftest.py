@@ -1,0 +1,39 @@
+import numpy as np
+import pytest
+
+from fsr.corpus.records import Corpus, Recording
+from fsr.recognizer import Recognizer
+from fsr.synthetic import spell
+from tests.recognizer.conftest import BRIEF
+
+WORDS = ["ALB", "BAW", "WAL", "LAB", "BWA", "ABL", "WBA"]
+
+
+def points(word, signer="VI", take=0):
+    return spell(word, signer, take).as_landmarks().landmarks()
+
+
+def write_takes(folder, save=np.save, suffix=".npy", signers=("I", "III"), takes=4):
+    """Synthetic transitions as SIGNER/LABEL_TAKE."""
+    for signer in signers:
+        (folder / signer).mkdir(parents=True)
+        for label in "AW", "WA":
+            for take in range(takes):
+                save(folder / signer / f"{label}_{take}{suffix}", points(label, signer, take))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def landmark_recognizer():
+    recordings = (
+        Recording(signer + word, signer, tuple(word), "train", spell(word, signer).as_landmarks())
+        for signer in ("I", "III")
+        for word in WORDS
+    )
+    return Recognizer.train(Corpus("synthetic", tuple(recordings), synthetic=True), settings=BRIEF)
+
+
+@pytest.fixture
+def model(landmark_recognizer, tmp_path):
+    landmark_recognizer.save(tmp_path / "landmarks.fsr")
+    return tmp_path / "landmarks.fsr"
