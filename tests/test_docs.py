@@ -51,6 +51,7 @@ def test_commands(fsr, in_brief, page, expected):
 @pytest.mark.parametrize(
     ("page", "expected"),
     [
+        ("docs/experiments.md", r"(?s)Letter rate .* not the\spaper's.*States: B1 5, .*"),
         ("docs/features.md", r"\(\d+, 48\)\n"),
         ("docs/synthetic.md", r"\d+ \(424, 512\) True\n"),
         ("docs/recognizer.md", r"PLAN [01]\.\d+ .*\nALA\nPLAN\n"),

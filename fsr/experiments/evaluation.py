@@ -44,7 +44,8 @@ def evaluate(
     with Workers() as all_cores:
         workers = workers or all_cores
         require_usable(corpus, card.settings, workers)
-        if copies := [one.id for one in tested if one.source.fingerprint() in learnt]:
+        known = [one for one in corpus.recordings if one.source.fingerprint() in learnt]
+        if copies := [one.id for one in known if one.split == "test"]:
             raise FsrError(
                 f"The model has learnt from {counted(len(copies), 'test recording')}, which would "
                 f"flatter it: {some_of(copies, 3)}. Take them out of the test split."
@@ -62,11 +63,13 @@ def evaluate(
 
     vocabulary = Vocabulary.DICTIONARY if isinstance(grammar, Dictionary) else Vocabulary.FREE
     pooled = predictions.letter_accuracy
+    accuracy = f"{pooled.value:.1f} [{pooled.low:.1f}, {pooled.high:.1f}]".replace("-", "−")
     notes = [
-        f"Letter accuracy, pooled over all recordings: {pooled.value:.1f} "
-        f"[{pooled.low:.1f}, {pooled.high:.1f}].",
+        f"Letter accuracy, pooled over all recordings: {accuracy}.",
         f"The model was trained on {shown_name(card.corpus, card.synthetic)}.",
     ]
+    if seen := sorted({one.signer for one in known} & predictions.by_signer.keys()):
+        notes.append(f"It has learnt from other recordings of {some_of(seen, 8)}.")
     if isinstance(grammar, Dictionary):
         notes += dictionary_notes(corpus, grammar.words)
     elif isinstance(grammar, LetterNgram):
