@@ -30,8 +30,6 @@ def digest(content: bytes | memoryview) -> bytes:
 class Entry:
     """A place in the cache. `key` must hold all that the content depends on, its code included."""
 
-    __slots__ = ("path",)
-
     def __init__(self, kind: str, key: str) -> None:
         name = digest(key.encode(errors="surrogatepass")).hex()
         self.path = Path(cache_folder(), kind, name[:2], name)
@@ -81,11 +79,8 @@ def digest_files(files: Sequence[str]) -> bytes:
 
 
 def _digest_file(file: str) -> bytes:
-    hashed = hashlib.sha256()
     with Path(file).open("rb", buffering=0) as content:
-        while block := content.read(2**18):
-            hashed.update(block)
-    return hashed.digest()[:DIGEST_BYTES]
+        return hashlib.file_digest(content, "sha256").digest()[:DIGEST_BYTES]
 
 
 def _checksum(content: bytes) -> bytes:

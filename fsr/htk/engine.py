@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, count
@@ -13,8 +14,7 @@ from fsr.core.arrays import Floats
 from fsr.hmm.engine import Hypothesis, Segment
 from fsr.hmm.grammar import Grammar
 from fsr.hmm.models import ModelSet
-from fsr.htk.export import decoding_files
-from fsr.htk.names import htk_name, letters_of
+from fsr.htk.export import decoding_files, htk_name, letters_of
 from fsr.htk.templates import render
 from fsr.htk.tools import HtkError, find_tools, workspace
 from fsr.io.htk.labels import Label, read_labels
@@ -57,14 +57,11 @@ class HtkEngine:
         if self._keep is None:
             return None
         self._keep.mkdir(parents=True, exist_ok=True)
-        numbers = count(1)
-        while True:
-            folder = self._keep / f"{title}-{next(numbers)}"
-            try:
-                folder.mkdir()
-            except FileExistsError:
-                continue
-            return folder
+        for number in count(1):
+            with suppress(FileExistsError):
+                (folder := self._keep / f"{title}-{number}").mkdir()
+                break
+        return folder
 
 
 @dataclass(frozen=True)
@@ -140,11 +137,7 @@ def _decode_batch(
 def hypothesis_of(labels: Sequence[Label]) -> Hypothesis:
     """The path in HVite's model-level labels."""
     segments = (
-        Segment(
-            letters_of(label.name),
-            round(label.start / _TICKS_A_FRAME),
-            round(label.end / _TICKS_A_FRAME),
-        )
-        for label in labels
+        Segment(letters_of(name), round(start / _TICKS_A_FRAME), round(end / _TICKS_A_FRAME))
+        for start, end, name, _ in labels
     )
     return Hypothesis(tuple(segments), sum(label.score for label in labels))

@@ -1,5 +1,6 @@
 """The files with which HVite decodes: models, their list, a dictionary and a grammar."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,13 +9,34 @@ import numpy as np
 from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar, LetterNgram, can_spell
 from fsr.hmm.models import IMPOSSIBLE, ModelSet
 from fsr.hmm.network import Network, build_network
-from fsr.htk.names import htk_name, letters_of
 from fsr.htk.templates import render
 from fsr.io.htk.models import format_models, read_models
 from fsr.text.letters import Letters, transitions_of
 
+_LETTER = re.compile(r"x([0-9a-f]+)x|([A-Z])")
 # HParse cuts names at 80 bytes.
 _LONGEST_WORD_NAME = 79
+
+
+def htk_name(letters: Letters) -> str:
+    """A to Z stand for themselves; any other letter is its UTF-8 bytes in hex between two x.
+
+    >>> htk_name(("N", "A")), htk_name(("Ł", "SZ"))
+    ('NA', 'xc581xx535ax')
+    """
+    return "".join(
+        letter if re.fullmatch("[A-Z]", letter) else f"x{letter.encode().hex()}x"
+        for letter in letters
+    )
+
+
+def letters_of(name: str) -> Letters:
+    """The inverse of `htk_name`.
+
+    >>> letters_of("xc581xA")
+    ('Ł', 'A')
+    """
+    return tuple(plain or bytes.fromhex(code).decode() for code, plain in _LETTER.findall(name))
 
 
 def decoding_files(models: ModelSet, grammar: Grammar) -> dict[str, str]:
@@ -40,17 +62,13 @@ def read_model_set(path: Path) -> ModelSet:
 def _grammar_files(grammar: Grammar, units: Sequence[Letters]) -> dict[str, str]:
     """The text of `dictionary`, and of `grammar` for HParse or else of a ready `network.slf`."""
     network = build_network(grammar, units)  # Also refuses a grammar with nothing to spell.
+    names = [htk_name(unit) for unit in units]
     match grammar:
         case FreeSpelling():
-            return _parsed(
-                "free",
-                singles=[htk_name(unit) for unit in units if len(unit) == 1],
-                transitions=[
-                    (htk_name(unit), htk_name(unit[:1]), htk_name(unit[1:]))
-                    for unit in units
-                    if len(unit) == 2
-                ],
-            )
+            singles = [htk_name(unit) for unit in units if len(unit) == 1]
+            pairs = [unit for unit in units if len(unit) == 2]
+            transitions = [(htk_name(p), htk_name(p[:1]), htk_name(p[1:])) for p in pairs]
+            return _parsed("free", singles=singles, transitions=transitions)
         case Dictionary():
             known = set(units)
             words = {
@@ -60,18 +78,13 @@ def _grammar_files(grammar: Grammar, units: Sequence[Letters]) -> dict[str, str]
             }
             return _parsed("acronyms", words=words)
         case LetterNgram():
-            names = [htk_name(unit) for unit in units]
-            return {
-                "network.slf": _weighted(network, names),
-                "dictionary": render("acronyms.dict", words={name: [name] for name in names}),
-            }
+            dictionary = render("acronyms.dict", words={name: [name] for name in names})
+            return {"network.slf": _weighted(network, names), "dictionary": dictionary}
 
 
 def _parsed(network: str, **values: object) -> dict[str, str]:
-    return {
-        "grammar": render(f"{network}.gram", **values),
-        "dictionary": render(f"{network}.dict", **values),
-    }
+    grammar, dictionary = (render(f"{network}.{part}", **values) for part in ("gram", "dict"))
+    return {"grammar": grammar, "dictionary": dictionary}
 
 
 def _word_name(word: Letters, number: int) -> str:

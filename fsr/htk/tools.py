@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import shutil
 import subprocess
 from collections.abc import Iterator, Sequence
@@ -73,9 +72,8 @@ class Workspace:
     kept: bool
 
     def write(self, name: str, text: str) -> None:
-        path = self.folder / name
-        path.parent.mkdir(exist_ok=True)
-        path.write_text(text, encoding="ascii")
+        (self.folder / name).parent.mkdir(exist_ok=True)
+        (self.folder / name).write_text(text, encoding="ascii")
 
     def write_sequences(self, script: str, sequences: Sequence[Floats]) -> list[str]:
         """Write parameter files and the script that lists them. Return their bare names."""
@@ -90,7 +88,7 @@ class Workspace:
         """Run a tool's command line, log it to `commands.sh`, and return what it printed."""
         tool, *arguments = command.split()
         with (self.folder / "commands.sh").open("a", encoding="utf-8") as log:
-            print(shlex.join([tool, *arguments]), file=log)
+            print(command, file=log)
         # A user's own HCONFIG would change how our files are read.
         environment = {name: value for name, value in os.environ.items() if name != "HCONFIG"}
         try:

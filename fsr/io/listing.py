@@ -15,6 +15,7 @@ from fsr.io.folders import WILDCARD, matching
 from fsr.io.series import Series, group_series, prefer_depth
 
 _SYSTEM_NAMES = {"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin"}
+_SMALLEST_TEXT_FRAME = 20_000  # Bytes: too few for even 100×100 pixels.
 
 
 def is_system_file(name: str) -> bool:
@@ -38,9 +39,8 @@ def frame_files(path: Path, order: str | None = None) -> list[str]:
     elif likely := [series for series in everything if not _are_sidecars(prefix, series)]:
         chosen = _choose(path, prefer_depth(likely))
     elif inner := [name for name in names if "depth" in name.lower() and (folder / name).is_dir()]:
-        return frame_files(
-            folder / _choose(path, prefer_depth([[name] for name in inner]))[0], order
-        )
+        subfolder = _choose(path, prefer_depth([[name] for name in inner]))[0]
+        return frame_files(folder / subfolder, order)
     elif everything:
         # Small text may be frames after all; reading an 8-bit image will say what is wrong.
         chosen = max(everything, key=lambda series: (len(series), suffix_of(series[0]) != ".png"))
@@ -62,7 +62,9 @@ def _series(names: tuple[str, ...], order: str | None) -> list[Series]:
 def is_sidecar(file: str) -> bool:
     """Whether this is a colour frame, a preview or a note, which often lie beside the depth."""
     try:
-        return is_viewing_image(file) or _is_note(file)
+        if READERS.get(suffix_of(file)) in ("text", "opencv"):
+            return not file.endswith(".gz") and Path(file).stat().st_size < _SMALLEST_TEXT_FRAME
+        return is_viewing_image(file)
     except OSError:  # Reading it will say what is wrong.
         return False
 
@@ -90,9 +92,3 @@ def _choose(path: Path, candidates: list[Series]) -> Series:
 
 def _is_stray(name: str, frame: str) -> bool:
     return suffix_of(name) == suffix_of(frame) and any(map(str.isdigit, name))
-
-
-def _is_note(file: str) -> bool:
-    """Whether a text file is too small for even a 100×100 frame."""
-    is_text = READERS.get(suffix_of(file)) in ("text", "opencv")
-    return is_text and not file.endswith(".gz") and Path(file).stat().st_size < 20_000

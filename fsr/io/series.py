@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from decimal import Decimal
 
 Series = list[str]
 """Names that differ only in their numbers."""
@@ -32,14 +33,8 @@ def order_of(names: Series) -> str | None:
 
 
 def _in_order(names: Series, order: str | None) -> Series:
-    if order == "time":
-        return sorted(names, key=lambda name: [*map(_as_time, _DECIMAL.findall(name))])
-    return sorted(names, key=lambda name: [*map(int, _NUMBER.findall(name))])
-
-
-def _as_time(number: str) -> tuple[int, str]:
-    seconds, _, fraction = number.partition(".")
-    return int(seconds), fraction
+    number = _DECIMAL if order == "time" else _NUMBER
+    return sorted(names, key=lambda name: [*map(Decimal, number.findall(name))])
 
 
 def prefer_depth(candidates: list[Series]) -> list[Series]:

@@ -81,9 +81,8 @@ def _is_table_heading(cells: list[str]) -> bool:
 
 def _is_title(cells: list[str]) -> bool:
     text = next(filter(None, cells))
-    if _headed(cells):
-        return False
-    return text.startswith("sep=") or text.endswith(":") or not _is_word(parse_word(text))
+    is_no_word = text.startswith("sep=") or text.endswith(":") or not _is_word(parse_word(text))
+    return is_no_word and not _headed(cells)
 
 
 def _is_word(word: Letters) -> bool:

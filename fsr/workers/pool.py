@@ -82,7 +82,7 @@ class Workers:
             outcomes = map(function, _until_stopped(items))
         else:
             outcomes = self._in_parallel(function, items)
-        return self._shown(outcomes, len(items), doing)
+        return show_progress(outcomes, len(items), doing) if doing and self._progress else outcomes
 
     def map_in_batches(
         self,
@@ -114,26 +114,19 @@ class Workers:
         if local.count == 1:
             yield from _until_stopped(remaining)
             return
-
-        def make_next() -> list[Item]:
-            return list(islice(remaining, 1))
-
-        coming = local._executor.submit(make_next)
+        coming: Future[list[Item]] = local._executor.submit(list, islice(remaining, 1))
         while ready := coming.result():
-            coming = local._executor.submit(make_next)
+            coming = local._executor.submit(list, islice(remaining, 1))
             yield from ready
 
     def announce(self, items: Sequence[Item], doing: str) -> Iterator[Item]:
         """Yield `items` under a progress bar, for steps that must run one after another."""
-        return self._shown(iter(items), len(items), doing)
+        return Workers(1, progress=self._progress).stream(lambda item: item, items, doing)
 
     def batches(self, items: Sequence[Item], largest: int) -> list[Sequence[Item]]:
         """Cut small items into batches of at most `largest`, enough to keep all workers busy."""
         size = max(1, min(largest, -(-len(items) // self.count)))
         return [items[start : start + size] for start in range(0, len(items), size)]
-
-    def _shown(self, items: Iterator[Item], total: int, doing: str) -> Iterator[Item]:
-        return show_progress(items, total, doing) if doing and self._progress else items
 
     @cached_property
     def _executor(self) -> Executor:

@@ -11,19 +11,15 @@ from fsr.io.stored import reading
 from fsr.workers import Workers
 
 READERS = {
-    suffix: reader
-    for reader, suffixes in {
-        "images": ".png .pgm",
-        "tiff": ".tif .tiff",
-        "numpy_files": ".npy .npz",
-        "matlab": ".mat",
-        "text": ".txt .csv .tsv",
-        "opencv": ".xml .yml .yaml .xml.gz .yml.gz .yaml.gz",
-        "raw": ".bin .raw .dat .depth",
-        "pcd": ".pcd",
-        "video": ".mkv .avi .mov .nut",
-    }.items()
-    for suffix in suffixes.split()
+    **dict.fromkeys((".png", ".pgm"), "images"),
+    **dict.fromkeys((".tif", ".tiff"), "tiff"),
+    **dict.fromkeys((".npy", ".npz"), "numpy_files"),
+    ".mat": "matlab",
+    **dict.fromkeys((".txt", ".csv", ".tsv"), "text"),
+    **dict.fromkeys((".xml", ".yml", ".yaml", ".xml.gz", ".yml.gz", ".yaml.gz"), "opencv"),
+    **dict.fromkeys((".bin", ".raw", ".dat", ".depth"), "raw"),
+    ".pcd": "pcd",
+    **dict.fromkeys((".mkv", ".avi", ".mov", ".nut"), "video"),
 }
 FEATURE_SUFFIXES = {".htk", ".mfc", ".mfcc", ".fea", ".feat", ".usr", ".prm"}
 """The usual ones. An HTK parameter file may have any other that no reader has."""

@@ -1,6 +1,7 @@
 """MATLAB's .mat files: matrices and stacks, also inside cell arrays and structures."""
 
 import math
+import posixpath
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
@@ -46,13 +47,13 @@ def _loaded_arrays(value: Any, name: str) -> Iterator[tuple[str, Array]]:
     if isinstance(value, dict):
         for key, part in value.items():
             if not key.startswith("__"):
-                yield from _loaded_arrays(part, _within(name, key))
+                yield from _loaded_arrays(part, posixpath.join(name, key))
     elif isinstance(value, np.ndarray) and value.dtype.kind in "iuf" and value.size:
         yield name, Array(value.shape, value.dtype, lambda: value)
     # Objects and function handles come as subclasses of ndarray.
     elif isinstance(value, list) or (type(value) is np.ndarray and value.dtype.hasobject):
         for number, part in enumerate(value, start=1):
-            yield from _loaded_arrays(part, _within(name, number))
+            yield from _loaded_arrays(part, posixpath.join(name, str(number)))
 
 
 def _stored_arrays(node: Any, name: str) -> Iterator[tuple[str, Array]]:
@@ -62,15 +63,13 @@ def _stored_arrays(node: Any, name: str) -> Iterator[tuple[str, Array]]:
     if isinstance(node, h5py.Group):
         for key, part in node.items():
             if not key.startswith("#"):
-                yield from _stored_arrays(part, _within(name, key))
+                yield from _stored_arrays(part, posixpath.join(name, key))
     elif h5py.check_dtype(ref=node.dtype):
         for number, reference in enumerate(node[()].flat, start=1):
-            yield from _stored_arrays(node.file[reference], _within(name, number))
+            yield from _stored_arrays(node.file[reference], posixpath.join(name, str(number)))
     elif node.dtype.kind in "iuf" and node.ndim > 1:
-        yield (
-            name,
-            Array(node.shape[::-1], node.dtype, lambda: node[()].T, "last", partial(_blocks, node)),
-        )
+        blocks = partial(_blocks, node)
+        yield name, Array(node.shape[::-1], node.dtype, lambda: node[()].T, "last", blocks)
 
 
 def _blocks(dataset: Any) -> Iterator[np.ndarray]:
@@ -79,7 +78,3 @@ def _blocks(dataset: Any) -> Iterator[np.ndarray]:
     for span in spans(len(dataset), frame_bytes, dataset.chunks[0] if dataset.chunks else 1):
         limits.require_loadable(dataset.file.filename, (span.stop - span.start) * frame_bytes)
         yield dataset[span].T
-
-
-def _within(name: str, part: object) -> str:
-    return f"{name}/{part}" if name else str(part)

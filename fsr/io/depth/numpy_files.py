@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -11,14 +12,11 @@ import numpy as np
 from numpy.lib import format as npy
 
 from fsr.core.errors import FsrError
-from fsr.io.depth.arrays import Array, read_arrays, spans, stream
+from fsr.io.depth.arrays import Array, read_arrays, spans
 from fsr.io.depth.layout import FrameLayout
-from fsr.io.depth.stacks import as_frames
 from fsr.io.stored import npy_header
 
 Opener = Callable[[], IO[bytes]]
-
-_GATHERED = 48
 
 
 def read(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
@@ -29,8 +27,8 @@ def read(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
                 f"{file} holds pickled objects, which could run code when loaded. Save one array "
                 "of numbers, or frames of differing sizes with np.savez(file, *frames)."
             )
-        for frames in stream(file, array, layout, "first") or _mapped_blocks(file, layout):
-            yield from frames
+        mapped = replace(array, load=partial(npy.open_memmap, file, "r"), mapped=True)
+        yield from read_arrays(file, {layout.variable or "": mapped}, layout, "first")
         return
     with ZipFile(file) as archive:
         every = {
@@ -59,10 +57,3 @@ def _blocks(opener: Opener) -> Iterator[np.ndarray]:
             length = span.stop - span.start
             block = np.frombuffer(content.read(length * frame_bytes), dtype).reshape(length, *size)
             yield block.T if is_reversed else block
-
-
-def _mapped_blocks(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
-    """Interleaved frames each touch the whole file, so several are gathered in one pass."""
-    frames = as_frames(file, np.asarray(npy.open_memmap(file, "r")), layout, "first")
-    for span in spans(len(frames), frames[:1].nbytes, _GATHERED):
-        yield frames[span].copy("K") if frames.strides[0] < frames.strides[1] else frames[span]

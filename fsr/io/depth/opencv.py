@@ -1,6 +1,8 @@
 """The XML and YAML files of OpenCV's FileStorage."""
 
 import gzip
+import io
+import posixpath
 from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
@@ -17,7 +19,10 @@ _TYPES = {"u": "u1", "c": "i1", "w": "u2", "s": "i2", "i": "i4", "f": "f4", "d":
 
 def read(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
     limits.require_loadable(file, Path(file).stat().st_size)
-    content = _inflate(file) if file.lower().endswith(".gz") else Path(file).read_bytes()
+    content = Path(file).read_bytes()
+    if file.lower().endswith(".gz"):
+        content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(limits.LOADED_BYTES + 1)
+        limits.require_loadable(file, len(content))
     text = content.decode("utf-8-sig", errors="replace")
     storage = cv2.FileStorage()
     try:
@@ -35,52 +40,37 @@ def read(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
         yield from read_arrays(file, arrays, layout, "first")
     except cv2.error as error:
         raise ValueError("OpenCV cannot parse it") from error
-    finally:
-        storage.release()
-
-
-def _inflate(file: str) -> bytes:
-    blocks: list[bytes] = []
-    with gzip.open(file) as content:
-        while block := content.read(2**22):
-            blocks.append(block)
-            limits.require_loadable(file, sum(map(len, blocks)))
-    return b"".join(blocks)
 
 
 def _matrices(node: cv2.FileNode, name: str) -> Iterator[tuple[str, cv2.FileNode]]:
-    prefix = f"{name}/" if name else ""
     if node.isSeq() and node.size() and node.at(0).isMap():
         for number in range(node.size()):
-            yield from _matrices(node.at(number), f"{prefix}{number}")
+            yield from _matrices(node.at(number), posixpath.join(name, str(number)))
     elif node.isMap() and {"dt", "data"} <= set(keys := node.keys()):
         yield name, node
     elif node.isMap():
         if len(set(keys)) < len(keys):
             raise ValueError("it uses a name twice")
         for key in keys:
-            yield from _matrices(node.getNode(key), prefix + key)
+            yield from _matrices(node.getNode(key), posixpath.join(name, key))
 
 
 def _array(node: cv2.FileNode, name: str, text: str) -> Array:
     # Such as w, or 3u for three channels.
     dtype = np.dtype(_TYPES.get(node.getNode("dt").string()[-1], "f8"))
-    if not node.getNode("origin").empty():
-        return _old_image(text, name, _sides(node, "height", "width"), dtype)
-    sizes = node.getNode("sizes")
-    shape = tuple(int(sizes.at(axis).real()) for axis in range(sizes.size()))
-    return Array(shape or _sides(node, "rows", "cols"), dtype, node.mat)
-
-
-def _sides(node: cv2.FileNode, *keys: str) -> tuple[int, ...]:
-    return tuple(int(node.getNode(key).real()) for key in keys)
-
-
-def _old_image(text: str, name: str, shape: tuple[int, ...], dtype: np.dtype) -> Array:
-    """An IplImage in XML, as cvSave wrote it. OpenCV no longer loads these."""
+    if node.getNode("origin").empty():
+        sizes = node.getNode("sizes")
+        shape = tuple(int(sizes.at(axis).real()) for axis in range(sizes.size()))
+        return Array(shape or _sides(node, "rows", "cols"), dtype, node.mat)
+    # An IplImage in XML, as cvSave wrote it. OpenCV no longer loads these.
+    shape = _sides(node, "height", "width")
 
     def load() -> np.ndarray:
         values = ElementTree.fromstring(text).findtext(f"{name}/data", "")
         return np.array(values.split(), dtype).reshape(shape)
 
     return Array(shape, dtype, load)
+
+
+def _sides(node: cv2.FileNode, *keys: str) -> tuple[int, ...]:
+    return tuple(int(node.getNode(key).real()) for key in keys)

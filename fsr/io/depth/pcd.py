@@ -23,14 +23,12 @@ def read(file: str, _: FrameLayout) -> Iterator[np.ndarray]:
         header = _read_header(content)
         (width,) = map(int, header.get("WIDTH") or header["POINTS"])
         (height,) = map(int, header.get("HEIGHT", ["1"]))
-        if (
-            min(width, height) < 0
-            or int(header.get("POINTS", [width * height])[0]) != width * height
-        ):
+        count = int(header["POINTS"][0]) if "POINTS" in header else width * height
+        if min(width, height) < 0 or count != width * height:
             raise ValueError("POINTS is not WIDTH × HEIGHT")
         limits.require_frames(file, 1, height, width)
-        points = _read_points(file, content, header, width * height)
-    yield points.reshape((3, height, width) if min(height, width) > 1 else (3, 1, height * width))
+        points = _read_points(file, content, header, count)
+    yield points.reshape((3, height, width) if min(height, width) > 1 else (3, 1, count))
 
 
 def _read_header(content: BinaryIO) -> dict[str, list[str]]:
@@ -62,8 +60,13 @@ def _read_points(
     elif encoding == "binary":
         points = _records(content.read(), _fields(header, repeats), count)
     elif encoding == "binary_compressed":
+        from imagecodecs import lzf_decode
+
+        packed, unpacked = struct.unpack("<II", content.read(8))
+        limits.require_loadable(file, max(packed, unpacked))
+        data = lzf_decode(content.read(packed), out=unpacked)
         # Field after field, where a binary file has point after point.
-        (points,) = _records(_decompress(file, content), _fields(header, repeats, count), 1)
+        (points,) = _records(data, _fields(header, repeats, count), 1)
     else:
         raise ValueError(f"DATA {encoding} is unknown")
     # NumPy calls the fields f0, f1 and so on. Their own names may repeat.
@@ -79,11 +82,3 @@ def _records(data: bytes | bytearray, fields: np.dtype, count: int) -> np.ndarra
     if len(data) < count * fields.itemsize:
         raise ValueError("it has fewer points than its header says")
     return np.frombuffer(data, fields, count)
-
-
-def _decompress(file: str, content: BinaryIO) -> bytes | bytearray:
-    from imagecodecs import lzf_decode
-
-    packed, unpacked = struct.unpack("<II", content.read(8))
-    limits.require_loadable(file, max(packed, unpacked))
-    return lzf_decode(content.read(packed), out=unpacked)

@@ -10,8 +10,8 @@ import numpy as np
 
 from fsr.core import limits
 from fsr.core.errors import FsrError
+from fsr.io.depth.arrays import as_frames
 from fsr.io.depth.layout import FrameLayout
-from fsr.io.depth.stacks import as_frames
 
 _WORD = re.compile(r"[^\W\d_]+(?:/[aA])?")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
@@ -77,19 +77,12 @@ def _counts_up(values: Sequence[float] | np.ndarray) -> bool:
 
 
 def _parse(lines: list[str]) -> np.ndarray:
-    separator = _separator(lines[0])
+    # None is any run of spaces. In "0,812 0,815" the commas are decimal.
+    marks = ";\t" if re.search(r"\d\s+[\d-]", lines[0]) else ";\t,"
+    separator = next((mark for mark in marks if mark in lines[0]), None)
     return np.loadtxt(
         lines, "f4", comments=None, delimiter=separator, converters=_value, ndmin=2, quotechar='"'
     )
-
-
-def _separator(line: str) -> str | None:
-    """None for any run of spaces."""
-    for separator in ";\t":
-        if separator in line:
-            return separator
-    # In "0,812 0,815" the commas are decimal.
-    return "," if "," in line and not re.search(r"\d\s+[\d-]", line) else None
 
 
 @lru_cache(maxsize=2**16)

@@ -9,8 +9,8 @@ import tifffile
 
 from fsr.core import limits
 from fsr.core.errors import FsrError
+from fsr.io.depth.arrays import as_frames, infer_frame_axis
 from fsr.io.depth.layout import FrameLayout
-from fsr.io.depth.stacks import as_frames, infer_frame_axis
 
 # It logs what `read` reports as an error.
 logging.getLogger("tifffile").setLevel(logging.CRITICAL)

@@ -1,13 +1,12 @@
 """HTK master label files (MLF), as HVite writes them."""
 
-from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from fsr.core.errors import FsrError
 
 
-@dataclass(frozen=True, slots=True)
-class Label:
+class Label(NamedTuple):
     start: int
     """In units of 100 ns."""
     end: int
