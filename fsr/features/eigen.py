@@ -8,7 +8,7 @@ from fsr.core.arrays import Doubles, Floats, Ints
 from fsr.core.jit import kernel
 from fsr.features.moments import mean_vector
 from fsr.hand.cloud import FEWEST_POINTS, HandCloud
-from fsr.hand.symmetric import eigenvalues
+from fsr.hand.normals import eigenvalues
 
 _EPSILON = 1e-12
 

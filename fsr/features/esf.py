@@ -155,11 +155,9 @@ def _sum_triangles(sides: Floats, rule: Rule) -> Doubles:
                 is_out = np.float32(solid & off)
                 is_in = np.float32(solid & ~off & on)
                 is_mixed = np.float32(solid & ~off & ~on)
-                in_0, in_1, in_2 = (
-                    in_0 + is_in * visited,
-                    in_1 + is_in * total,
-                    in_2 + is_in * squares,
-                )
+                in_0 += is_in * visited
+                in_1 += is_in * total
+                in_2 += is_in * squares
                 out_0 += is_out * visited
                 out_1 += is_out * total
                 out_2 += is_out * squares

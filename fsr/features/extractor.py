@@ -1,13 +1,12 @@
 """What turns a hand cloud into a feature vector."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Protocol
 
+from fsr.core.arrays import Floats
+from fsr.hand.settings import HandSettings
+
 if TYPE_CHECKING:
-    from fsr.core.arrays import Floats
     from fsr.hand.cloud import HandCloud
-    from fsr.hand.settings import HandSettings
 
 
 class Extractor(Protocol):
@@ -25,5 +24,5 @@ class Extractor(Protocol):
     def key(self) -> str:
         """All that the features depend on, besides the frames and the code of its module."""
 
-    def describe(self, cloud: HandCloud) -> Floats:
+    def describe(self, cloud: "HandCloud") -> Floats:
         """One finite value for each name."""

@@ -4,7 +4,7 @@ import math
 
 from fsr.core.arrays import Floats
 from fsr.core.jit import kernel
-from fsr.hand.symmetric import Vector
+from fsr.hand.normals import Vector
 
 
 @kernel

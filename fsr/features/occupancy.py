@@ -56,9 +56,8 @@ def _start_and_step(start: int, change: int, per_step: float) -> tuple[np.int32,
     """One axis of a line. The quarter-step nudge settles ties as Bresenham's algorithm does."""
     nudge = np.int32(per_step * np.float32(0.25))
     centre = start * _ONE + _ONE // 2
-    return centre + (nudge if change < 0 else -nudge), np.int32(
-        np.rint(np.float32(change) * per_step)
-    )
+    step = np.int32(np.rint(np.float32(change) * per_step))
+    return centre + (nudge if change < 0 else -nudge), step
 
 
 @kernel

@@ -1,18 +1,16 @@
 """The paper's features: four descriptors of each of three cells."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from fsr.core.arrays import Floats
 from fsr.features.names import ALL_FEATURES
 from fsr.features.settings import DescriptorSettings
 from fsr.hand.settings import HandSettings
 
 if TYPE_CHECKING:
-    from fsr.core.arrays import Floats
     from fsr.hand.cloud import HandCloud
 
 
@@ -31,7 +29,7 @@ class PaperExtractor:
     def key(self) -> str:
         return f"paper {self.hand.key} {self.descriptors.model_dump_json()}"
 
-    def describe(self, cloud: HandCloud) -> Floats:
+    def describe(self, cloud: "HandCloud") -> Floats:
         from fsr.features import eigen, esf, grsd, vfh  # A run on cached features needs no numba.
 
         cells = cloud.cell_bounds()

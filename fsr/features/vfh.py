@@ -6,7 +6,7 @@ import numpy as np
 
 from fsr.core.arrays import Doubles, Floats, Ints
 from fsr.core.jit import kernel
-from fsr.features.moments import farthest_distance, mean_and_deviation, mean_vector
+from fsr.features.moments import mean_and_deviation, mean_vector
 from fsr.features.settings import DescriptorSettings
 from fsr.hand.cloud import FEWEST_POINTS, HandCloud
 
@@ -44,9 +44,8 @@ def _describe_cells(points: Floats, normals: Floats, cells: Ints, relative: bool
         first, last = cells[cell], cells[cell + 1]
         if last - first < FEWEST_POINTS:
             continue
-        members = points[first:last]
-        values = phi_and_distance(members, normals[first:last])
-        farthest = farthest_distance(members, mean_vector(members))
+        values = phi_and_distance(points[first:last], normals[first:last])
+        farthest = values[:, 1].max()
         count = phi_total = phi_squares = d_total = d_squares = 0.0
         for point in range(len(values)):
             phi, distance = values[point, 0], values[point, 1]

@@ -1,16 +1,14 @@
 """Cut the forearm off along a tangent of the palm circle, whichever way the arm runs."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from fsr.core.arrays import Flags, Floats
 from fsr.core.jit import kernel
-from fsr.hand.arm import Arm, Mask, pixels_on
+from fsr.hand.arm import Arm, Mask, Surface, pixels_on
 from fsr.hand.palm import Circle
 from fsr.hand.samples import Samples, grow
-from fsr.hand.surface import Surface
 
 Direction = tuple[float, float]
 """A unit vector along (rows, columns)."""
@@ -23,42 +21,34 @@ _WRIST_DEPTH = 0.08  # Metres behind the palm, where an arm that points at the c
 _SMALLEST_FOREARM = 0.0004  # Square metres.
 
 
-class Forearm(NamedTuple):
-    direction: Direction
-    """From the palm towards the elbow."""
-    sample: int
-    """The index of one of its samples in the surface."""
-
-
-def find_forearm(
+def cut_forearm(
     surface: Surface, arm: Arm, palm: Circle, frame: tuple[int, ...]
-) -> Forearm | None:
-    """The forearm in a frame of shape `frame`; None if the sensor sees none."""
-    samples, spacing = surface.samples, surface.spacing
-    circle = _in_samples(palm, arm, surface)
-    top, left = surface.offset
+) -> tuple[Flags, Direction | None]:
+    """The hand's mask, and the way to the elbow if a frame of shape `frame` shows a forearm.
+
+    Fingers that hang past the cut stay, since they do not join the forearm.
+    """
+    samples, spacing, (top, left) = surface.samples, surface.spacing, surface.offset
+    origin = top - arm.offset[0], left - arm.offset[1]  # Of the samples, in the arm's crop.
+    palm_row, palm_column = (palm.row - origin[0]) / spacing, (palm.column - origin[1]) / spacing
+    circle = palm_row, palm_column, palm.radius / spacing
     edges = -left // spacing, (frame[1] - 1 - left) // spacing, (frame[0] - 1 - top) // spacing
     seed = _forearm_sample(samples, circle, edges)
     if not seed:
-        return None
-    row, column = divmod(seed, samples.width)
-    direction = _unit(row - circle[0], column - circle[1])
+        return arm.mask.view(np.bool_), None
+    down, along = seed // samples.width - palm_row, seed % samples.width - palm_column
+    direction = _unit(down, along)
     # A bent arm leaves the palm at another angle than that of its far end.
     at_wrist = _unit(*_part_forearm(samples, circle, direction, seed)[1:])
-    is_past_cut = (row - circle[0]) * at_wrist[0] + (column - circle[1]) * at_wrist[1] > circle[2]
-    return Forearm(at_wrist if is_past_cut else direction, seed)
+    if down * at_wrist[0] + along * at_wrist[1] > circle[2]:
+        direction = at_wrist
 
-
-def cut_forearm(surface: Surface, arm: Arm, palm: Circle, forearm: Forearm) -> Flags:
-    """The hand's mask. Fingers that hang past the cut stay, since they do not join the forearm."""
-    hand = cut_beyond(arm.mask, palm, forearm.direction)
-    depths, _, _ = _part_forearm(surface.samples, _in_samples(palm, arm, surface), *forearm)
-    rest = surface.samples._replace(depths=depths)
-    row, column = surface.offset[0] - arm.offset[0], surface.offset[1] - arm.offset[1]
-    _, fingers, top, left = pixels_on(arm.depth, rest, row, column, surface.spacing, math.inf)
+    hand = cut_beyond(arm.mask, palm, direction)
+    rest = samples._replace(depths=_part_forearm(samples, circle, direction, seed)[0])
+    _, fingers, top, left = pixels_on(arm.depth, rest, *origin, spacing, math.inf)
     box = np.s_[top : top + fingers.shape[0], left : left + fingers.shape[1]]
     hand[box] |= (fingers & arm.mask[box]).view(np.bool_)
-    return hand
+    return hand, direction
 
 
 @kernel
@@ -83,12 +73,6 @@ def reach_of(mask: Mask, palm: Circle, direction: Direction) -> float:
                 along = (palm.row - row) * direction[0] + (palm.column - column) * direction[1]
                 reach = max(reach, along)
     return reach
-
-
-def _in_samples(palm: Circle, arm: Arm, surface: Surface) -> tuple[float, float, float]:
-    row = palm.row + arm.offset[0] - surface.offset[0]
-    column = palm.column + arm.offset[1] - surface.offset[1]
-    return row / surface.spacing, column / surface.spacing, palm.radius / surface.spacing
 
 
 def _unit(row: float, column: float) -> Direction:

@@ -66,10 +66,7 @@ def _choose_centre(
 ) -> tuple[int, int]:
     """Of the bright local maxima, the one with the least distance to the nearest pixel − value."""
     height, width = blurred.shape
-    brightest = 0.0
-    for row in range(height):
-        for column in range(width):
-            brightest = max(brightest, blurred[row, column])
+    brightest = blurred.max()
     least, centre = math.inf, (nearest_row, nearest_column)
     for row in range(height):
         for column in range(width):

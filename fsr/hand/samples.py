@@ -43,9 +43,7 @@ def sample(depth: Floats, spacing: int, focal_length: float) -> Samples:
 def _bordered(depth: Floats, spacing: int) -> tuple[Floats, int]:
     rows, columns = -(-depth.shape[0] // spacing), -(-depth.shape[1] // spacing)
     width = columns + 2
-    depths = np.empty((rows + 2) * width, np.float32)
-    for index in range(len(depths)):
-        depths[index] = np.inf
+    depths = np.full((rows + 2) * width, np.inf, np.float32)
     for row in range(rows):
         pixels, line = depth[row * spacing], depths[(row + 1) * width + 1 :]
         for column in range(columns):
@@ -93,9 +91,7 @@ def widest_disc(samples: Samples, members: Ints) -> float:
     for index in members:
         first, last = min(first, index), max(last, index)
     start = first - width - 1
-    clearance = np.empty(last + width + 2 - start, np.float32)
-    for here in range(len(clearance)):
-        clearance[here] = 0
+    clearance = np.zeros(last + width + 2 - start, np.float32)
     for index in members:
         clearance[index - start] = np.inf
     widest = 0.0

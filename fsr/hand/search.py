@@ -6,9 +6,7 @@ import numpy as np
 
 from fsr.core.arrays import Floats, Ints
 from fsr.core.jit import kernel
-from fsr.hand.body import filled_share, is_desk, is_face
 from fsr.hand.samples import HAND_REACH, STEEPEST_STEP, Samples, grow, widest_disc
-from fsr.hand.settings import HandSettings
 
 _MOST_SURFACES = 200
 _FINGERS_SHARE = 0.4
@@ -21,15 +19,21 @@ _CLEAR_OF_HAND, _CLEAR_OF_BODY = 0.15, 0.2
 _SMOOTH_STEP = 0.01
 _FIST = (-0.07, 0.07, -0.07, 0.07, 0.15)
 
+Box = tuple[float, float, float, float, float]
+"""In metres from a sample: top, bottom, left, right, and the reach in depth."""
 
-def find_hand(samples: Samples, settings: HandSettings) -> int:
-    """The index of the hand's nearest sample, or 0 if there is no hand."""
-    return _search(samples, settings.smallest_surface, settings.widest_palm)
+# About the nose.
+_CHEST = (0.2, 0.3, -0.1, 0.1, 0.15)
+_LEFT_OF_HEAD = (-0.06, 0.02, -0.25, -0.15, 0.3)
+_RIGHT_OF_HEAD = (-0.06, 0.02, 0.15, 0.25, 0.3)
+
+_NARROWEST_DESK = 0.25
+_STEEPEST_DESK = 0.6  # Rise over run, which a tilted camera gives it.
 
 
 @kernel
-def _search(samples: Samples, smallest: float, widest: float) -> int:
-    """Try surfaces from the nearest on."""
+def find_hand(samples: Samples, smallest: float, widest: float) -> int:
+    """Try surfaces from the nearest on. The index of the hand's nearest sample, or 0 for none."""
     depths, width, angle = samples
     height = len(depths) // width
     seeds = _seeds(depths, width)
@@ -49,7 +53,7 @@ def _search(samples: Samples, smallest: float, widest: float) -> int:
         area = len(surface) * pitch * pitch
         if area < smallest:
             # Fingers that point at the camera are small too, but have their hand right behind.
-            behind = filled_share(samples, seed, _FIST) * (2 * _FIST[1]) ** 2
+            behind = _filled_share(samples, seed, _FIST) * (2 * _FIST[1]) ** 2
             if area < _FINGERS_SHARE * smallest or behind < smallest:
                 continue
         disc = widest_disc(samples, surface)
@@ -63,14 +67,14 @@ def _search(samples: Samples, smallest: float, widest: float) -> int:
         # It is held in reserve, and counts only if it stands well before all else.
         rises_from_below = (height - 2 - seed // width) * pitch < _BOTTOM_EDGE
         if disc > widest:
-            if not rises_from_below and not is_desk(samples, surface):
+            if not rises_from_below and not _is_desk(samples, surface):
                 body = min(body, depths[seed])
-        elif is_face(samples, seed):
+        elif _is_face(samples, seed):
             body = min(body, depths[seed])
         elif not is_slope:
             if not rises_from_below:
                 return reserve if depths[reserve] < depths[seed] - _CLEAR_OF_HAND else nearest
-            if not reserve and not is_desk(samples, surface):
+            if not reserve and not _is_desk(samples, surface):
                 reserve = nearest
         for index in surface:
             is_rejected[index] = 1
@@ -117,3 +121,48 @@ def _nearest_smooth(samples: Samples, surface: Ints) -> int:
             if agreeing >= 2:
                 nearest, least = index, depths[index]
     return nearest
+
+
+@kernel
+def _is_face(samples: Samples, nose: int) -> bool:
+    """Whether there is a chest right below this sample, and free space on both sides of it.
+
+    Size does not tell: without its hair, which many sensors miss, a face is as small as a hand.
+    """
+    return (
+        _filled_share(samples, nose, _CHEST) > 0.6
+        and _filled_share(samples, nose, _LEFT_OF_HEAD) < 0.2
+        and _filled_share(samples, nose, _RIGHT_OF_HEAD) < 0.2
+    )
+
+
+@kernel
+def _is_desk(samples: Samples, members: Ints) -> bool:
+    """Whether a surface is wide and lies flat."""
+    depths, width, angle = samples
+    horizon = len(depths) / width / 2
+    left = top = nearest = math.inf
+    right = bottom = farthest = -math.inf
+    for index in members:
+        pitch = angle * depths[index]
+        across, drop = (index % width - width / 2) * pitch, (index // width - horizon) * pitch
+        left, right = min(left, across), max(right, across)
+        top, bottom = min(top, drop), max(bottom, drop)
+        nearest, farthest = min(nearest, depths[index]), max(farthest, depths[index])
+    return right - left > _NARROWEST_DESK and bottom - top < _STEEPEST_DESK * (farthest - nearest)
+
+
+@kernel
+def _filled_share(samples: Samples, origin: int, box: Box) -> float:
+    """How much of a box about a sample holds samples."""
+    depths, width, angle = samples
+    row, column = divmod(origin, width)
+    pitch = angle * depths[origin]
+    top, bottom = row + int(box[0] / pitch), row + int(box[1] / pitch) + 1
+    left, right = column + int(box[2] / pitch), column + int(box[3] / pitch) + 1
+    seen = filled = 0
+    for box_row in range(max(top, 1), min(bottom, len(depths) // width - 1)):
+        for box_column in range(max(left, 1), min(right, width - 1)):
+            seen += 1
+            filled += abs(depths[box_row * width + box_column] - depths[origin]) < box[4]
+    return filled / max(seen, 1)

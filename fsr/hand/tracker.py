@@ -9,14 +9,13 @@ from fsr.core.arrays import Flags, Floats
 from fsr.core.jit import kernel
 from fsr.corpus.camera import Camera
 from fsr.corpus.sources import CloudSource, DepthSource, Source
-from fsr.hand.arm import Arm, cut_out_arm
+from fsr.hand.arm import Arm, arm_surface, cut_out_arm
 from fsr.hand.cloud import HandCloud, build_cloud
-from fsr.hand.forearm import DOWN, Direction, cut_beyond, cut_forearm, find_forearm, reach_of
+from fsr.hand.forearm import DOWN, Direction, cut_beyond, cut_forearm, reach_of
 from fsr.hand.palm import Circle, covered_share, fit_palm
 from fsr.hand.samples import sample, spacing_for
 from fsr.hand.search import find_hand
 from fsr.hand.settings import HandSettings
-from fsr.hand.surface import arm_surface
 
 _STILL_ON_THE_HAND = 0.8
 
@@ -75,7 +74,7 @@ class HandTracker:
             return Segmentation((0, 0), depth, valid, valid, (0, 0), 0) if valid.any() else None
         spacing = spacing_for(focal_length)
         scene = sample(depth, spacing, focal_length)
-        nearest = find_hand(scene, settings)
+        nearest = find_hand(scene, settings.smallest_surface, settings.widest_palm)
         if not nearest:
             return None
         arm = cut_out_arm(depth, arm_surface(scene, spacing, nearest, settings), settings)
@@ -86,13 +85,10 @@ class HandTracker:
             hand = cut_beyond(arm.mask, palm, DOWN)
         else:
             surface = arm_surface(scene, spacing, nearest, settings, whole=True)
-            hand = arm.mask.view(np.bool_)
-            if forearm := find_forearm(surface, arm, palm, depth.shape):
-                self._to_elbow = forearm.direction
-                hand = cut_forearm(surface, arm, palm, forearm)
-        return Segmentation(
-            arm.offset, arm.depth, arm.mask.view(np.bool_), hand, palm[:2], palm.radius
-        )
+            hand, to_elbow = cut_forearm(surface, arm, palm, depth.shape)
+            self._to_elbow = to_elbow or self._to_elbow
+        on_arm = arm.mask.view(np.bool_)
+        return Segmentation(arm.offset, arm.depth, on_arm, hand, palm[:2], palm.radius)
 
     def _steady(self, palm: Circle, arm: Arm) -> Circle:
         """The 2.5-radius rule: a circle far from the hand's tip is on the wrist."""
