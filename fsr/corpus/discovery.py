@@ -1,13 +1,15 @@
-"""Find the `corpus.toml` that applies to a recording or a corpus."""
+"""Find the `corpus.toml` that applies to a recording or a corpus, read it, and add to it."""
 
 import logging
 import os
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
 from fsr.core.errors import FsrError
 from fsr.core.settings import read_settings
-from fsr.corpus.description import DESCRIPTION, CorpusDescription
+from fsr.core.storage import write_atomically
+from fsr.corpus.description import DESCRIPTION, CorpusDescription, Keys
 from fsr.corpus.rows import MANIFEST, manifest_rows, path_of
 from fsr.text.letters import compose
 
@@ -62,3 +64,24 @@ def normal_path(path: Path) -> Path:
 @cache
 def _say_once(message: str) -> None:
     logging.getLogger(__name__).warning("%s", message)
+
+
+def write_description(
+    path: Path, keys: Keys, comments: Mapping[str, str] | None = None, text: str = ""
+) -> None:
+    """Write `text`, which is TOML, with `keys` added and all that was typed left as it is."""
+    import tomlkit
+
+    document = tomlkit.parse(text)
+    for key, value in keys.items():
+        heading, _, name = key.rpartition(".")
+        typed = next((table for table in document if table.lower() == heading), heading)
+        item = tomlkit.item(list(value) if isinstance(value, tuple) else value)
+        if isinstance(item, tomlkit.items.Array):
+            item.multiline(len(item) > 2)
+        table = document.setdefault(typed, tomlkit.table()) if heading else document
+        # A comment would break a table that is written on one line.
+        if comments and not isinstance(table, tomlkit.items.InlineTable):
+            item.comment(comments[key])
+        table[name] = item
+    write_atomically(path, document.as_string().encode())

@@ -24,10 +24,10 @@ class FeatureFile(FileSource, FeatureSource):
         if others:
             raise FsrError(f"{self.path} is a folder of frames, unlike ready features. Remove it.")
         with reading(file):
-            is_table = suffix_of(file) in TABLE_SUFFIXES
-            features, names = (
-                read_features(file) if is_table else (read_parameters(Path(file)), None)
-            )
+            if suffix_of(file) in TABLE_SUFFIXES:
+                features, names = read_features(file)
+            else:
+                features, names = read_parameters(Path(file)), None
         limits.require_frames(file, len(features))
         if wanted and names:
             if missing := [name for name in wanted if name not in names]:
@@ -38,9 +38,8 @@ class FeatureFile(FileSource, FeatureSource):
                 f"{file} has {features.shape[1]} values a frame, but features in corpus.toml "
                 f"names {len(wanted)}. Name each column, or none."
             )
-        if not (
-            is_sound := np.isfinite(features).all(axis=1) | np.isnan(features).all(axis=1)
-        ).all():
+        is_sound = np.isfinite(features).all(axis=1) | np.isnan(features).all(axis=1)
+        if not is_sound.all():
             raise FsrError(
                 f"{file} holds NaN or infinity, first in frame {is_sound.argmin() + 1}. "
                 "Only a frame without a hand may have NaN, and then in every column."

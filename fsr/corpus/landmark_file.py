@@ -28,9 +28,8 @@ class LandmarkFile(FileSource, LandmarkSource):
         """A sequence is known by its own points, since its file holds a thousand others."""
         if not (sequence := split_sequence(self.path)[1]):
             return super().file_digests()
-        return remember_digest(
-            self.files(), sequence, lambda: digest(self.stored().points.tobytes())
-        )
+        files = self.files()
+        return remember_digest(files, sequence, lambda: digest(self.stored().points.tobytes()))
 
 
 def as_described(stored: Landmarks, description: CorpusDescription, name: str) -> Floats:

@@ -15,11 +15,10 @@ from fsr.io.folders import WILDCARD, locate
 from fsr.text.labels import LabelReader
 from fsr.text.letters import Letters, compose
 
-# A Polish Excel saves TRUE and FALSE in Polish.
 _ANSWERS: dict[str, bool | None] = {
     "": None,
-    **dict.fromkeys(("true", "yes", "y", "x", "1", "1.0", "tak", "prawda"), True),
-    **dict.fromkeys(("false", "no", "n", "0", "0.0", "nie", "fałsz"), False),
+    **dict.fromkeys(("true", "yes", "y", "x", "1", "1.0"), True),
+    **dict.fromkeys(("false", "no", "n", "0", "0.0"), False),
 }
 
 
@@ -32,32 +31,33 @@ class ManifestRow(NamedTuple):
     mirrored: bool | None
 
 
-def read_manifest(manifest: Path) -> tuple[list[ManifestRow], list[str]]:
-    """The sound rows, and what is wrong with each of the others."""
-    rows = list(manifest_rows(manifest))
-    reader = _RowReader(manifest, LabelReader(row.get("label", "") for _, row in rows))
-    sound, faults = [], []
-    for line, row in rows:
+def read_manifest(manifest: Path, containing: str = "") -> tuple[list[ManifestRow], list[str]]:
+    """Of the rows with `containing` in their path: the sound ones, and each other one's fault."""
+    if not (rows := dict(manifest_rows(manifest))):
+        raise FsrError(f"{manifest} lists no recordings. Add a row for each, or run `fsr index`.")
+    labels = LabelReader(row.get("label", "") for row in rows.values())
+    folder, sound, faults = manifest.parent.absolute(), [], []
+    first_listed: dict[str, tuple[int, Split]] = {}
+    signers: dict[str, str] = {}
+    for line, row in rows.items():
+        if containing.casefold() not in row.get("path", "").casefold():
+            continue
         try:
-            sound.append(reader.read(line, row))
+            listed = _read_row(row, labels, folder, signers)
+            _require_new(listed, line, *first_listed.setdefault(listed.id, (line, listed.split)))
+            sound.append(listed)
         except FsrError as error:
             faults.append(f"{manifest}, line {line}: {error}")
-    if not sound and not faults:
-        raise FsrError(f"{manifest} lists no recordings. Add a row for each, or run `fsr index`.")
     return sound, faults
 
 
 def find_row(path: Path) -> tuple[Path, ManifestRow] | None:
     """The nearest manifest above `path` that lists it, and its row there."""
     path = normal_path(path)
-    name = compose(path.name).casefold()
     for manifest in filter(Path.is_file, (parent / MANIFEST for parent in path.parents)):
         with suppress(FsrError):  # A recording can be read before its manifest is right.
-            rows = list(manifest_rows(manifest))
-            reader = _RowReader(manifest, LabelReader(row.get("label", "") for _, row in rows))
-            for line, row in rows:
-                listed = name in row.get("path", "").casefold() and reader.read(line, row)
-                if listed and normal_path(listed.path) == path:
+            for listed in read_manifest(manifest, compose(path.name))[0]:
+                if normal_path(listed.path) == path:
                     return manifest, listed
     return None
 
@@ -73,57 +73,43 @@ def find_manifest(folder: Path) -> Path:
     return manifest
 
 
-class _RowReader:
-    """Checks rows, and remembers what it needs to compare them."""
+def _read_row(row: Row, labels: LabelReader, folder: Path, signers: dict[str, str]) -> ManifestRow:
+    for name in COLUMNS:
+        if not row.get(name):
+            raise FsrError(f"its {name} is empty. Fill it in, or remove the row.")
+        if not row[name].isprintable() and "Cc" in map(unicodedata.category, row[name]):
+            raise FsrError(f"its {name}, {row[name][:60]!r}, holds a control character. Retype it.")
+    split = SPLIT_NAMES.get(row["split"].casefold())
+    if split is None:
+        raise FsrError(f"its split is {row['split']!r}. Write train, test or dev.")
+    letters = labels.read(row["label"])
+    if not 0 < len(letters) <= limits.WORD_LETTERS:
+        raise FsrError(f"its label has {len(letters):,} letters. Write 1 to {limits.WORD_LETTERS}.")
+    mirrored = row.get(MIRRORED, "")
+    if mirrored.casefold() not in _ANSWERS:
+        raise FsrError(f"{MIRRORED} is {mirrored!r}. Write yes or no, or leave it empty.")
+    # One signer under two spellings would train the model that leaves them out.
+    signer = " ".join(row["signer"].split())
+    signer = signers.setdefault(signer.casefold(), signer)
+    place = _locate(folder, path := path_of(row))
+    return ManifestRow(path, signer, letters, split, place, _ANSWERS[mirrored.casefold()])
 
-    def __init__(self, manifest: Path, labels: LabelReader) -> None:
-        self._labels = labels
-        self._folder = manifest.parent.absolute()
-        self._signers: dict[str, str] = {}
-        self._seen: dict[str, tuple[int, Split]] = {}
 
-    def read(self, line: int, row: Row) -> ManifestRow:
-        for name in COLUMNS:
-            if not row.get(name):
-                raise FsrError(f"its {name} is empty. Fill it in, or remove the row.")
-            if not row[name].isprintable() and "Cc" in map(unicodedata.category, row[name]):
-                raise FsrError(
-                    f"its {name}, {row[name][:60]!r}, holds a control character. Retype it."
-                )
-        split = SPLIT_NAMES.get(row["split"].casefold())
-        if split is None:
-            raise FsrError(f"its split is {row['split']!r}. Write train, test or dev.")
-        letters = self._labels.read(row["label"])
-        if not 0 < len(letters) <= limits.WORD_LETTERS:
-            raise FsrError(
-                f"its label has {len(letters):,} letters. Write 1 to {limits.WORD_LETTERS}."
-            )
-        mirrored = row.get(MIRRORED, "")
-        if mirrored.casefold() not in _ANSWERS:
-            raise FsrError(f"{MIRRORED} is {mirrored!r}. Write yes or no, or leave it empty.")
-        path = path_of(row)
-        self._require_new(path, line, split)
-        # One signer under two spellings would train the model that leaves them out.
-        signer = " ".join(row["signer"].split())
-        signer = self._signers.setdefault(signer.casefold(), signer)
-        place = self._locate(path)
-        return ManifestRow(path, signer, letters, split, place, _ANSWERS[mirrored.casefold()])
+def _require_new(row: ManifestRow, line: int, first_line: int, first_split: Split) -> None:
+    if first_split != row.split:
+        raise FsrError(
+            f"{row.id} is in both splits, {row.split} and {first_split} (line {first_line}), "
+            "which would leak it into the results. Keep one row."
+        )
+    if first_line != line:
+        raise FsrError(f"{row.id} is already on line {first_line}. Keep one row.")
 
-    def _require_new(self, path: str, line: int, split: Split) -> None:
-        first_line, first_split = self._seen.setdefault(path, (line, split))
-        if first_split != split:
-            raise FsrError(
-                f"{path} is in both splits, {split} and {first_split} (line {first_line}), which "
-                "would leak it into the results. Keep one row."
-            )
-        if first_line != line:
-            raise FsrError(f"{path} is already on line {first_line}. Keep one row.")
 
-    def _locate(self, path: str) -> Path:
-        whole = self._folder / path
-        try:
-            if (whole.parent if WILDCARD in whole.name else split_sequence(whole)[0]).exists():
-                return whole
-            return locate(self._folder, list(Path(path).parts))
-        except (OSError, UnicodeError) as error:
-            raise FsrError(f"{path[:100]} cannot be opened: {error}.") from error
+def _locate(folder: Path, path: str) -> Path:
+    whole = folder / path
+    try:
+        if (whole.parent if WILDCARD in whole.name else split_sequence(whole)[0]).exists():
+            return whole
+        return locate(folder, list(Path(path).parts))
+    except (OSError, UnicodeError) as error:
+        raise FsrError(f"{path[:100]} cannot be opened: {error}.") from error

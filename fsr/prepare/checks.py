@@ -27,10 +27,7 @@ def require_usable(corpus: Corpus, settings: Settings, workers: Workers) -> None
 
 
 def find_problems(
-    corpus: Corpus,
-    lexicon: Sequence[Letters] | None,
-    settings: Settings,
-    workers: Workers,
+    corpus: Corpus, lexicon: Sequence[Letters] | None, settings: Settings, workers: Workers
 ) -> list[Problem]:
     """Everything that is wrong with the labels and with any frame of any file, errors first."""
     problems = _check_recordings(corpus, settings, workers, in_full=True)
@@ -75,7 +72,7 @@ def _check_recordings(
     problems += find_leaks(quick_scans, full_scans)
     if in_full:
         scanned = {r: full_scans[r] for r in in_reach if r in full_scans}
-        problems += plausibility.check_frames(scanned, front_end)
+        problems += plausibility.check_frames(scanned, front_end.bridges_gaps)
     return by_remedy(faults) + problems
 
 

@@ -12,10 +12,10 @@ from fsr.core.errors import FsrError
 from fsr.core.storage import write_atomically
 from fsr.corpus.depth.units import MILLIMETRE
 from fsr.corpus.description import DESCRIPTION, Keys
+from fsr.corpus.discovery import write_description
 from fsr.corpus.records import Corpus, Recording
 from fsr.corpus.rows import COLUMNS, MANIFEST
 from fsr.corpus.sources import DepthSource, LandmarkSource
-from fsr.corpus.writing import write_description
 from fsr.frontends import open_front_end
 from fsr.io.htk.parameters import encode_parameters
 from fsr.models.settings import Settings
@@ -31,15 +31,12 @@ def feature_paths(corpus: Corpus) -> list[str]:
     takes: Counter[str] = Counter()
     paths = []
     for recording in corpus.recordings:
-        signer, label = map(_as_name, (recording.signer, format_label(recording.letters)))
+        names = recording.signer, format_label(recording.letters)
+        signer, label = (re.sub(r"\W+", "-", name)[:40] for name in names)
         stem = f"{recording.split}/{signer}/{label}"
         paths.append(f"{stem}_{takes[stem.casefold()]}.htk")
         takes[stem.casefold()] += 1
     return paths
-
-
-def _as_name(text: str) -> str:
-    return re.sub(r"\W+", "-", text)[:40]
 
 
 def _require_free(corpus: Corpus, out: Path, paths: Sequence[str], *, overwrite: bool) -> None:
@@ -66,7 +63,7 @@ def write_features(
     front_end = open_front_end(corpus.description, settings.paper_extractor())
     shape = slice(-front_end.position_columns or None)
     tracks = front_end.store.stream([one.source for one in corpus.recordings], workers)
-    _remove_manifest(out)
+    (out / MANIFEST).unlink(missing_ok=True)
     frames, dropped = 0, {}
     for one, (track, _), path in zip(corpus.recordings, tracks, paths, strict=True):
         features = front_end.features(track, one.source.fps, corpus.fps)
@@ -83,7 +80,7 @@ def write_synthetic(corpus: Corpus, out: Path, workers: Workers, *, overwrite: b
     """Depth as folders of 16-bit PNGs in millimetres, landmarks as .npy. Returns the frames."""
     paths = [recording.id for recording in corpus.recordings]
     _require_free(corpus, out, paths, overwrite=overwrite)
-    _remove_manifest(out)
+    (out / MANIFEST).unlink(missing_ok=True)
     write, keys = _write_landmarks, corpus.description.stated()
     if keys["input"] == "depth":
         write, keys = _write_frames, keys | {"camera.depth_unit": MILLIMETRE}
@@ -116,16 +113,10 @@ def _write_frames(out: Path, recording: Recording) -> int:
     return count
 
 
-def _remove_manifest(out: Path) -> None:
-    """Until the manifest is written, last, a half-written folder is no corpus."""
-    (out / MANIFEST).unlink(missing_ok=True)
-
-
 def _write_manifest(corpus: Corpus, out: Path, paths: Sequence[str], keys: Keys) -> None:
-    about: Keys = {"format": 1, "name": corpus.name} | (
-        {"synthetic": True} if corpus.synthetic else {}
-    )
-    write_description(out / DESCRIPTION, about | keys)
+    """Comes last: until then, a half-written folder is no corpus."""
+    synthetic = {"synthetic": True} if corpus.synthetic else {}
+    write_description(out / DESCRIPTION, {"format": 1, "name": corpus.name, **synthetic, **keys})
     labels = format_words([recording.letters for recording in corpus.recordings])
     rows = [
         (path, r.signer, label, r.split, r.id)

@@ -1,8 +1,8 @@
 """Find recordings, and their signers and labels, by the names of folders and files."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,6 +32,9 @@ _ONE_FRAME = "matched as single frames; mark the frame's number with {frame}, or
 _NOT_DEPTH = "matched but hold no depth frames, or not one series of them"
 _SAME_TAKE = "repeat a take that another file or folder holds"
 
+Skipped = dict[str, list[Path]]
+"""Folders and files that may be recordings but were left out, by reason."""
+
 
 class IndexRow(NamedTuple):
     path: str
@@ -41,47 +44,42 @@ class IndexRow(NamedTuple):
     split: Split
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(NamedTuple):
     path: Path
     split: Split
     fields: Fields
 
 
-@dataclass(slots=True)
-class Index:
-    description: CorpusDescription
-    entries: list[Entry] = field(default_factory=list)
-    skipped: dict[str, list[Path]] = field(default_factory=dict)
-    """Folders and files that may be recordings but were left out, by reason."""
+def find_recordings(root: Path, patterns: Sequence[Pattern]) -> tuple[list[IndexRow], list[str]]:
+    """The recordings that the patterns match, each of which must match some, and what is left out.
 
-    def skip(self, reason: str, path: Path) -> None:
-        self.skipped.setdefault(reason, []).append(path)
-
-    def explain(self, root: Path) -> Iterator[str]:
-        for reason, paths in self.skipped.items():
-            names = sorted(path.relative_to(root).as_posix() for path in paths)
-            yield f"{len(names):,} {reason}: {some_of(names)}"
-
-
-def find_recordings(root: Path, patterns: Sequence[Pattern]) -> Index:
-    """The recordings under `root` that the patterns match, each of which must match some."""
+    They come in the natural order of their paths, which is taken for the order of recording.
+    """
     if not root.is_dir():
         raise FsrError(f"{root} is not a folder. Give the folder that holds the recordings.")
-    index = Index(read_description(root))
-    _walk(root, 0, [(pattern, {}) for pattern in patterns], index)
-    index.entries = _one_per_take(index)
+    description = read_description(root)
+    skipped: Skipped = defaultdict(list)
+    matches = _walk(root, 0, [(pattern, {}) for pattern in patterns], skipped)
+    entries = [entry for entry in matches if _is_recording(entry.path, description, skipped)]
+    entries = _one_per_take(entries, description, skipped)
+    left_out = []
+    for reason, paths in skipped.items():
+        names = sorted(path.relative_to(root).as_posix() for path in paths)
+        left_out.append(f"{len(names):,} {reason}: {some_of(names)}")
     for pattern in patterns:
-        if not any(entry.split == pattern.split for entry in index.entries):
-            seen = "".join(f" {line}." for line in index.explain(root))
+        if not any(entry.split == pattern.split for entry in entries):
+            seen = "".join(f" {line}." for line in left_out)
             raise FsrError(
                 f"--{pattern.split} {pattern.text!r} matches no recording under {root}.{seen} "
                 "Write the path from that folder on, such as 'train/{signer}/{label}/{take}'."
             )
-    return index
+    rows = natsorted(_rows(entries, root), key=lambda row: (row.signer, row.path))
+    return rows, [f"Left out: {line}" for line in left_out]
 
 
-def _walk(folder: Path, depth: int, live: list[tuple[Pattern, Fields]], index: Index) -> None:
+def _walk(
+    folder: Path, depth: int, live: list[tuple[Pattern, Fields]], skipped: Skipped
+) -> Iterator[Entry]:
     with os.scandir(folder) as listing:
         children = [(c.name, c.is_dir()) for c in listing if not is_system_file(c.name)]
     found: dict[str, Entry] = {}
@@ -90,24 +88,21 @@ def _walk(folder: Path, depth: int, live: list[tuple[Pattern, Fields]], index: I
             continue
         deeper, is_matched = [], False
         for pattern, fields in live:
-            is_last = depth + 1 == pattern.length
-            if is_folder:
-                match = pattern.match_folder(depth, name, fields)
-            else:
-                match = pattern.match_file(name, fields) if is_last else None
-            if match and not is_last:
-                deeper.append((pattern, match.fields))
-            elif match:
-                is_matched = True
-                if match.name not in found:
-                    found[match.name] = Entry(folder / match.name, pattern.split, match.fields)
-                _require_one_split(found[match.name], pattern.split)
+            if not (match := pattern.match(depth, name, fields, is_folder)):
+                continue
+            merged, recording = match
+            if depth + 1 < pattern.length:
+                deeper.append((pattern, merged))
+                continue
+            is_matched = True
+            if recording not in found:
+                found[recording] = Entry(folder / recording, pattern.split, merged)
+            _require_one_split(found[recording], pattern.split)
         if deeper:
-            _walk(folder / name, depth + 1, deeper, index)
+            yield from _walk(folder / name, depth + 1, deeper, skipped)
         elif not is_matched and (is_folder or not is_sidecar(str(folder / name))):
-            index.skip(_NO_MATCH, folder / name)
-    for entry in found.values():
-        _admit(entry, index)
+            skipped[_NO_MATCH].append(folder / name)
+    yield from found.values()
 
 
 def _may_be_recording(folder: Path, name: str) -> bool:
@@ -125,27 +120,27 @@ def _require_one_split(entry: Entry, split: Split) -> None:
         )
 
 
-def _admit(entry: Entry, index: Index) -> None:
-    path = entry.path
+def _is_recording(path: Path, description: CorpusDescription, skipped: Skipped) -> bool:
     if WILDCARD not in path.name and path.is_file():
         # A short table of landmarks or features is as small as a note.
-        if is_sidecar(str(path)) and not _can_be_read(path, index.description):
-            return
+        if is_sidecar(str(path)) and not _can_be_read(path, description):
+            return False
         if suffix_of(path.name) in STILL_SUFFIXES:
-            index.skip(_ONE_FRAME, path)
-            return
+            skipped[_ONE_FRAME].append(path)
+            return False
     try:
-        frame_files(path)
+        return bool(frame_files(path))
     except FsrError:
-        index.skip(_NOT_DEPTH, path)
-    else:
-        index.entries.append(entry)
+        skipped[_NOT_DEPTH].append(path)
+        return False
 
 
-def _one_per_take(index: Index) -> list[Entry]:
+def _one_per_take(
+    entries: list[Entry], description: CorpusDescription, skipped: Skipped
+) -> list[Entry]:
     """Drop the colour or infrared twin of a recording, by its name or else by its content."""
     siblings: dict[tuple[Split, str | None, Letters], dict[str, Entry]] = {}
-    for entry in index.entries:
+    for entry in entries:
         word = (entry.split, entry.fields.get("signer"), parse_word(label_of(entry.fields)))
         siblings.setdefault(word, {})[str(entry.path)] = entry
     takes: dict[tuple[object, ...], list[Entry]] = {}
@@ -156,14 +151,14 @@ def _one_per_take(index: Index) -> list[Entry]:
             takes.setdefault((word, entry.path.parent, take), []).append(entry)
         for entry in by_path.values():
             if not is_sidecar(frame_files(entry.path)[0]):
-                index.skip(_NOT_DEPTH, entry.path)
+                skipped[_NOT_DEPTH].append(entry.path)
     kept = []
     for twins in takes.values():
         if len(twins) > 1:
-            twins = [e for e in twins if _can_be_read(e.path, index.description)] or twins
+            twins = [e for e in twins if _can_be_read(e.path, description)] or twins
         kept.append(twins[0])
         for twin in twins[1:]:
-            index.skip(_SAME_TAKE, twin.path)
+            skipped[_SAME_TAKE].append(twin.path)
     return kept
 
 
@@ -175,28 +170,12 @@ def _can_be_read(path: Path, description: CorpusDescription) -> bool:
         return isinstance(error, QuestionError)
 
 
-def _words(entries: list[Entry]) -> list[Letters]:
-    typed = [label_of(entry.fields) for entry in entries]
-    reader, words = LabelReader(typed), []
-    for entry, label in zip(entries, typed, strict=True):
+def _rows(entries: list[Entry], root: Path) -> Iterator[IndexRow]:
+    labels = LabelReader(label_of(entry.fields) for entry in entries)
+    for path, split, fields in entries:
         try:
-            words.append(reader.read(label))
+            letters = labels.read(label_of(fields))
         except FsrError as error:
-            raise FsrError(
-                f"{entry.path}: {error} In a name, - may stand for the space."
-            ) from error
-    return words
-
-
-def rows_of(index: Index, root: Path) -> list[IndexRow]:
-    """In the natural order of their paths, which is taken for the order of recording."""
-    rows = [
-        IndexRow(
-            entry.path.relative_to(root).as_posix(),
-            entry.fields.get("signer") or folder_name(root),
-            word,
-            entry.split,
-        )
-        for entry, word in zip(index.entries, _words(index.entries), strict=True)
-    ]
-    return natsorted(rows, key=lambda row: (row.signer, row.path))
+            raise FsrError(f"{path}: {error} In a name, - may stand for the space.") from error
+        signer = fields.get("signer") or folder_name(root)
+        yield IndexRow(path.relative_to(root).as_posix(), signer, letters, split)

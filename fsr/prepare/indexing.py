@@ -7,12 +7,11 @@ from pathlib import Path
 from fsr.core.errors import FsrError
 from fsr.core.phrases import some_of
 from fsr.corpus.description import DESCRIPTION
-from fsr.corpus.discovery import find_description, read_description
+from fsr.corpus.discovery import find_description, read_description, write_description
 from fsr.corpus.rows import COLUMNS, MANIFEST
 from fsr.corpus.splits import Split, last_share
-from fsr.corpus.writing import write_description
 from fsr.io.landmarks.contest import read_contest_list
-from fsr.prepare.finding import IndexRow, find_recordings, rows_of
+from fsr.prepare.finding import IndexRow, find_recordings
 from fsr.prepare.inference import infer
 from fsr.prepare.inference.findings import ASSUMED, Findings
 from fsr.prepare.patterns import Pattern
@@ -42,8 +41,7 @@ def index_folder(
     stated = read_description(governing.parent if governing else root)
     assumed = {}
     if patterns:
-        found = find_recordings(root, [Pattern(split, text) for split, text in patterns.items()])
-        rows, remarks = rows_of(found, root), [f"Left out: {line}" for line in found.explain(root)]
+        rows, remarks = find_recordings(root, [Pattern(*given) for given in patterns.items()])
     else:
         rows, remarks = _contest_rows(root)
         assumed = {} if stated.camera.frame_size else {"camera.frame_size": _CONTEST_FRAME_SIZE}
@@ -56,13 +54,10 @@ def index_folder(
     keys = {k: v for k, v in findings.description.stated().items() if k in findings.reasons}
     way = Path(os.path.relpath(root.resolve(), out.resolve()))
     labels = format_words([row.letters for row in rows])
-    lines = zip(
-        ((way / r.path).as_posix() for r in rows),
-        signers,
-        labels,
-        (r.split for r in rows),
-        strict=True,
-    )
+    lines = [
+        ((way / row.path).as_posix(), row.signer, label, row.split)
+        for row, label in zip(rows, labels, strict=True)
+    ]
     try:
         write_csv(out / MANIFEST, COLUMNS, lines)
         text = read_text(governing) if governing else ""
@@ -88,13 +83,11 @@ def _contest_rows(root: Path) -> tuple[list[IndexRow], list[str]]:
         if row.path not in absent and (letters := parse_label("".join(row.phrase.split())))
     ]
     if not rows:
-        raise FsrError(
-            f"{root} holds none of the files that its train.csv lists. Unpack them there."
-        )
+        raise FsrError(f"{root} holds none of the files that its train.csv lists. Unpack them.")
     remarks = ["Labels leave out the spaces between a phrase's words."]
-    return rows, remarks + (
-        [f"Left out, being absent: {some_of(sorted(absent), 3)}"] if absent else []
-    )
+    if absent:
+        remarks.append(f"Left out, being absent: {some_of(sorted(absent), 3)}")
+    return rows, remarks
 
 
 def _held_out(

@@ -1,12 +1,11 @@
 """Open a corpus or one recording: read what is stated, and infer the rest once."""
 
-from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
 from fsr.core.errors import FsrError
 from fsr.core.storage import folder_name
-from fsr.corpus.depth.files import open_depth
+from fsr.corpus.depth.files import CloudFiles, DepthFiles
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.discovery import read_description
 from fsr.corpus.feature_file import FeatureFile
@@ -18,22 +17,15 @@ from fsr.prepare.inference import infer
 from fsr.prepare.inference.findings import VARIES
 from fsr.text.letters import compose
 
-_SOURCES: dict[str, Callable[[Path, CorpusDescription], FileSource]] = {
-    "depth": open_depth,
-    "landmarks": LandmarkFile,
-    "features": FeatureFile,
-}
-
 
 def open_corpus(corpus: Corpus | Path | str, trained: CorpusDescription | None = None) -> Corpus:
     """The corpus that a folder's manifest lists. `trained` describes the model that it goes to."""
     if isinstance(corpus, Corpus):
         return corpus
     opened, faults = open_sound_rows(Path(corpus), trained)
-    if len(faults) > 1:
-        raise FsrError(f"{faults[0]} `fsr check` lists {len(faults) - 1} more such problems.")
     if faults:
-        raise FsrError(faults[0])
+        more = f" `fsr check` lists {len(faults) - 1} more such problems." if faults[1:] else ""
+        raise FsrError(faults[0] + more)
     return opened
 
 
@@ -82,7 +74,9 @@ def open_source(
 
 
 def _source(path: Path, description: CorpusDescription) -> FileSource:
-    return _SOURCES[description.input or "depth"](path, description)
+    depth = CloudFiles if description.segmented and description.holds_clouds else DepthFiles
+    others = {"landmarks": LandmarkFile, "features": FeatureFile}
+    return others.get(description.input or "depth", depth)(path, description)
 
 
 def _mirror(description: CorpusDescription, mirrored: bool | None) -> CorpusDescription:

@@ -1,7 +1,6 @@
 """Patterns such as `acronyms/{signer}/{label}_{take}`, which read a recording's path."""
 
 import re
-from dataclasses import dataclass
 
 from fsr.core.errors import FsrError
 from fsr.corpus.splits import Split
@@ -11,6 +10,8 @@ from fsr.io.folders import WILDCARD
 from fsr.text.letters import compose
 
 Fields = dict[str, str]
+Match = tuple[Fields, str]
+"""With the name of the folder or file, or of all its recording's files, with `*` for the frame."""
 
 RECORDING_SUFFIXES = {*READERS, *FEATURE_SUFFIXES, *landmarks.SUFFIXES}
 
@@ -23,22 +24,13 @@ _LAST_NUMBER = re.compile(r"(\d+(?:\.\d+)?)\D*$")
 _NUMBERING = r"[_\-. ]\D*\d+(?:\.\d+)?\D*"
 
 
-@dataclass(frozen=True, slots=True)
-class Match:
-    fields: Fields
-    name: str
-    """Of the folder or file, or of all files of its recording, with `*` for the frame's number."""
-
-
 class Pattern:
     """Matches a path one part at a time, in any letter case."""
 
     def __init__(self, split: Split, text: str) -> None:
         self.split = split
         self.text = text
-        parts = [
-            part for part in re.split(r"[/\\]", compose(text.strip())) if part not in ("", ".")
-        ]
+        parts = [p for p in re.split(r"[/\\]", compose(text.strip())) if p not in ("", ".")]
         self.length = len(parts)
         self.fields = {t[1:-1].strip().lower() for t in _TOKEN.findall(text) if len(t) > 1}
         self._require_valid(parts)
@@ -61,12 +53,14 @@ class Pattern:
         if "{frame}" in "".join(parts[:-1]).lower():
             raise FsrError(f"{option} has {{frame}} in a folder's name. Put it in the file's.")
 
-    def match_folder(self, depth: int, name: str, fields: Fields) -> Match | None:
+    def match(self, depth: int, name: str, fields: Fields, is_folder: bool) -> Match | None:
+        if not is_folder:
+            return self._match_file(name, fields) if depth + 1 == self.length else None
         found = self._expressions[depth].fullmatch(compose(name))
         merged = _merge(fields, found) if found else None
-        return None if merged is None or "frame" in merged else Match(merged, name)
+        return None if merged is None or "frame" in merged else (merged, name)
 
-    def match_file(self, stored: str, fields: Fields) -> Match | None:
+    def _match_file(self, stored: str, fields: Fields) -> Match | None:
         """Match the last part, where the file's suffix may be left out."""
         name, suffix = compose(stored), suffix_of(stored)
         if self._suffix not in ("", suffix):
@@ -82,8 +76,8 @@ class Pattern:
         if merged.pop("frame", None) or is_still or self._ends_in_frame:
             start, end = _frame_span(found, stem)
             if end:
-                return Match(merged, name[:start] + WILDCARD + name[end:])
-        return Match(merged, stored)
+                return merged, name[:start] + WILDCARD + name[end:]
+        return merged, stored
 
 
 def label_of(fields: Fields) -> str:
@@ -120,9 +114,7 @@ def _digits(field: str, before: str) -> str | None:
 def _merge(fields: Fields, found: re.Match[str]) -> Fields | None:
     """None if a field that comes twice in the path has two values."""
     new = found.groupdict()
-    agrees = all(
-        fields.get(name, value).casefold() == value.casefold() for name, value in new.items()
-    )
+    agrees = all(fields[name].casefold() == new[name].casefold() for name in fields.keys() & new)
     return new | fields if agrees else None
 
 

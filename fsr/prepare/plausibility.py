@@ -7,7 +7,6 @@ from statistics import median
 from fsr.core.phrases import counted, some_of
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.records import Recording, by_signer
-from fsr.frontends import FrontEnd
 from fsr.frontends.scans import FullScan, QuickScan
 from fsr.prepare.problems import Problem
 
@@ -77,9 +76,7 @@ def check_hand_sizes(
         )
 
 
-def check_frames(
-    full_scans: Mapping[Recording, FullScan], front_end: FrontEnd
-) -> Iterator[Problem]:
+def check_frames(full_scans: Mapping[Recording, FullScan], bridges_gaps: bool) -> Iterator[Problem]:
     if empty := [recording.id for recording, scan in full_scans.items() if not scan.hands]:
         yield Problem(
             f"No hand is found in any frame of {counted(len(empty), 'recording')}: "
@@ -88,21 +85,14 @@ def check_frames(
     gaps = {r.id: scan.frames - len(scan.hands) for r, scan in full_scans.items() if scan.hands}
     worst = sorted((path for path in gaps if gaps[path]), key=gaps.__getitem__, reverse=True)
     if worst:
-        fate = (
-            "bridged within a recording, and skipped at its ends"
-            if front_end.bridges_gaps
-            else "skipped"
-        )
+        bridged = "bridged within a recording, and skipped at its ends"
+        fate = bridged if bridges_gaps else "skipped"
         yield Problem(
             f"{counted(sum(gaps.values()), 'frame')} without a hand will be {fate}, in "
             f"{some_of([f'{path} ({gaps[path]})' for path in worst])}.",
             is_error=False,
         )
-    if stills := [
-        recording.id
-        for recording, scan in full_scans.items()
-        if scan.frames == 1 and scan.hand_length
-    ]:
+    if stills := [r.id for r, scan in full_scans.items() if scan.frames == 1 and scan.hand_length]:
         yield Problem(
             f"There is only one frame in {counted(len(stills), 'recording')}: {some_of(stills)}. "
             "List the folder of the frames, not each frame.",

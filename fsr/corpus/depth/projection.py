@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,76 +10,61 @@ import numpy as np
 
 from fsr.core.arrays import Floats
 from fsr.corpus.camera import Camera
-from fsr.corpus.depth.orientation import FORWARD, LEFT, UP, PixelGrid, fit_grid, present
+from fsr.corpus.depth.clouds import FORWARD, LEFT, UP, present
 from fsr.corpus.description import CameraDescription
 from fsr.io.depth.layout import PRESET_SIZES
 
 # The tangent of half the widest field of view that is drawn.
 _WIDEST_VIEW = 1.5
 _LONGEST_FOCAL_LENGTH = 1300
-_SAMPLES = 1000
+_SAMPLES, _GRID_SAMPLES = 1000, 2000
+_GRID_CORRELATION = 0.98
 # How well points must line up with the pixels, as the length of their `_phase`.
 _ON_PIXELS = 0.5
 _EXACTLY_ON_PIXELS = 0.99
 
 
-@dataclass(frozen=True, slots=True)
-class GridProjection:
-    """An organised cloud holds its depth frame."""
+Projection = tuple[Camera, Callable[[Floats], Floats]]
+"""The camera that saw some clouds, and what draws each of them as its depth frame."""
 
-    camera: Camera
-    grid: PixelGrid
+
+@dataclass(frozen=True, slots=True)
+class PixelGrid:
+    """How an organised cloud's rays run across its image: ray = slope · pixel + intercept."""
+
+    transposed: bool
+    slopes: tuple[float, float]
+    """Of the horizontal and the vertical ray."""
+    intercepts: tuple[float, float]
 
     def draw(self, scene: Floats) -> Floats:
-        depth = scene[FORWARD].T if self.grid.transposed else scene[FORWARD]
-        across, down = (-1 if slope > 0 else 1 for slope in self.grid.slopes)
+        depth = scene[FORWARD].T if self.transposed else scene[FORWARD]
+        across, down = (-1 if slope > 0 else 1 for slope in self.slopes)
         return depth[::down, ::across]
 
 
-@dataclass(frozen=True, slots=True)
-class PointProjection:
-    """Loose points are drawn on the pixels that they came from, or else on the nearest ones."""
-
-    camera: Camera
-    depth_offset: float
-    """The offset with which the points were made."""
-    size: tuple[int, int]
-    gap: int
-    """Gaps narrower than this many pixels are filled. 0: the points lie on pixels."""
-
-    def draw(self, scene: Floats) -> Floats:
-        points = present(scene)
-        height, width = self.size
-        columns, rows = _pixels(points, self.camera.focal_length, self.depth_offset)
-        for pixels, centre in zip((columns, rows), self.camera.centre(*self.size), strict=True):
-            pixels += centre
-            if not self.gap:
-                # Programs disagree by half a pixel on where a frame's centre is.
-                pixels += (0.25 - np.angle(_phase(pixels)) / math.tau) % 1 - 0.25
-            np.rint(pixels, out=pixels)
-        inside = (columns >= 0) & (columns < width) & (rows >= 0) & (rows < height)
-        places = (rows * width + columns)[inside].astype(np.intp)
-        nothing = np.finfo(np.float32).max
-        depth = np.full(height * width, nothing, np.float32)
-        np.minimum.at(depth, places, points[FORWARD][inside])
-        frame = depth.reshape(self.size)
-        if self.gap:
-            import cv2
-
-            filled = cv2.morphologyEx(frame, cv2.MORPH_OPEN, np.ones((self.gap,) * 2, np.uint8))
-            np.copyto(frame, filled, where=frame == nothing)
-        frame[frame == nothing] = 0
-        return frame
-
-
-Projection = GridProjection | PointProjection
+def fit_grid(scene: Floats) -> PixelGrid | None:
+    """None unless the cloud's rows and columns are those of an image."""
+    places = np.flatnonzero(scene[FORWARD] > 0)
+    rows, columns = np.divmod(places[:: len(places) // _GRID_SAMPLES | 1], scene.shape[2])
+    if not (np.ptp(rows) and np.ptp(columns)):
+        return None
+    rays = scene[:FORWARD, rows, columns].astype(float) / scene[FORWARD, rows, columns]
+    if not np.ptp(rays, axis=1).all():
+        return None
+    for transposed, pixels in ((False, (columns, rows)), (True, (rows, columns))):
+        pairs = list(zip(pixels, rays, strict=True))
+        if all(abs(np.corrcoef(*pair)[0, 1]) > _GRID_CORRELATION for pair in pairs):
+            slopes, intercepts = np.transpose([np.polyfit(*pair, 1) for pair in pairs]).tolist()
+            return PixelGrid(transposed, tuple(slopes), tuple(intercepts))
+    return None
 
 
 def fit_projection(scene: Floats, sensor: CameraDescription) -> Projection:
     """Find the camera that saw a (3, rows, columns) cloud: `sensor`, if the points agree."""
     described = sensor.build()
     if scene.shape[1] > 1 and (grid := fit_grid(scene)):
-        return GridProjection(_grid_camera(scene, grid, described), grid)
+        return _grid_camera(scene, grid, described), grid.draw
     points = present(scene)
     rays = points[:FORWARD] / points[FORWARD]
     camera, offset, gap = _loose_camera(points, _spacing(rays, points[FORWARD]), described)
@@ -88,12 +74,37 @@ def fit_projection(scene: Floats, sensor: CameraDescription) -> Projection:
     centre += np.where(reach > 1.02 * centre + 1, np.ceil(1.05 * reach - centre), 0)
     width, height = (2 * math.ceil(half) + 2 for half in centre)
     camera = dataclasses.replace(camera, principal_point=tuple(centre.tolist()))
-    return PointProjection(camera, offset, (height, width), gap)
+    return camera, partial(_draw_points, camera, offset, (height, width), gap)
+
+
+def _draw_points(
+    camera: Camera, depth_offset: float, size: tuple[int, int], gap: int, scene: Floats
+) -> Floats:
+    """Draw loose points on the pixels that they came from or, with a `gap`, on the nearest ones."""
+    points, (height, width) = present(scene), size
+    columns, rows = _pixels(points, camera.focal_length, depth_offset)
+    for pixels, centre in zip((columns, rows), camera.centre(*size), strict=True):
+        pixels += centre
+        if not gap:
+            # Programs disagree by half a pixel on where a frame's centre is.
+            pixels += (0.25 - np.angle(_phase(pixels)) / math.tau) % 1 - 0.25
+        np.rint(pixels, out=pixels)
+    inside = (columns >= 0) & (columns < width) & (rows >= 0) & (rows < height)
+    places = (rows * width + columns)[inside].astype(np.intp)
+    nothing = np.finfo(np.float32).max
+    frame = np.full(size, nothing, np.float32)
+    np.minimum.at(frame.ravel(), places, points[FORWARD][inside])
+    if gap:
+        import cv2
+
+        filled = cv2.morphologyEx(frame, cv2.MORPH_OPEN, np.ones((gap, gap), np.uint8))
+        np.copyto(frame, filled, where=frame == nothing)
+    frame[frame == nothing] = 0
+    return frame
 
 
 def _loose_camera(points: Floats, spacing: float, described: Camera) -> tuple[Camera, float, int]:
-    """The camera, depth offset and gap of a `PointProjection`."""
-
+    """The camera, the offset that the points were made with, and the pixels of gap to fill."""
     sample = points[:, :: points.shape[1] // _SAMPLES | 1]
 
     def fit(focal_length: float, offset: float = 0.0) -> float:
@@ -117,11 +128,10 @@ def _loose_camera(points: Floats, spacing: float, described: Camera) -> tuple[Ca
 
 def _grid_camera(scene: Floats, grid: PixelGrid, described: Camera) -> Camera:
     height, width = scene[FORWARD].T.shape if grid.transposed else scene[FORWARD].shape
+    lines = zip(grid.slopes, grid.intercepts, (width, height), strict=True)
     across, down = (
         -intercept / slope if slope < 0 else side - 1 + intercept / slope
-        for slope, intercept, side in zip(
-            grid.slopes, grid.intercepts, (width, height), strict=True
-        )
+        for slope, intercept, side in lines
     )
     focal_length = 2 / (abs(grid.slopes[LEFT]) + abs(grid.slopes[UP]))
     camera = described

@@ -31,10 +31,8 @@ def infer(
     signers: Sequence[str] = (),
 ) -> Findings:
     """Settle one description for these recordings. `trained` is that of the model they go to."""
-    findings, sample = (
-        Findings(stated, trained.stated() if trained else {}),
-        _sample(paths, signers),
-    )
+    findings = Findings(stated, trained.stated() if trained else {})
+    sample = _sample(paths, signers)
     findings.inherit(*_INHERITED)
     infer_input(sample, findings)
     _BY_INPUT[findings.description.input or "depth"](sample, findings)

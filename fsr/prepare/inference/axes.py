@@ -4,15 +4,8 @@ import numpy as np
 
 from fsr.core.arrays import Floats
 from fsr.core.errors import QuestionError
-from fsr.corpus.depth.orientation import (
-    FORWARD,
-    LEFT,
-    UP,
-    axes_and_signs,
-    fit_grid,
-    present,
-    valid_points,
-)
+from fsr.corpus.depth.clouds import FORWARD, LEFT, UP, axes_and_signs, present, valid_points
+from fsr.corpus.depth.projection import fit_grid
 from fsr.corpus.depth.units import unit_of
 from fsr.corpus.description import DIRECTIONS, CloudAxes, Keys
 
@@ -64,8 +57,7 @@ def _infer_forward(points: Floats, taken: set[int]) -> tuple[int, int]:
 def _infer_signs(scene: Floats) -> dict[int, int]:
     """An image starts at its top left, so both of our lateral axes fall along it."""
     if scene.shape[1] > 1:
-        grid = fit_grid(scene)
-        slopes = grid.slopes if grid else None
+        slopes = grid.slopes if (grid := fit_grid(scene)) else None
     else:
         slopes = _raster_slopes(scene)
     return {ours: -int(np.sign(slope)) for ours, slope in enumerate(slopes or ())}

@@ -1,4 +1,4 @@
-"""The keys of depth recordings: order, rate, unit, axes, and whether they hold only the hand."""
+"""The keys of depth recordings: order, rate, unit, axes, camera, and whether only a hand shows."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -7,17 +7,18 @@ from pathlib import Path
 import numpy as np
 
 from fsr.core.errors import QuestionError
-from fsr.corpus.depth.clouds import FEWEST_POINTS, is_cloud, read_clouds
-from fsr.corpus.depth.frames import read_frames
-from fsr.corpus.depth.orientation import present, valid_points
+from fsr.corpus.camera import PRESETS
+from fsr.corpus.depth.clouds import FEWEST_POINTS, is_cloud, present, read_clouds, valid_points
+from fsr.corpus.depth.files import read_frames
 from fsr.corpus.depth.units import MILLIMETRE, to_metres, unit_of
 from fsr.corpus.description import CorpusDescription, Keys
 from fsr.io.depth import READERS, read_files, suffix_of
+from fsr.io.depth.layout import PRESET_SIZES, SENSOR_SIZES
 from fsr.io.listing import frame_files
 from fsr.io.series import order_of
+from fsr.io.video import frame_rate
 from fsr.prepare.inference.axes import infer_axes
-from fsr.prepare.inference.camera import infer_camera
-from fsr.prepare.inference.findings import FROM_FILES, VARIES, Findings, shown_by
+from fsr.prepare.inference.findings import ASSUMED, FROM_FILES, VARIES, Findings, shown_by
 
 _AXES = ("clouds.x", "clouds.y", "clouds.z")
 _UNIT = "camera.depth_unit"
@@ -27,13 +28,19 @@ _LONGEST_HAND = 0.23
 """In metres."""
 # Even a tight box around a hand has empty corners, unlike a view of a flat surface.
 _FULLEST_FRAME = 0.95
+Size = tuple[int, int]
+"""Width and height."""
+
+_LENS = ("camera.preset", "camera.focal_length", "camera.principal_point")
+_BINNINGS = (0.25, 0.5, 2)
 
 
 def infer_depth(sample: Sequence[Path], findings: Findings) -> None:
     files = dict(shown_by(sample, lambda path: (path, frame_files(path))))
     orders = {order_of([Path(file).name for file in own]) for own in files.values() if own[1:]}
     findings.settle("frames.order", max(filter(None, orders), default=None), FROM_FILES)
-    findings.agree("camera.fps", shown_by(files, lambda path: _frame_rate(files[path][0])))
+    videos = [path for path, own in files.items() if READERS.get(suffix_of(own[0])) == "video"]
+    findings.agree("camera.fps", shown_by(videos, lambda path: frame_rate(files[path][0])))
     # Metres and millimetres show in the values. Any other unit is the sensor's own.
     if findings.trained.get(_UNIT) not in (1, MILLIMETRE):
         findings.inherit(_UNIT)
@@ -41,21 +48,13 @@ def infer_depth(sample: Sequence[Path], findings: Findings) -> None:
     for key in (_UNIT, *_AXES):
         findings.agree(key, (keys.get(key) for keys in shown))
     if sizes := {keys["size"] for keys in shown if "size" in keys}:
-        infer_camera(sizes, sample[0], findings)
+        _infer_camera(sizes, sample[0], findings)
     else:
-        findings.inherit("camera.preset", "camera.focal_length", "camera.principal_point")
+        findings.inherit(*_LENS)
     if findings.description.holds_clouds == all(map(findings.trained.get, _AXES)):
         findings.inherit("segmented")
     if findings.is_open("segmented"):
         findings.settle("segmented", _hold_only_hands(files, findings), FROM_FILES)
-
-
-def _frame_rate(file: str) -> float | None:
-    if READERS.get(suffix_of(file)) != "video":
-        return None
-    from fsr.io.video import frame_rate
-
-    return frame_rate(file)
 
 
 def _first_frame(files: list[str], findings: Findings) -> Keys | None:
@@ -72,10 +71,8 @@ def _first_frame(files: list[str], findings: Findings) -> Keys | None:
         elif not is_cloud(file) and stored.dtype.itemsize > 1 and np.any(stored > 0):
             values = to_metres(stored, description.camera.model_copy(update={"depth_unit": 1.0}))
             size = stored.shape[:2] if description.frames.transposed else stored.shape[1::-1]
-            return {
-                _UNIT: unit_of(values) if stored.dtype.kind == "f" else MILLIMETRE,
-                "size": size,
-            }
+            unit = unit_of(values) if stored.dtype.kind == "f" else MILLIMETRE
+            return {_UNIT: unit, "size": size}
     if doubt and any(findings.is_open(key) and key in findings.trained for key in _AXES):
         findings.inherit(*_AXES)
         return _first_frame(files, findings)
@@ -121,3 +118,42 @@ def _shows_only_a_hand(frame: np.ndarray, focal_length: float) -> bool:
         return False
     pixels = max(np.ptp(np.flatnonzero(is_valid.any(axis))) for axis in (0, 1))
     return bool(pixels * np.median(depths) / focal_length <= _LONGEST_HAND)
+
+
+def _infer_camera(sizes: set[Size], example: Path, findings: Findings) -> None:
+    """Frames are the known camera's own, crops of them, or them resized. Otherwise, ask."""
+    size = next(iter(sizes)) if len(sizes) == 1 else None
+    stated, trained = findings.description.camera, findings.trained
+    if not stated.focal_length:
+        known = {} if stated.preset else trained
+        preset = stated.preset or known.get("camera.preset") or "kinect2"
+        focal_length = known.get("camera.focal_length")
+        whole = known.get("camera.frame_size") if focal_length else PRESET_SIZES[preset][::-1]
+        if size == PRESET_SIZES["kinect2"][::-1] != whole and not (stated.preset or focal_length):
+            findings.settle("camera.preset", "kinect2", FROM_FILES)
+        elif whole and size and (scale := _binning(size, whole)):
+            resized = scale * (focal_length or PRESETS[preset].focal_length)
+            findings.settle("camera.focal_length", resized, FROM_FILES)
+            findings.settle("camera.preset", preset, ASSUMED)
+        elif whole and (foreign := [one for one in sizes if not _fits(one, whole, size)]):
+            width, height = foreign[0]
+            raise QuestionError(
+                f"Recordings such as {example} have frames of {width}×{height} pixels, from an "
+                "unknown camera. Under [camera] in corpus.toml, set focal_length in pixels, and "
+                'depth_unit if it is no millimetre. For a Kinect 1, set preset = "kinect1".'
+            )
+        else:
+            findings.inherit(*(_LENS if known else ()))
+            findings.settle("camera.preset", preset, FROM_FILES if size == whole else ASSUMED)
+    findings.settle("camera.frame_size", size, FROM_FILES)
+
+
+def _binning(size: Size, whole: Size) -> float | None:
+    return next((s for s in _BINNINGS if size == (s * whole[0], s * whole[1])), None)
+
+
+def _fits(size: Size, whole: Size, common: Size | None) -> bool:
+    """A crop is no larger than the whole frame, and crops do not all have some sensor's size."""
+    is_foreign = size == common and size[::-1] in SENSOR_SIZES and size != whole
+    inside = all(a <= b for a, b in zip(sorted(size), sorted(whole), strict=True))
+    return inside and not is_foreign
