@@ -22,6 +22,8 @@ from fsr.io.folders import WILDCARD
 from fsr.io.htk.parameters import is_parameter_file
 from fsr.io.listing import frame_files, is_sidecar, is_system_file
 from fsr.io.series import prefer_depth
+from fsr.prepare.inference.findings import Findings
+from fsr.prepare.inference.inputs import infer_input
 from fsr.prepare.opening import open_source
 from fsr.prepare.patterns import RECORDING_SUFFIXES, Fields, Pattern, label_of
 from fsr.text.labels import LabelReader, parse_word
@@ -30,6 +32,7 @@ from fsr.text.letters import Letters
 _NO_MATCH = "did not match a pattern"
 _ONE_FRAME = "matched as single frames; mark the frame's number with {frame}, or name their folder"
 _NOT_DEPTH = "matched but hold no depth frames, or not one series of them"
+_NO_LANDMARKS = "matched but cannot be read as landmarks"
 _SAME_TAKE = "repeat a take that another file or folder holds"
 
 Skipped = dict[str, list[Path]]
@@ -61,7 +64,7 @@ def find_recordings(root: Path, patterns: Sequence[Pattern]) -> tuple[list[Index
     skipped: Skipped = defaultdict(list)
     matches = _walk(root, 0, [(pattern, {}) for pattern in patterns], skipped)
     entries = [entry for entry in matches if _is_recording(entry.path, description, skipped)]
-    entries = _one_per_take(entries, description, skipped)
+    entries = _one_per_take(_without_notes(entries, description), description, skipped)
     left_out = []
     for reason, paths in skipped.items():
         names = sorted(path.relative_to(root).as_posix() for path in paths)
@@ -122,8 +125,9 @@ def _require_one_split(entry: Entry, split: Split) -> None:
 
 def _is_recording(path: Path, description: CorpusDescription, skipped: Skipped) -> bool:
     if WILDCARD not in path.name and path.is_file():
-        # A short table of landmarks or features is as small as a note.
-        if is_sidecar(str(path)) and not _can_be_read(path, description):
+        if _may_be_note(path) and not _can_be_read(path, description):
+            if not is_sidecar(str(path)):
+                skipped[_NO_LANDMARKS].append(path)
             return False
         if suffix_of(path.name) in STILL_SUFFIXES:
             skipped[_ONE_FRAME].append(path)
@@ -133,6 +137,19 @@ def _is_recording(path: Path, description: CorpusDescription, skipped: Skipped) 
     except FsrError:
         skipped[_NOT_DEPTH].append(path)
         return False
+
+
+def _may_be_note(path: Path) -> bool:
+    """A short table of landmarks or features is as small as a note, and JSON may hold anything."""
+    return path.is_file() and (is_sidecar(str(path)) or suffix_of(path.name) == ".json")
+
+
+def _without_notes(entries: list[Entry], description: CorpusDescription) -> list[Entry]:
+    """Beside depth or HTK files, those hold times or calibration."""
+    others = [entry for entry in entries if not _may_be_note(entry.path)]
+    infer_input([entry.path for entry in others[:1]], findings := Findings(description, {}))
+    is_depth = findings.description.input == "depth"
+    return others if others and (is_depth or is_parameter_file(others[0].path)) else entries
 
 
 def _one_per_take(

@@ -8,9 +8,10 @@ from benchmarks.writers import pngs
 from fsr.core.errors import FsrError
 from fsr.corpus.description import CorpusDescription
 from fsr.experiments import Output, reproduce
+from fsr.io.htk.parameters import encode_parameters
 from fsr.prepare.opening import open_corpus, open_recording, open_source
 from fsr.recognizer import Recognizer
-from tests.corpus.scenes import described, metres, scene
+from tests.corpus.scenes import described, metres, read, scene
 from tests.prepare.corpora import HEADER, ball, small_corpus
 
 
@@ -120,3 +121,74 @@ def test_python_gets_the_checks_of_the_tasks(tmp_path):
         Recognizer.train(folder)
     with pytest.raises(FsrError, match="depth unit is wrong"):
         reproduce("table4", folder, output=Output(tmp_path))
+
+
+def test_a_stated_preset_may_have_crops_of_another_sensor_s_size(tmp_path):
+    take = frames_of(tmp_path, 320, 240)
+    assert open_source(take, described(camera={"preset": "kinect2"})).camera.focal_length == 365.7
+    indexed = described(camera={"preset": "kinect2", "frame_size": [512, 424]})
+    with pytest.raises(FsrError, match="focal_length"):
+        open_source(take, indexed)
+
+
+def test_the_model_s_depth_offset_goes_with_its_lens(tmp_path):
+    trained = described(camera={"focal_length": 476, "depth_offset": 0})
+    assert open_source(frames_of(tmp_path, 640, 480), trained=trained).camera.depth_offset == 0
+
+
+def test_a_first_frame_without_readings_shows_no_unit(tmp_path):
+    stored = scene().astype(np.float32)
+    stored[0] = np.inf
+    np.save(tmp_path / "a.npy", stored)
+    np.testing.assert_array_equal(read(tmp_path / "a.npy")[1:], metres(scene())[1:])
+
+
+@pytest.mark.parametrize("beside", [np.eye(3), np.random.default_rng(0).random((5, 21, 3))])
+@pytest.mark.parametrize("width", [30, 64])
+def test_intrinsics_or_joints_beside_the_depth_do_not_hide_it(tmp_path, beside, width):
+    np.savez(tmp_path / "a.npz", depth=scene(width=width), beside=beside)
+    np.testing.assert_array_equal(read(tmp_path / "a.npz"), metres(scene(width=width)))
+
+
+@pytest.mark.parametrize("width", [42, 43, 63, 64, 126])
+def test_depth_as_wide_as_a_table_of_landmarks_is_depth(tmp_path, width):
+    (frame,) = scene(1, width=width)
+    np.savetxt(tmp_path / "a.csv", frame, "%d", ",")
+    np.save(tmp_path / "a.npy", frame)
+    for name in ("a.csv", "a.npy"):
+        np.testing.assert_array_equal(read(tmp_path / name), metres([frame]))
+
+
+def test_an_array_of_text_is_named(tmp_path):
+    np.save(tmp_path / "a.npy", np.full((5, 48, 64), "far"))
+    with pytest.raises(FsrError, match=r"a\.npy holds values of type"):
+        read(tmp_path / "a.npy")
+
+
+@pytest.mark.parametrize("suffix", ["npy", "htk"])
+def test_index_takes_no_notes_for_recordings(fsr, tmp_path, suffix):
+    (folder := tmp_path / "ours/AB").mkdir(parents=True)
+    if suffix == "npy":
+        np.save(folder / "1.npy", scene())
+    else:
+        (folder / "1.htk").write_bytes(encode_parameters(np.ones((4, 2))))
+    (folder / "times.csv").write_text("0,0.0\n1,0.033\n2,0.067\n")
+    (folder / "camera.json").write_text('{"fx": 365.7}')
+    for again in ("", "--overwrite"):
+        fsr(f"index ours --train '{{label}}/{{take}}' {again}")
+        assert [r.id for r in open_corpus(tmp_path / "ours").recordings] == [f"AB/1.{suffix}"]
+
+
+@pytest.mark.parametrize("typed", ["camera.fps = 25", "camera = {fps = 25}", "[camera]\nfps = 25"])
+def test_index_adds_to_a_table_however_it_was_typed(fsr, tmp_path, typed):
+    pngs(tmp_path / "ours/AB/1", ball(0))
+    (tmp_path / "ours/corpus.toml").write_text(typed)
+    fsr("index ours --train '{label}/{take}'")
+    corpus = open_corpus(tmp_path / "ours")
+    assert (corpus.fps, corpus.inferred) == (25, {})
+
+
+def test_ready_features_in_a_corpus_of_depth_are_named(tmp_path):
+    (tmp_path / "a.htk").write_bytes(encode_parameters(np.ones((4, 2))))
+    with pytest.raises(FsrError, match=r"a\.htk is in no depth format.*input"):
+        read(tmp_path / "a.htk", input="depth")

@@ -6,6 +6,7 @@ from itertools import islice
 
 import numpy as np
 
+from fsr.core.errors import FsrError
 from fsr.io.depth.layout import FrameLayout
 from fsr.io.stored import reading
 from fsr.workers import Workers
@@ -53,6 +54,8 @@ def read_files(
 
 def read_file(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
     """What the file's reader yields, with any failure as a message that names the file."""
+    if suffix_of(file) not in READERS:
+        raise FsrError(f"{file} is in no depth format. Remove it, or correct input in corpus.toml.")
     reader = import_module(f"{__name__}.{READERS[suffix_of(file)]}")
     with reading(file):
         yield from reader.read(file, layout)

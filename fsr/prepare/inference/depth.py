@@ -31,7 +31,7 @@ _FULLEST_FRAME = 0.95
 Size = tuple[int, int]
 """Width and height."""
 
-_LENS = ("camera.preset", "camera.focal_length", "camera.principal_point")
+_LENS = ("camera.preset", "camera.focal_length", "camera.principal_point", "camera.depth_offset")
 _BINNINGS = (0.25, 0.5, 2)
 
 
@@ -59,8 +59,6 @@ def infer_depth(sample: Sequence[Path], findings: Findings) -> None:
 
 def _first_frame(files: list[str], findings: Findings) -> Keys | None:
     """What the first frame that holds anything shows."""
-    if suffix_of(files[0]) not in READERS:
-        return None
     description, doubt = findings.description, None
     for file, _, stored in read_files(files, description.frames):
         if is_cloud(file) and valid_points(stored).sum() >= FEWEST_POINTS:
@@ -68,11 +66,12 @@ def _first_frame(files: list[str], findings: Findings) -> Keys | None:
                 return infer_axes(file, stored, description.clouds)
             except QuestionError as error:
                 doubt = doubt or error
-        elif not is_cloud(file) and stored.dtype.itemsize > 1 and np.any(stored > 0):
+        elif not is_cloud(file) and stored.dtype.kind in "iuf" and stored.dtype.itemsize > 1:
             values = to_metres(stored, description.camera.model_copy(update={"depth_unit": 1.0}))
-            size = stored.shape[:2] if description.frames.transposed else stored.shape[1::-1]
-            unit = unit_of(values) if stored.dtype.kind == "f" else MILLIMETRE
-            return {_UNIT: unit, "size": size}
+            if values.any():
+                size = stored.shape[:2] if description.frames.transposed else stored.shape[1::-1]
+                unit = unit_of(values) if stored.dtype.kind == "f" else MILLIMETRE
+                return {_UNIT: unit, "size": size}
     if doubt and any(findings.is_open(key) and key in findings.trained for key in _AXES):
         findings.inherit(*_AXES)
         return _first_frame(files, findings)
@@ -103,7 +102,7 @@ def _fit_a_hand(path: Path, files: list[str], description: CorpusDescription) ->
             if points.shape[1] >= FEWEST_POINTS:
                 low, high = np.percentile(points, [1, 99], axis=1)
                 yield bool((high - low).max() <= _LONGEST_HAND)
-    elif suffix_of(files[0]) in READERS:
+    else:
         frames = read_frames(path, sampled, description)
         for frame in islice(frames, *_SAMPLED_IN_A_STACK) if len(files) == 1 else frames:
             if np.count_nonzero(frame) >= FEWEST_POINTS:
@@ -129,13 +128,18 @@ def _infer_camera(sizes: set[Size], example: Path, findings: Findings) -> None:
         preset = stated.preset or known.get("camera.preset") or "kinect2"
         focal_length = known.get("camera.focal_length")
         whole = known.get("camera.frame_size") if focal_length else PRESET_SIZES[preset][::-1]
+        # Crops do not all have some other sensor's size, unless the preset was stated for them.
+        is_vouched = stated.preset and stated.frame_size in (None, size)
+        foreign = [one for one in sizes if whole and not _is_inside(one, whole)]
+        if whole and size and size != whole and size[::-1] in SENSOR_SIZES and not is_vouched:
+            foreign = [size]
         if size == PRESET_SIZES["kinect2"][::-1] != whole and not (stated.preset or focal_length):
             findings.settle("camera.preset", "kinect2", FROM_FILES)
         elif whole and size and (scale := _binning(size, whole)):
             resized = scale * (focal_length or PRESETS[preset].focal_length)
             findings.settle("camera.focal_length", resized, FROM_FILES)
             findings.settle("camera.preset", preset, ASSUMED)
-        elif whole and (foreign := [one for one in sizes if not _fits(one, whole, size)]):
+        elif foreign:
             width, height = foreign[0]
             raise QuestionError(
                 f"Recordings such as {example} have frames of {width}×{height} pixels, from an "
@@ -152,8 +156,5 @@ def _binning(size: Size, whole: Size) -> float | None:
     return next((s for s in _BINNINGS if size == (s * whole[0], s * whole[1])), None)
 
 
-def _fits(size: Size, whole: Size, common: Size | None) -> bool:
-    """A crop is no larger than the whole frame, and crops do not all have some sensor's size."""
-    is_foreign = size == common and size[::-1] in SENSOR_SIZES and size != whole
-    inside = all(a <= b for a, b in zip(sorted(size), sorted(whole), strict=True))
-    return inside and not is_foreign
+def _is_inside(size: Size, whole: Size) -> bool:
+    return all(a <= b for a, b in zip(sorted(size), sorted(whole), strict=True))

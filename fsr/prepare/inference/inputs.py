@@ -59,13 +59,19 @@ def _input_of(path: Path, findings: Findings) -> Input:
     # Landmarks in a table serve as ready features too, for those who name or train them so.
     is_wanted_ready = findings.description.features or findings.trained.get("input") == "features"
     is_hand = np.isnan(points).all() or landmarks.looks_like_hands(points)
+    if not is_hand and _shows_depth(file, findings):
+        return "depth"
     return "features" if (is_wanted_ready or not is_hand) and _is_table(file) else "landmarks"
 
 
 def _shows_depth(file: Path, findings: Findings) -> bool:
     with suppress(FsrError):
-        for frame in read_file(str(file), findings.description.frames):
-            return _is_smooth(frame)
+        for number, frame in enumerate(read_file(str(file), findings.description.frames)):
+            # Beside a stack in an .npz, a matrix holds intrinsics or times.
+            if number or _is_smooth(frame):
+                return True
+            if suffix_of(file.name) != ".npz":
+                break
     return False
 
 
@@ -76,6 +82,8 @@ def _is_table(file: Path) -> bool:
 
 
 def _is_smooth(matrix: np.ndarray) -> bool:
+    if matrix.dtype.kind not in "iuf":
+        return False
     values = np.nan_to_num(matrix.astype(np.float32), posinf=0, neginf=0)
     left, right = values[:, :-1], values[:, 1:]
     is_close = (np.abs(left - right) <= _SMOOTH * left)[(left != 0) & (right != 0)]
