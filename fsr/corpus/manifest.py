@@ -12,8 +12,7 @@ from fsr.corpus.files import split_sequence
 from fsr.corpus.rows import COLUMNS, MANIFEST, MIRRORED, Row, manifest_rows, path_of
 from fsr.corpus.splits import SPLIT_NAMES, Split
 from fsr.io.folders import WILDCARD, locate
-from fsr.text.labels import LabelReader
-from fsr.text.letters import Letters, compose
+from fsr.text.letters import LabelReader, Letters, compose
 
 _ANSWERS: dict[str, bool | None] = {
     "": None,
@@ -28,7 +27,7 @@ class ManifestRow(NamedTuple):
     letters: Letters
     split: Split
     path: Path
-    mirrored: bool | None
+    mirrored: bool | None = None
 
 
 def read_manifest(manifest: Path, containing: str = "") -> tuple[list[ManifestRow], list[str]]:

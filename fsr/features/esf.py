@@ -69,8 +69,7 @@ def _shuffled_ring(count: int, overlap: int, seed: int) -> Ints:
         swap = (np.int64(state >> np.uint64(33)) * (number + 1)) >> 31
         ring[number] = ring[swap]
         ring[swap] = number
-    for place in range(overlap):
-        ring[count + place] = ring[place]
+    ring[count:] = ring[:overlap]
     return ring
 
 

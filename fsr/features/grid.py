@@ -77,6 +77,5 @@ def _describe(
             for channel in range(4):
                 value = sums[row + 1, column + 1, channel] * scale
                 features[(row * cells + column) * 4 + channel] = value
-    for axis in range(3):
-        features[cells * cells * 4 + axis] = centroid[axis]
+    features[-3:] = centroid
     return features

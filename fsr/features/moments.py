@@ -17,16 +17,6 @@ def mean_vector(vectors: Floats) -> Vector:
 
 
 @kernel
-def farthest_distance(points: Floats, centre: Vector) -> float:
-    """The largest distance from `centre` to one of the (n, 3) points."""
-    farthest = 0.0
-    for row in range(len(points)):
-        x, y, z = points[row, 0] - centre[0], points[row, 1] - centre[1], points[row, 2] - centre[2]
-        farthest = max(farthest, x * x + y * y + z * z)
-    return math.sqrt(farthest)
-
-
-@kernel
 def mean_and_deviation(weight: float, total: float, squares: float) -> tuple[float, float]:
     """Of a histogram h over bins i, from Σh, Σh·i and Σh·i². Zeros if it is empty."""
     if weight == 0:

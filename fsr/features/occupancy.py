@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from fsr.core.arrays import Floats, Ints
 from fsr.core.jit import inline_kernel, kernel
-from fsr.features.moments import farthest_distance, mean_vector
+from fsr.features.moments import mean_vector
 
 VoxelGrid = NDArray[np.uint64]
 """A word for each (x, y) with a bit for each z: small enough for the processor's first cache."""
@@ -26,8 +26,12 @@ _GATHERED_AT = np.uint64(3 * _FRACTION_BITS)
 def fit_to_grid(points: Floats) -> tuple[Floats, Ints]:
     """(3, n) coordinates about the centroid, the farthest at 32, and the (3, n) voxel indices."""
     centre = mean_vector(points)
+    farthest = 0.0
+    for row in range(len(points)):
+        x, y, z = points[row, 0] - centre[0], points[row, 1] - centre[1], points[row, 2] - centre[2]
+        farthest = max(farthest, x * x + y * y + z * z)
     half = _SIDE // 2
-    scale = half / farthest_distance(points, centre)
+    scale = half / np.sqrt(farthest)
     scaled = np.empty((3, len(points)), np.float32)
     voxels = np.empty((3, len(points)), np.int32)
     for axis in range(3):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, partialmethod
 from itertools import chain, count
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from fsr.hmm.grammar import Grammar
 from fsr.hmm.models import ModelSet
 from fsr.htk.export import decoding_files, htk_name, letters_of
 from fsr.htk.templates import render
-from fsr.htk.tools import HtkError, find_tools, workspace
+from fsr.htk.tools import HtkError, Tools, find_tools, workspace
 from fsr.io.htk.labels import Label, read_labels
 from fsr.io.htk.models import Hmm, format_floor, format_models, read_floor, read_models
 from fsr.io.htk.parameters import TICKS_PER_SECOND
@@ -66,7 +66,7 @@ class HtkEngine:
 
 @dataclass(frozen=True)
 class HtkTrainer:
-    tools: dict[str, str]
+    tools: Tools
     keep: Path | None
 
     def variance_floor(self, sequences: Iterable[Floats], fraction: float) -> Floats:
@@ -80,16 +80,6 @@ class HtkTrainer:
             (space.folder / "hcompv").mkdir()
             space.run(f"HCompV -f {fraction} -S train.scp -M hcompv proto")
             return read_floor(space.folder / "hcompv" / "vFloors")
-
-    def initialise(
-        self, unit: Letters, prototype: Hmm, sequences: Sequence[Floats], floor: Floats
-    ) -> Hmm | None:
-        return self._train("HInit", unit, prototype, sequences, floor)
-
-    def reestimate(
-        self, unit: Letters, model: Hmm, sequences: Sequence[Floats], floor: Floats
-    ) -> Hmm | None:
-        return self._train("HRest", unit, model, sequences, floor)
 
     def _train(
         self, tool: str, unit: Letters, start: Hmm, sequences: Sequence[Floats], floor: Floats
@@ -108,12 +98,12 @@ class HtkTrainer:
                 raise
             return read_models(space.folder / after / name)[name]
 
+    initialise = partialmethod(_train, "HInit")
+    reestimate = partialmethod(_train, "HRest")
+
 
 def _decode_batch(
-    tools: dict[str, str],
-    keep: Path | None,
-    files: dict[str, str],
-    batch: tuple[int, Sequence[Floats]],
+    tools: Tools, keep: Path | None, files: dict[str, str], batch: tuple[int, Sequence[Floats]]
 ) -> list[Hypothesis]:
     number, sequences = batch
     present = [index for index, frames in enumerate(sequences) if len(frames)]

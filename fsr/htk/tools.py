@@ -15,6 +15,7 @@ from fsr.core.errors import FsrError
 from fsr.io.htk.parameters import encode_parameters
 
 TOOLS = ("HCompV", "HInit", "HRest", "HParse", "HVite")
+Tools = dict[str, str]
 
 _CAUSES = {
     2121: "there are too few training recordings",
@@ -50,7 +51,7 @@ class HtkError(FsrError):
         self.code = code
 
 
-def find_tools() -> dict[str, str]:
+def find_tools() -> Tools:
     """The path of each tool, from the folder `FSR_HTK_BIN` or else from `PATH`."""
     folder = os.path.expanduser(os.environ.get("FSR_HTK_BIN", "")) or None  # noqa: PTH111
     found = {tool: shutil.which(tool, path=folder) for tool in TOOLS}
@@ -68,7 +69,7 @@ class Workspace:
     """A folder to run tools in. They see only short relative paths, since long ones crash them."""
 
     folder: Path
-    tools: dict[str, str]
+    tools: Tools
     kept: bool
 
     def write(self, name: str, text: str) -> None:
@@ -127,7 +128,7 @@ class Workspace:
 
 
 @contextmanager
-def workspace(tools: dict[str, str], keep: Path | None, name: str) -> Iterator[Workspace]:
+def workspace(tools: Tools, keep: Path | None, name: str) -> Iterator[Workspace]:
     """The folder `name` under `keep`, or a temporary one if nothing is kept."""
     if keep:
         (keep / name).mkdir(exist_ok=True)

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from fsr.core.phrases import counted, some_of
 from fsr.corpus.records import Corpus
 from fsr.prepare.problems import Problem
-from fsr.text.labels import format_words
-from fsr.text.letters import Letters, format_label, transitions_of
+from fsr.text.letters import Letters, format_label, format_words, transitions_of
 
 _FEWEST_EXAMPLES = 3
 """Below this, HTK's own tools refuse to train a model."""

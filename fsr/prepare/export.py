@@ -20,8 +20,7 @@ from fsr.frontends import open_front_end
 from fsr.io.htk.parameters import encode_parameters
 from fsr.models.settings import Settings
 from fsr.prepare.checks import require_usable
-from fsr.text.labels import format_words
-from fsr.text.letters import format_label
+from fsr.text.letters import format_label, format_words
 from fsr.text.spreadsheet import write_csv
 from fsr.workers import Workers
 

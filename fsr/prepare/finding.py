@@ -13,6 +13,7 @@ from fsr.core.phrases import some_of
 from fsr.core.storage import folder_name
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.discovery import read_description
+from fsr.corpus.manifest import ManifestRow
 from fsr.corpus.rows import MANIFEST
 from fsr.corpus.splits import Split
 from fsr.features.paper import PaperExtractor
@@ -22,12 +23,11 @@ from fsr.io.folders import WILDCARD
 from fsr.io.htk.parameters import is_parameter_file
 from fsr.io.listing import frame_files, is_sidecar, is_system_file
 from fsr.io.series import prefer_depth
+from fsr.prepare.inference import infer_input
 from fsr.prepare.inference.findings import Findings
-from fsr.prepare.inference.inputs import infer_input
 from fsr.prepare.opening import open_source
 from fsr.prepare.patterns import RECORDING_SUFFIXES, Fields, Pattern, label_of
-from fsr.text.labels import LabelReader, parse_word
-from fsr.text.letters import Letters
+from fsr.text.letters import LabelReader, Letters, parse_word
 
 _NO_MATCH = "did not match a pattern"
 _ONE_FRAME = "matched as single frames; mark the frame's number with {frame}, or name their folder"
@@ -39,21 +39,13 @@ Skipped = dict[str, list[Path]]
 """Folders and files that may be recordings but were left out, by reason."""
 
 
-class IndexRow(NamedTuple):
-    path: str
-    """From the root."""
-    signer: str
-    letters: Letters
-    split: Split
-
-
 class Entry(NamedTuple):
     path: Path
     split: Split
     fields: Fields
 
 
-def find_recordings(root: Path, patterns: Sequence[Pattern]) -> tuple[list[IndexRow], list[str]]:
+def find_recordings(root: Path, patterns: Sequence[Pattern]) -> tuple[list[ManifestRow], list[str]]:
     """The recordings that the patterns match, each of which must match some, and what is left out.
 
     They come in the natural order of their paths, which is taken for the order of recording.
@@ -76,7 +68,7 @@ def find_recordings(root: Path, patterns: Sequence[Pattern]) -> tuple[list[Index
                 f"--{pattern.split} {pattern.text!r} matches no recording under {root}.{seen} "
                 "Write the path from that folder on, such as 'train/{signer}/{label}/{take}'."
             )
-    rows = natsorted(_rows(entries, root), key=lambda row: (row.signer, row.path))
+    rows = natsorted(_rows(entries, root), key=lambda row: (row.signer, row.id))
     return rows, [f"Left out: {line}" for line in left_out]
 
 
@@ -187,7 +179,7 @@ def _can_be_read(path: Path, description: CorpusDescription) -> bool:
         return isinstance(error, QuestionError)
 
 
-def _rows(entries: list[Entry], root: Path) -> Iterator[IndexRow]:
+def _rows(entries: list[Entry], root: Path) -> Iterator[ManifestRow]:
     labels = LabelReader(label_of(entry.fields) for entry in entries)
     for path, split, fields in entries:
         try:
@@ -195,4 +187,4 @@ def _rows(entries: list[Entry], root: Path) -> Iterator[IndexRow]:
         except FsrError as error:
             raise FsrError(f"{path}: {error} In a name, - may stand for the space.") from error
         signer = fields.get("signer") or folder_name(root)
-        yield IndexRow(path.relative_to(root).as_posix(), signer, letters, split)
+        yield ManifestRow(path.relative_to(root).as_posix(), signer, letters, split, path)

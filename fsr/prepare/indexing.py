@@ -8,15 +8,15 @@ from fsr.core.errors import FsrError
 from fsr.core.phrases import some_of
 from fsr.corpus.description import DESCRIPTION
 from fsr.corpus.discovery import find_description, read_description, write_description
+from fsr.corpus.manifest import ManifestRow
 from fsr.corpus.rows import COLUMNS, MANIFEST
 from fsr.corpus.splits import Split, last_share
 from fsr.io.landmarks.contest import read_contest_list
-from fsr.prepare.finding import IndexRow, find_recordings
+from fsr.prepare.finding import find_recordings
 from fsr.prepare.inference import infer
 from fsr.prepare.inference.findings import ASSUMED, Findings
 from fsr.prepare.patterns import Pattern
-from fsr.text.labels import format_words
-from fsr.text.letters import parse_label
+from fsr.text.letters import format_words, parse_label
 from fsr.text.spreadsheet import read_text, write_csv
 
 # The contest does not say. Its signers held phones upright.
@@ -48,14 +48,14 @@ def index_folder(
     held = _held_out(rows, test_share, test_signers)
     rows = [row._replace(split="test") if row in held else row for row in rows]
     rows.sort(key=lambda row: (row.split != "train", row.split))
-    paths, signers = [root / row.path for row in rows], [row.signer for row in rows]
+    paths, signers = [row.path for row in rows], [row.signer for row in rows]
     findings = infer(paths, stated.updated(assumed), signers=signers)
     findings.reasons |= dict.fromkeys(assumed, ASSUMED)
     keys = {k: v for k, v in findings.description.stated().items() if k in findings.reasons}
     way = Path(os.path.relpath(root.resolve(), out.resolve()))
     labels = format_words([row.letters for row in rows])
     lines = [
-        ((way / row.path).as_posix(), row.signer, label, row.split)
+        ((way / row.id).as_posix(), row.signer, label, row.split)
         for row, label in zip(rows, labels, strict=True)
     ]
     try:
@@ -71,17 +71,17 @@ def index_folder(
     return findings, remarks
 
 
-def _contest_rows(root: Path) -> tuple[list[IndexRow], list[str]]:
+def _contest_rows(root: Path) -> tuple[list[ManifestRow], list[str]]:
     """The sequences of Google's fingerspelling contest whose files are at hand."""
     listed = read_contest_list(root / "train.csv") if (root / "train.csv").is_file() else None
     if listed is None:
         raise FsrError("Give --train or --test a pattern, such as 'train/{signer}/{label}/{take}'.")
     absent = {path for path in {row.path for row in listed} if not (root / path).is_file()}
-    rows = [
-        IndexRow(f"{row.path}#{row.sequence}", row.signer, letters, "train")
-        for row in listed
-        if row.path not in absent and (letters := parse_label("".join(row.phrase.split())))
-    ]
+    rows = []
+    for row in listed:
+        if row.path not in absent and (letters := parse_label("".join(row.phrase.split()))):
+            name = f"{row.path}#{row.sequence}"
+            rows.append(ManifestRow(name, row.signer, letters, "train", root / name))
     if not rows:
         raise FsrError(f"{root} holds none of the files that its train.csv lists. Unpack them.")
     remarks = ["Labels leave out the spaces between a phrase's words."]
@@ -91,8 +91,8 @@ def _contest_rows(root: Path) -> tuple[list[IndexRow], list[str]]:
 
 
 def _held_out(
-    rows: Sequence[IndexRow], share: float | None, signers: Sequence[str]
-) -> set[IndexRow]:
+    rows: Sequence[ManifestRow], share: float | None, signers: Sequence[str]
+) -> set[ManifestRow]:
     training = [row for row in rows if row.split == "train"]
     known = list(dict.fromkeys(row.signer for row in training))
     wanted = {signer.casefold() for signer in signers}
@@ -102,7 +102,7 @@ def _held_out(
     if share:
         # Where labels are not repeated, as in phrases, each signer's recordings are the takes.
         has_takes = 2 * len({(row.signer, row.letters) for row in training}) <= len(training)
-        takes: dict[object, list[IndexRow]] = {}
+        takes: dict[object, list[ManifestRow]] = {}
         for row in training:
             takes.setdefault((row.signer, row.letters if has_takes else ()), []).append(row)
         held = {row for own in takes.values() for row in last_share(own, share)}

@@ -4,8 +4,7 @@ from pathlib import Path
 
 from fsr.core import limits
 from fsr.core.errors import FsrError
-from fsr.text.labels import parse_word
-from fsr.text.letters import Letters
+from fsr.text.letters import Letters, parse_word
 from fsr.text.spreadsheet import SEPARATORS, read_rows, read_text
 
 _HEADINGS = {"word", "words", "label", "labels", "acronym", "acronyms", "lexicon", "dictionary"}

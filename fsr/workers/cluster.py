@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator
-from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
 
@@ -37,16 +36,3 @@ def connect(scheduler: str) -> Iterator[Any]:
                 f"The scheduler at {scheduler} has no workers. Start some: dask worker {scheduler}"
             ) from error
         yield client
-
-
-@contextmanager
-def reporting_lost_work() -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        if isinstance(error, CancelledError) or type(error).__module__.startswith("distributed"):
-            raise FsrError(
-                f"The cluster lost the work ({type(error).__name__}). Check the scheduler and "
-                "its workers, and run again: finished features are in the cache."
-            ) from error
-        raise

@@ -4,13 +4,14 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack, nullcontext
+from contextlib import ExitStack
 from functools import cached_property, partial
 from itertools import chain, islice
 from typing import Self, TypeVar
 
+from fsr.core.errors import FsrError
 from fsr.workers.blas import one_blas_thread
-from fsr.workers.cluster import connect, reporting_lost_work
+from fsr.workers.cluster import connect
 from fsr.workers.progress import show_progress
 
 Item = TypeVar("Item")
@@ -142,13 +143,20 @@ class Workers:
     ) -> Iterator[Outcome]:
         queued: deque[Future[Outcome]] = deque()
         try:
-            with reporting_lost_work() if self._client else nullcontext():
-                for item in items:
-                    queued.append(self._executor.submit(function, item))
-                    if len(queued) >= _QUEUED_PER_WORKER * self.count:
-                        yield queued.popleft().result()
-                while queued:
+            for item in items:
+                queued.append(self._executor.submit(function, item))
+                if len(queued) >= _QUEUED_PER_WORKER * self.count:
                     yield queued.popleft().result()
+            while queued:
+                yield queued.popleft().result()
+        except Exception as error:
+            is_dask_s = type(error).__module__.startswith("distributed")
+            if self._client and (is_dask_s or isinstance(error, CancelledError)):
+                raise FsrError(
+                    f"The cluster lost the work ({type(error).__name__}). Check the scheduler and "
+                    "its workers, and run again: finished features are in the cache."
+                ) from error
+            raise
         finally:
             for future in queued:
                 future.cancel()

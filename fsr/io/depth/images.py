@@ -20,9 +20,8 @@ _PGM = re.compile(rb"P[25]" + _GAP + rb"(\d+)" + _GAP + rb"(\d+)")
 def read(file: str, _: FrameLayout) -> Iterator[np.ndarray]:
     import cv2
 
-    path = Path(file)
-    limits.require_loadable(file, path.stat().st_size)
-    content = path.read_bytes()
+    limits.require_loadable(file, Path(file).stat().st_size)
+    content = Path(file).read_bytes()
     limits.require_frames(file, 1, *_size(content))
     if content.startswith(b"P2"):
         content += b"\n"  # OpenCV needs one after the last number.

@@ -17,9 +17,8 @@ _LONGEST_HEADER_LINE = 10_000
 
 def read(file: str, _: FrameLayout) -> Iterator[np.ndarray]:
     """Yield the one cloud as (3, rows, columns) coordinates. An unorganised cloud has one row."""
-    path = Path(file)
-    limits.require_loadable(file, path.stat().st_size)
-    with path.open("rb") as content:
+    limits.require_loadable(file, Path(file).stat().st_size)
+    with Path(file).open("rb") as content:
         header = _read_header(content)
         (width,) = map(int, header.get("WIDTH") or header["POINTS"])
         (height,) = map(int, header.get("HEIGHT", ["1"]))

@@ -5,23 +5,36 @@ What cannot be assumed safely is asked for.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
+
+from fsr.core.errors import FsrError, QuestionError
+from fsr.core.phrases import some_of
 from fsr.corpus.camera import USUAL_FPS
-from fsr.corpus.description import CorpusDescription
+from fsr.corpus.description import CorpusDescription, Input
+from fsr.corpus.feature_file import TABLE_SUFFIXES
 from fsr.corpus.files import split_sequence
+from fsr.corpus.landmark_file import LandmarkFile, as_described
+from fsr.io import landmarks
+from fsr.io.depth import READERS, read_file, suffix_of
+from fsr.io.features import read_features
+from fsr.io.htk.parameters import is_parameter_file
+from fsr.io.listing import frame_files
 from fsr.prepare.inference.depth import infer_depth
-from fsr.prepare.inference.findings import ASSUMED, Findings
-from fsr.prepare.inference.inputs import infer_features, infer_input, infer_landmarks
+from fsr.prepare.inference.findings import ASSUMED, FROM_FILES, Findings, shown_by
 
 _RECORDINGS_SAMPLED, _MOST_GROUPS = 12, 24
-_BY_INPUT = {"depth": infer_depth, "landmarks": infer_landmarks, "features": infer_features}
 # No file shows these, so the model's values hold.
 _INHERITED = (
     *("camera.mirrored", "camera.saturation", "camera.hand_distance", "frames.width"),
     *("frames.height", "frames.dtype", "frames.byte_order", "frames.header_bytes"),
     *("frames.variable", "frames.frame_axis", "frames.transposed"),
 )
+_FEWEST_COLUMNS = 32
+# Neighbouring pixels differ by less than this share of their depth. Neighbouring features do not.
+_SMOOTH = 0.05
 
 
 def infer(
@@ -35,7 +48,8 @@ def infer(
     sample = _sample(paths, signers)
     findings.inherit(*_INHERITED)
     infer_input(sample, findings)
-    _BY_INPUT[findings.description.input or "depth"](sample, findings)
+    by_input = {"depth": infer_depth, "landmarks": _infer_landmarks, "features": _infer_features}
+    by_input[findings.description.input or "depth"](sample, findings)
     findings.inherit("camera.fps")
     findings.settle("camera.fps", USUAL_FPS, ASSUMED)
     return findings
@@ -47,3 +61,86 @@ def _sample(paths: Sequence[Path], signers: Sequence[str]) -> list[Path]:
     groups = [*formats.values(), *dict(zip(signers, paths, strict=False)).values()]
     spread = paths[:: len(paths) // _RECORDINGS_SAMPLED + 1]
     return list(dict.fromkeys([*spread, *groups[:_MOST_GROUPS]]))
+
+
+def infer_input(sample: Sequence[Path], findings: Findings) -> None:
+    if not findings.is_open("input"):
+        return
+    kinds: dict[Input, list[str]] = {}
+    for path, kind in shown_by(sample, lambda path: (path, _input_of(path, findings))):
+        kinds.setdefault(kind, []).append(str(path))
+    if len(kinds) > 1:
+        found = "; ".join(f"{kind} in {some_of(paths, 2)}" for kind, paths in kinds.items())
+        raise QuestionError(
+            f"The corpus mixes kinds of recording: {found}. One model cannot serve them all. Keep "
+            "one kind or, if they are of one kind, state it as input in corpus.toml."
+        )
+    findings.agree("input", kinds)
+    findings.inherit("input")
+
+
+def _input_of(path: Path, findings: Findings) -> Input:
+    """A file that is missing or damaged raises, and so has no say."""
+    file, sequence = split_sequence(path)
+    suffix, layout = suffix_of(file.name), findings.description.frames
+    if not file.is_file() or suffix not in (*READERS, *landmarks.SUFFIXES):
+        frame_files(file)
+        return "features" if file.is_file() else "depth"
+    if suffix not in (*TABLE_SUFFIXES, *landmarks.SUFFIXES):
+        is_headerless = READERS[suffix] == "raw" and not layout.width
+        return "features" if is_headerless and is_parameter_file(file) else "depth"
+    if suffix not in TABLE_SUFFIXES:
+        return "landmarks"
+    try:
+        points = landmarks.read_landmarks(str(file), sequence).points
+    except landmarks.NotLandmarksError:
+        return "features" if not _shows_depth(file, findings) and _is_table(file) else "depth"
+    # Landmarks in a table serve as ready features too, for those who name or train them so.
+    is_wanted_ready = findings.description.features or findings.trained.get("input") == "features"
+    is_hand = np.isnan(points).all() or landmarks.looks_like_hands(points)
+    if not is_hand and _shows_depth(file, findings):
+        return "depth"
+    return "features" if (is_wanted_ready or not is_hand) and _is_table(file) else "landmarks"
+
+
+def _shows_depth(file: Path, findings: Findings) -> bool:
+    with suppress(FsrError):
+        for number, frame in enumerate(read_file(str(file), findings.description.frames)):
+            # Beside a stack in an .npz, a matrix holds intrinsics or times.
+            if number or _is_smooth(frame):
+                return True
+            if suffix_of(file.name) != ".npz":
+                break
+    return False
+
+
+def _is_table(file: Path) -> bool:
+    with suppress(FsrError):
+        return not _is_smooth(read_features(str(file))[0])
+    return False
+
+
+def _is_smooth(matrix: np.ndarray) -> bool:
+    if matrix.dtype.kind not in "iuf":
+        return False
+    values = np.nan_to_num(matrix.astype(np.float32), posinf=0, neginf=0)
+    left, right = values[:, :-1], values[:, 1:]
+    is_close = (np.abs(left - right) <= _SMOOTH * left)[(left != 0) & (right != 0)]
+    return matrix.shape[1] >= _FEWEST_COLUMNS and bool(2 * is_close.sum() >= len(is_close))
+
+
+def _infer_landmarks(sample: Sequence[Path], findings: Findings) -> None:
+    stored = dict(shown_by(sample, lambda p: (p, LandmarkFile(p, findings.description).stored())))
+    findings.agree("camera.fps", (one.fps and round(one.fps, 2) for one in stored.values()))
+    findings.inherit("camera.frame_size", "landmarks.dimensions")
+    depths = [one.points[..., 2] for one in stored.values() if not np.isnan(one.points).all()]
+    has_z = all(np.nan_to_num(depth).any() for depth in depths)
+    findings.settle("landmarks.dimensions", 3 if has_z else 2, FROM_FILES)
+    # This asks for frame_size, if it is needed.
+    list(shown_by(stored, lambda path: as_described(stored[path], findings.description, str(path))))
+
+
+def _infer_features(sample: Sequence[Path], findings: Findings) -> None:
+    tables = (path for path in sample if suffix_of(path.name) in TABLE_SUFFIXES)
+    names = next(shown_by(tables, lambda path: read_features(str(path))[1]), None)
+    findings.settle("features", names, FROM_FILES)
