@@ -26,13 +26,11 @@ def code_digest(*modules: str) -> str:
 @cache
 def _read(module: str) -> tuple[bytes, list[str]]:
     """The module's own digest, and what it imports."""
-    source = b"".join(file.read_bytes() for file in _files(module) if file.is_file())
+    if module.partition(".")[0] == "fsr":
+        # A package stands for all its modules, since some are imported only by their names.
+        path = _ROOT.joinpath(*module.split("."))
+        files = [path.with_suffix(".py"), path / "__init__.py", *sorted(path.glob("[!_]*.py"))]
+    else:
+        files = [Path(getattr(sys.modules.get(module), "__file__", None) or "")]
+    source = b"".join(file.read_bytes() for file in files if file.is_file())
     return sha256(source).digest(), [name.decode() for name in _IMPORT.findall(source)]
-
-
-def _files(module: str) -> list[Path]:
-    """A package stands for all its modules, since some are imported only by their names."""
-    if module.partition(".")[0] != "fsr":
-        return [Path(getattr(sys.modules.get(module), "__file__", None) or "")]
-    path = _ROOT.joinpath(*module.split("."))
-    return [path.with_suffix(".py"), path / "__init__.py", *sorted(path.glob("[!_]*.py"))]

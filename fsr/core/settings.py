@@ -79,9 +79,8 @@ def _explain(problem: Mapping[str, Any], section: type[SettingsTable]) -> str:
 def _suggest(key: str, valid: list[str]) -> str:
     """Name the nearest key of any table, since keys often end up under the wrong heading."""
     table, _, name = key.rpartition(".")
-    places = {other: other.rpartition(".") for other in valid}
-    here = {last: other for other, (heading, _, last) in places.items() if heading == table}
-    anywhere = {last: other for other, (_, _, last) in reversed(places.items())} | here
+    here = {other.rpartition(".")[2]: other for other in valid if other.rpartition(".")[0] == table}
+    anywhere = {other.rpartition(".")[2]: other for other in reversed(valid)} | here
     if close := get_close_matches(name.lower(), anywhere, n=1):
         return f"Did you mean {anywhere[close[0]]}?"
     names = sorted(here, key=lambda other: -SequenceMatcher(None, name.lower(), other).ratio())

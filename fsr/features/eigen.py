@@ -7,8 +7,7 @@ import numpy as np
 from fsr.core.arrays import Doubles, Floats, Ints
 from fsr.core.jit import kernel
 from fsr.features.moments import mean_vector
-from fsr.hand.cloud import FEWEST_POINTS, HandCloud
-from fsr.hand.normals import eigenvalues
+from fsr.hand.cloud import FEWEST_POINTS, HandCloud, eigenvalues
 
 _EPSILON = 1e-12
 

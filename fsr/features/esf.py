@@ -15,8 +15,7 @@ from fsr.core.jit import inline_kernel, kernel, reordering_kernel
 from fsr.features.moments import mean_and_deviation
 from fsr.features.occupancy import fit_to_grid, mark_surface, trace_lines
 from fsr.features.settings import DescriptorSettings
-from fsr.hand.cloud import FEWEST_POINTS, HandCloud
-from fsr.hand.normals import VECTOR
+from fsr.hand.cloud import FEWEST_POINTS, VECTOR, HandCloud
 
 Rule = tuple[float, float, float, float]
 """(a, b, c, d): with I of V voxels marked, OUT if I ≤ aV + b, else IN if I ≥ cV − d."""
@@ -69,7 +68,8 @@ def _shuffled_ring(count: int, overlap: int, seed: int) -> Ints:
         swap = (np.int64(state >> np.uint64(33)) * (number + 1)) >> 31
         ring[number] = ring[swap]
         ring[swap] = number
-    ring[count:] = ring[:overlap]
+    for place in range(overlap):
+        ring[count + place] = ring[place]
     return ring
 
 

@@ -77,5 +77,6 @@ def _describe(
             for channel in range(4):
                 value = sums[row + 1, column + 1, channel] * scale
                 features[(row * cells + column) * 4 + channel] = value
-    features[-3:] = centroid
+    for axis in range(3):
+        features[cells * cells * 4 + axis] = centroid[axis]
     return features

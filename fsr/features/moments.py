@@ -4,7 +4,7 @@ import math
 
 from fsr.core.arrays import Floats
 from fsr.core.jit import kernel
-from fsr.hand.normals import Vector
+from fsr.hand.cloud import Vector
 
 
 @kernel

@@ -110,7 +110,7 @@ def cut_out_arm(depth: Floats, surface: Surface, settings: HandSettings) -> Arm:
     samples, spacing = surface.samples, surface.spacing
     row, column, nearest = _nearest_pixel(depth, *surface.nearest, spacing)
     farthest = nearest + settings.depth_threshold
-    crop, mask, top, left = pixels_on(depth, samples, *surface.offset, spacing, farthest)
+    crop, mask, top, left = pixels_on(depth, samples, surface.offset, spacing, farthest)
     # An opening and then a closing, with their two dilations in one call.
     cv2.erode(cv2.dilate(cv2.erode(mask, _SQUARE), _SQUARE, iterations=2), _SQUARE, mask)
     _fill_holes(mask, settings.largest_hole)
@@ -142,16 +142,11 @@ def _nearest_pixel(depth: Floats, row: int, column: int, spacing: int) -> tuple[
 
 @kernel
 def pixels_on(
-    depth: Floats,
-    samples: Samples,
-    first_row: int,
-    first_column: int,
-    spacing: int,
-    farthest: float,
+    depth: Floats, samples: Samples, origin: tuple[int, int], spacing: int, farthest: float
 ) -> tuple[Floats, Mask, int, int]:
     """The pixels up to `farthest` that are close to one of the samples about them.
 
-    The first sample lies at (`first_row`, `first_column`) of `depth`. Returns a crop of their
+    The first sample lies at the (row, column) `origin` of `depth`. Returns a crop of their
     depths, its mask, and its first row and column.
     """
     depths, width, _ = samples
@@ -168,7 +163,7 @@ def pixels_on(
                 for other in range(middle - 1, middle + 2):
                     lows[other], highs[other] = min(lows[other], low), max(highs[other], high)
 
-    first_row, first_column = first_row - spacing // 2, first_column - spacing // 2
+    first_row, first_column = origin[0] - spacing // 2, origin[1] - spacing // 2
     top, left = max(first_row + top * spacing, 0), max(first_column + left * spacing, 0)
     rows = max(min(first_row + bottom * spacing, depth.shape[0]) - top, 0)
     columns = max(min(first_column + right * spacing, depth.shape[1]) - left, 0)

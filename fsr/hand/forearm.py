@@ -45,7 +45,7 @@ def cut_forearm(
 
     hand = cut_beyond(arm.mask, palm, direction)
     rest = samples._replace(depths=_part_forearm(samples, circle, direction, seed)[0])
-    _, fingers, top, left = pixels_on(arm.depth, rest, *origin, spacing, math.inf)
+    _, fingers, top, left = pixels_on(arm.depth, rest, origin, spacing, math.inf)
     box = np.s_[top : top + fingers.shape[0], left : left + fingers.shape[1]]
     hand[box] |= (fingers & arm.mask[box]).view(np.bool_)
     return hand, direction

@@ -28,7 +28,7 @@ def fit_palm(arm: Arm, settings: HandSettings) -> Circle:
     width = 2 * int(settings.blur_width * arm.pixels_per_metre / 2) + 1
     sigma = 0.3 * ((width - 1) / 2 - 1) + 0.8  # OpenCV's default
     block = max(1, round(sigma / _BLOCKS_PER_SIGMA))
-    sums = _integral(arm.mask)
+    sums = np.asarray(cv2.integral(arm.mask), np.int32)
     taps = width // block | 1
     blurred = _block_means(sums, block)
     cv2.GaussianBlur(blurred, (taps, taps), sigma / block, blurred, borderType=cv2.BORDER_CONSTANT)
@@ -39,11 +39,7 @@ def fit_palm(arm: Arm, settings: HandSettings) -> Circle:
 
 def covered_share(mask: Mask, circle: Circle) -> float:
     """How much of `circle` lies on `mask`."""
-    return _coverage(_integral(mask), *circle)
-
-
-def _integral(mask: Mask) -> Ints:
-    return np.asarray(cv2.integral(mask), np.int32)
+    return _coverage(np.asarray(cv2.integral(mask), np.int32), *circle)
 
 
 @kernel

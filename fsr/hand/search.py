@@ -8,6 +8,9 @@ from fsr.core.arrays import Floats, Ints
 from fsr.core.jit import kernel
 from fsr.hand.samples import HAND_REACH, STEEPEST_STEP, Samples, grow, widest_disc
 
+Box = tuple[float, float, float, float, float]
+"""In metres from a sample: top, bottom, left, right, and the reach in depth."""
+
 _MOST_SURFACES = 200
 _FINGERS_SHARE = 0.4
 # The rest are metres.
@@ -18,10 +21,6 @@ _BEHIND_BODY = 0.05
 _CLEAR_OF_HAND, _CLEAR_OF_BODY = 0.15, 0.2
 _SMOOTH_STEP = 0.01
 _FIST = (-0.07, 0.07, -0.07, 0.07, 0.15)
-
-Box = tuple[float, float, float, float, float]
-"""In metres from a sample: top, bottom, left, right, and the reach in depth."""
-
 # About the nose.
 _CHEST = (0.2, 0.3, -0.1, 0.1, 0.15)
 _LEFT_OF_HEAD = (-0.06, 0.02, -0.25, -0.15, 0.3)

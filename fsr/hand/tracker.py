@@ -17,6 +17,8 @@ from fsr.hand.samples import sample, spacing_for
 from fsr.hand.search import find_hand
 from fsr.hand.settings import HandSettings
 
+Pair = tuple[float, float]
+
 _STILL_ON_THE_HAND = 0.8
 
 
@@ -63,7 +65,7 @@ class HandTracker:
         centre_column, centre_row = camera.centre(*depth.shape)
         centre = float(centre_row - found.offset[0]), float(centre_column - found.offset[1])
         lens = float(camera.focal_length), float(camera.depth_offset)
-        return _project(found.depth, found.hand, *centre, *lens)
+        return _project(found.depth, found.hand, centre, lens)
 
     def segment(self, depth: Floats) -> Segmentation | None:
         """Like `cloud`, but the masks and the palm circle."""
@@ -123,15 +125,9 @@ def frames_and_finder(
 
 
 @kernel
-def _project(
-    depth: Floats,
-    mask: Flags,
-    centre_row: float,
-    centre_column: float,
-    focal_length: float,
-    depth_offset: float,
-) -> Floats:
+def _project(depth: Floats, mask: Flags, centre: Pair, lens: Pair) -> Floats:
     """Equations 2–4, for the pixels of `mask` that have a depth."""
+    (centre_row, centre_column), (focal_length, depth_offset) = centre, lens
     points = np.empty((depth.size, 3), np.float32)
     per_pixel = 1 / focal_length
     count = 0

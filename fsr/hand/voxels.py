@@ -32,7 +32,8 @@ def voxel_centroids(points: Floats, leaf: float) -> Floats:
             slot = (slot + 1) & (size - 1)
         if not table[slot]:
             keys[count] = key
-            sums[count] = 0
+            for column in range(4):
+                sums[count, column] = 0
             count += 1
             table[slot] = count
         voxel = table[slot] - 1

@@ -71,11 +71,12 @@ def _grammar_files(grammar: Grammar, units: Sequence[Letters]) -> dict[str, str]
             return _parsed("free", singles=singles, transitions=transitions)
         case Dictionary():
             known = set(units)
-            words = {
-                _word_name(word, number): [htk_name(unit) for unit in transitions_of(word)]
-                for number, word in enumerate(grammar.words)
-                if can_spell(word, known)
-            }
+            words = {}
+            for number, word in enumerate(grammar.words):
+                if can_spell(word, known):
+                    name = htk_name(word)
+                    name = name if len(name) <= _LONGEST_WORD_NAME else f"word{number}"
+                    words[name] = [htk_name(unit) for unit in transitions_of(word)]
             return _parsed("acronyms", words=words)
         case LetterNgram():
             dictionary = render("acronyms.dict", words={name: [name] for name in names})
@@ -85,11 +86,6 @@ def _grammar_files(grammar: Grammar, units: Sequence[Letters]) -> dict[str, str]
 def _parsed(network: str, **values: object) -> dict[str, str]:
     grammar, dictionary = (render(f"{network}.{part}", **values) for part in ("gram", "dict"))
     return {"grammar": grammar, "dictionary": dictionary}
-
-
-def _word_name(word: Letters, number: int) -> str:
-    name = htk_name(word)
-    return name if len(name) <= _LONGEST_WORD_NAME else f"word{number}"
 
 
 def _weighted(network: Network, names: Sequence[str]) -> str:

@@ -92,7 +92,12 @@ def _walk(
             is_matched = True
             if recording not in found:
                 found[recording] = Entry(folder / recording, pattern.split, merged)
-            _require_one_split(found[recording], pattern.split)
+            elif (split := found[recording].split) != pattern.split:
+                raise FsrError(
+                    f"{folder / recording} matches both --{split} and --{pattern.split}, which "
+                    "would leak it into the results. Make the patterns differ, for example in a "
+                    "folder or a take's number."
+                )
         if deeper:
             yield from _walk(folder / name, depth + 1, deeper, skipped)
         elif not is_matched and (is_folder or not is_sidecar(str(folder / name))):
@@ -105,14 +110,6 @@ def _may_be_recording(folder: Path, name: str) -> bool:
     if suffix in RECORDING_SUFFIXES:
         return name.lower() != MANIFEST
     return suffix not in (".jpg", ".jpeg", ".bmp") and is_parameter_file(folder / name)
-
-
-def _require_one_split(entry: Entry, split: Split) -> None:
-    if entry.split != split:
-        raise FsrError(
-            f"{entry.path} matches both --{entry.split} and --{split}, which would leak it into "
-            "the results. Make the patterns differ, for example in a folder or a take's number."
-        )
 
 
 def _is_recording(path: Path, description: CorpusDescription, skipped: Skipped) -> bool:

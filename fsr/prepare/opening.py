@@ -8,8 +8,7 @@ from fsr.core.storage import folder_name
 from fsr.corpus.depth.files import CloudFiles, DepthFiles
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.discovery import read_description
-from fsr.corpus.feature_file import FeatureFile
-from fsr.corpus.files import FileSource
+from fsr.corpus.files import FeatureFile, FileSource
 from fsr.corpus.landmark_file import LandmarkFile
 from fsr.corpus.manifest import ManifestRow, find_manifest, find_row, read_manifest
 from fsr.corpus.records import Corpus, Recording

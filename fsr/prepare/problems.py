@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from fsr.core.errors import FsrError
 
-_NAMED = 10
+_NAMED = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,8 +33,8 @@ def by_remedy(messages: Iterable[str]) -> list[Problem]:
         kinds.setdefault(message.rpartition(". ")[2], []).append(message)
     problems: list[Problem] = []
     for kind in kinds.values():
-        *first, last = kind[: 2 * _NAMED]
-        if rest := len(kind) - len(first) - 1:
-            last += f" The same goes for {rest:,} more."
-        problems += map(Problem, (*first, last))
+        rest = len(kind) - _NAMED
+        *first, last = kind[:_NAMED]
+        more = f" The same goes for {rest:,} more." if rest > 0 else ""
+        problems += map(Problem, (*first, last + more))
     return problems

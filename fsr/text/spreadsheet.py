@@ -20,8 +20,7 @@ _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Write UTF-8 CSV in one step. None is an empty cell; a formula gets a leading apostrophe."""
     text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerows(map(_guard, row) for row in (header, *rows))
+    csv.writer(text, lineterminator="\n").writerows(map(_guard, row) for row in (header, *rows))
     write_atomically(path, text.getvalue().encode())
 
 

@@ -1,17 +1,17 @@
 """Run independent pieces of work on this machine's cores or on a Dask cluster."""
 
+import logging
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import cached_property, partial
 from itertools import chain, islice
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from fsr.core.errors import FsrError
 from fsr.workers.blas import one_blas_thread
-from fsr.workers.cluster import connect
 from fsr.workers.progress import show_progress
 
 Item = TypeVar("Item")
@@ -38,7 +38,7 @@ class Workers:
         self._progress = progress
         self._resources = ExitStack()
         self._closing = threading.Event()
-        self._client = self._resources.enter_context(connect(scheduler)) if scheduler else None
+        self._client = self._resources.enter_context(_connect(scheduler)) if scheduler else None
 
     def __enter__(self) -> Self:
         return self
@@ -177,3 +177,33 @@ def _until_stopped(items: Iterable[Item]) -> Iterator[Item]:
         if getattr(_this_thread, "closing", None) and _this_thread.closing.is_set():
             raise CancelledError
         yield item
+
+
+@contextmanager
+def _connect(scheduler: str) -> Iterator[Any]:
+    """A client of the scheduler at this address, once it has a worker."""
+    try:
+        import dask
+        from distributed import Client
+    except ImportError as error:
+        raise FsrError(
+            "--scheduler needs Dask. In fsr's checkout, run: pip install '.[cluster]'"
+        ) from error
+    # Dask would log a lost scheduler with a long traceback, before our own message.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
+    try:
+        client = Client(scheduler, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise FsrError(
+            f"No Dask scheduler answers at {scheduler}. Start one with `dask scheduler` and "
+            "give its address, such as tcp://127.0.0.1:8786."
+        ) from error
+    # Data travels inside its task, large as it may be, so that it outlives a worker that is lost.
+    with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
+        try:
+            client.wait_for_workers(1, timeout=30)
+        except TimeoutError as error:
+            raise FsrError(
+                f"The scheduler at {scheduler} has no workers. Start some: dask worker {scheduler}"
+            ) from error
+        yield client

@@ -9,8 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from fsr.features import esf, grsd, vfh
 from fsr.features.moments import mean_and_deviation
 from fsr.features.settings import DescriptorSettings
-from fsr.hand.cloud import HandCloud
-from fsr.hand.normals import estimate_normals
+from fsr.hand.cloud import HandCloud, estimate_normals
 from fsr.hand.voxels import voxel_centroids
 
 

@@ -4,8 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from fsr.hand.cloud import build_cloud
-from fsr.hand.normals import eigenvalues, least_axis
+from fsr.hand.cloud import build_cloud, eigenvalues, least_axis
 from fsr.hand.settings import HandSettings
 from fsr.hand.voxels import voxel_centroids
 

@@ -13,12 +13,12 @@ from fsr.core.errors import FsrError
 from fsr.io.depth.layout import PRESET_SIZES, SENSOR_SIZES, FrameLayout
 from fsr.io.series import Series, group_series, prefer_depth
 
+FrameAxis = Literal["first", "last"]
+
 _BLOCK_BYTES = 2**22
 # A block of fewer frames would not look like a stack of them.
 _FEWEST_IN_BLOCK = 4
 _GATHERED = 48
-FrameAxis = Literal["first", "last"]
-
 _KINECT_SIZES = set(PRESET_SIZES.values())
 _SHORTEST_SIDE = 32
 _MOST_ELONGATED = 3

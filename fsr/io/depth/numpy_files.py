@@ -30,10 +30,8 @@ def read(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
         mapped = replace(array, load=partial(npy.open_memmap, file, "r"), mapped=True)
         yield from read_arrays(file, {layout.variable or "": mapped}, layout, "first")
         return
-    with ZipFile(file) as archive:
-        every = {
-            m.removesuffix(".npy"): _array(partial(archive.open, m)) for m in archive.namelist()
-        }
+    with ZipFile(file) as npz:
+        every = {m.removesuffix(".npy"): _array(partial(npz.open, m)) for m in npz.namelist()}
         arrays = {name: array for name, array in every.items() if array.dtype.kind in "iuf"}
         yield from read_arrays(file, arrays, layout, "first")
 

@@ -14,8 +14,7 @@ from fsr.core.errors import FsrError, QuestionError
 from fsr.core.phrases import some_of
 from fsr.corpus.camera import USUAL_FPS
 from fsr.corpus.description import CorpusDescription, Input
-from fsr.corpus.feature_file import TABLE_SUFFIXES
-from fsr.corpus.files import split_sequence
+from fsr.corpus.files import TABLE_SUFFIXES, split_sequence
 from fsr.corpus.landmark_file import LandmarkFile, as_described
 from fsr.io import landmarks
 from fsr.io.depth import READERS, read_file, suffix_of

@@ -20,6 +20,9 @@ from fsr.io.video import frame_rate
 from fsr.prepare.inference.axes import infer_axes
 from fsr.prepare.inference.findings import ASSUMED, FROM_FILES, VARIES, Findings, shown_by
 
+Size = tuple[int, int]
+"""Width and height."""
+
 _AXES = ("clouds.x", "clouds.y", "clouds.z")
 _UNIT = "camera.depth_unit"
 _FILES_SAMPLED = 3
@@ -28,9 +31,6 @@ _LONGEST_HAND = 0.23
 """In metres."""
 # Even a tight box around a hand has empty corners, unlike a view of a flat surface.
 _FULLEST_FRAME = 0.95
-Size = tuple[int, int]
-"""Width and height."""
-
 _LENS = ("camera.preset", "camera.focal_length", "camera.principal_point", "camera.depth_offset")
 _BINNINGS = (0.25, 0.5, 2)
 
@@ -123,38 +123,32 @@ def _infer_camera(sizes: set[Size], example: Path, findings: Findings) -> None:
     """Frames are the known camera's own, crops of them, or them resized. Otherwise, ask."""
     size = next(iter(sizes)) if len(sizes) == 1 else None
     stated, trained = findings.description.camera, findings.trained
-    if not stated.focal_length:
-        known = {} if stated.preset else trained
-        preset = stated.preset or known.get("camera.preset") or "kinect2"
-        focal_length = known.get("camera.focal_length")
-        whole = known.get("camera.frame_size") if focal_length else PRESET_SIZES[preset][::-1]
-        # Crops do not all have some other sensor's size, unless the preset was stated for them.
-        is_vouched = stated.preset and stated.frame_size in (None, size)
-        foreign = [one for one in sizes if whole and not _is_inside(one, whole)]
-        if whole and size and size != whole and size[::-1] in SENSOR_SIZES and not is_vouched:
-            foreign = [size]
-        if size == PRESET_SIZES["kinect2"][::-1] != whole and not (stated.preset or focal_length):
-            findings.settle("camera.preset", "kinect2", FROM_FILES)
-        elif whole and size and (scale := _binning(size, whole)):
-            resized = scale * (focal_length or PRESETS[preset].focal_length)
-            findings.settle("camera.focal_length", resized, FROM_FILES)
-            findings.settle("camera.preset", preset, ASSUMED)
-        elif foreign:
-            width, height = foreign[0]
-            raise QuestionError(
-                f"Recordings such as {example} have frames of {width}×{height} pixels, from an "
-                "unknown camera. Under [camera] in corpus.toml, set focal_length in pixels, and "
-                'depth_unit if it is no millimetre. For a Kinect 1, set preset = "kinect1".'
-            )
-        else:
-            findings.inherit(*(_LENS if known else ()))
-            findings.settle("camera.preset", preset, FROM_FILES if size == whole else ASSUMED)
     findings.settle("camera.frame_size", size, FROM_FILES)
-
-
-def _binning(size: Size, whole: Size) -> float | None:
-    return next((s for s in _BINNINGS if size == (s * whole[0], s * whole[1])), None)
-
-
-def _is_inside(size: Size, whole: Size) -> bool:
-    return all(a <= b for a, b in zip(sorted(size), sorted(whole), strict=True))
+    if stated.focal_length:
+        return
+    known = {} if stated.preset else trained
+    preset = stated.preset or known.get("camera.preset") or "kinect2"
+    focal_length = known.get("camera.focal_length")
+    whole = known.get("camera.frame_size") if focal_length else PRESET_SIZES[preset][::-1]
+    foreign = [one for one in sizes if whole and np.any(np.sort(one) > np.sort(whole))]
+    # Crops do not all have some other sensor's size, unless the preset was stated for them.
+    is_vouched = stated.preset and stated.frame_size in (None, size)
+    if whole and size and size != whole and size[::-1] in SENSOR_SIZES and not is_vouched:
+        foreign = [size]
+    binnings = {(s * whole[0], s * whole[1]): s for s in _BINNINGS} if whole else {}
+    if size == PRESET_SIZES["kinect2"][::-1] != whole and not (stated.preset or focal_length):
+        findings.settle("camera.preset", "kinect2", FROM_FILES)
+    elif size in binnings:
+        resized = binnings[size] * (focal_length or PRESETS[preset].focal_length)
+        findings.settle("camera.focal_length", resized, FROM_FILES)
+        findings.settle("camera.preset", preset, ASSUMED)
+    elif foreign:
+        width, height = foreign[0]
+        raise QuestionError(
+            f"Recordings such as {example} have frames of {width}×{height} pixels, from an "
+            "unknown camera. Under [camera] in corpus.toml, set focal_length in pixels, and "
+            'depth_unit if it is no millimetre. For a Kinect 1, set preset = "kinect1".'
+        )
+    else:
+        findings.inherit(*(_LENS if known else ()))
+        findings.settle("camera.preset", preset, FROM_FILES if size == whole else ASSUMED)
