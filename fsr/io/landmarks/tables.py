@@ -174,7 +174,7 @@ def _unnamed(file: str, table: Columns, counters: dict) -> list[tuple[Any, str]]
     if shape := framed(values.shape):
         return split(values.reshape(shape))
     # Labels and counts are whole numbers, so a run gains by each column that has fractions.
-    gains = 0.1 * (values % 1 > 0).sum(axis=0)
+    gains = 0.1 * (np.floor(values) < values).sum(axis=0)
     ways = [
         (sum(merit(hand) for hand, _ in found) + gains[start : start + width].sum(), start, found)
         for width in range(max(len(columns) - _MOST_EXTRA, 0), len(columns))

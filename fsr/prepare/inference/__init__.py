@@ -45,7 +45,8 @@ def infer(
     """Settle one description for these recordings. `trained` is that of the model they go to."""
     findings = Findings(stated, trained.stated() if trained else {})
     sample = _sample(paths, signers)
-    findings.inherit(*_INHERITED)
+    usual = CorpusDescription.model_validate(CorpusDescription().model_dump()).stated()
+    findings.inherit(*(key for key in _INHERITED if findings.trained.get(key) != usual.get(key)))
     infer_input(sample, findings)
     by_input = {"depth": infer_depth, "landmarks": _infer_landmarks, "features": _infer_features}
     by_input[findings.description.input or "depth"](sample, findings)
