@@ -13,12 +13,12 @@ from fsr.air.evaluation import Evaluation, accuracy
 from fsr.air.settings import AirRecipe
 from fsr.evaluation.predictions import Metric, Predictions
 from fsr.evaluation.provenance import provenance
-from fsr.report.appendices import show_p
 from fsr.report.confusions import draw_confusions
+from fsr.report.files import show_p, write_table, write_values
 from fsr.report.folder import ResultsFolder
 from fsr.report.rates import Panel, draw_rates
-from fsr.report.style import ONE_COLUMN, SERIES, figure, shorten
-from fsr.report.tables import Row, Table, write_table, write_values
+from fsr.report.style import ONE_COLUMN, SERIES, Picture, figure, shorten
+from fsr.report.tables import Row, Table
 from fsr.text.letters import Letters, format_label
 
 EVALUATION_NAME = "air"
@@ -100,15 +100,15 @@ def _draw_mistakes(result: Evaluation, stem: Path, note: str) -> None:
         replace(one, reference=_plain(one.reference), hypothesis=_plain(one.hypothesis))
         for one in result.predictions
     )
-    confusions = stem.with_name(f"{stem.name}-confusions")
-    draw_confusions(predictions.confusions(Metric.LETTERS), confusions, note, rows="Written")
+    matrix = Picture(Path(f"{stem}-confusions"), 0, note)
+    draw_confusions(predictions.confusions(Metric.LETTERS), matrix, rows="Written")
 
     writings = {sample.path: sample.writing for sample in result.dataset.samples}
     wrong = [one for one in predictions if not one.is_right]
     shown = wrong[:: max(1, -(-len(wrong) // _MOST_ERRORS))]
     rows = max(1, -(-len(shown) // _ERROR_COLUMNS))
     note = f"{len(shown)} of the {len(wrong)} misread samples, as written → read. {note}"
-    with figure(stem, ONE_COLUMN, 0.65 * rows, note) as canvas:
+    with figure(Picture(stem, ONE_COLUMN, note), 0.65 * rows) as canvas:
         if not shown:  # matplotlib warns of a figure without axes.
             canvas.add_subplot().set_axis_off()
         for place, one in enumerate(shown, start=1):
@@ -167,7 +167,7 @@ def write_benchmarks(
 
     systems = {str(recipe): [rates[b, recipe] for b in compared] for recipe in recipes}
     panel = Panel("Accuracy (%)", [benchmark.title for benchmark in compared], systems)
-    draw_rates([panel], stem, ONE_COLUMN, summary)
+    draw_rates([panel], Picture(stem, ONE_COLUMN, summary))
     for b in ran:
         name = "-".join(b.title.lower().replace(",", "").split())
         note = f"{b.title}; improved recipe, first seed."

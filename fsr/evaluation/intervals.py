@@ -60,7 +60,8 @@ def estimate_rate(
     """
     tallies = list(_tally_units(scores, groups, units, weights))
     value = np.mean([totals.sum() / sizes.sum() for totals, sizes in tallies])
-    low, high = _interval(tuple(_kinds_of_unit(*tally) for tally in tallies))
+    kinds = (Counter(map(tuple, np.column_stack(tally).tolist())) for tally in tallies)
+    low, high = _interval(tuple(tuple(sorted(group.items())) for group in kinds))
     return Rate(100 * float(value), 100 * float(min(low, value)), 100 * float(max(high, value)))
 
 
@@ -111,10 +112,6 @@ def _tally_units(
         sizes = np.broadcast_to(weights, values.shape)[members]
         totals = np.bincount(unit, values[members] * sizes)
         yield totals.astype(float), np.bincount(unit, sizes).astype(float)
-
-
-def _kinds_of_unit(totals: Doubles, sizes: Doubles) -> _Kinds:
-    return tuple(sorted(Counter(zip(totals.tolist(), sizes.tolist(), strict=True)).items()))
 
 
 @lru_cache(maxsize=4096)  # A state search meets the same tallies again and again.

@@ -1,13 +1,13 @@
 """How well a hypothesis matches its reference. Symbols are letters, digits or whole words."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Sequence
 
 from rapidfuzz.distance import Levenshtein
 
 Symbols = Sequence[str]
+Confusions = Counter[tuple[str, str]]
+"""How often each (reference, hypothesis) pair of symbols occurs."""
 
 GAP = ""
 """The reference of an inserted symbol, and the hypothesis of a deleted one."""
@@ -47,35 +47,11 @@ def _numbered(reference: Symbols, hypothesis: Symbols) -> tuple[list[int], list[
     return [numbers[symbol] for symbol in reference], [numbers[symbol] for symbol in hypothesis]
 
 
-@dataclass(frozen=True, slots=True)
-class Confusions:
-    """How often each (reference, hypothesis) pair of symbols occurs."""
-
-    counts: Counter[tuple[str, str]]
-
-    @classmethod
-    def of_labels(cls, pairs: Iterable[tuple[str, str]]) -> Self:
-        """From one (reference, hypothesis) label a sample."""
-        return cls(Counter(pairs))
-
-    @classmethod
-    def of_sequences(cls, pairs: Iterable[tuple[Symbols, Symbols]]) -> Self:
-        """From (reference, hypothesis) sequences, which are aligned first."""
-        return cls(Counter(pair for sequences in pairs for pair in align(*sequences)))
-
-    @property
-    def symbols(self) -> list[str]:
-        return sorted({symbol for pair in self.counts for symbol in pair} - {GAP})
-
-    @property
-    def insertions(self) -> int:
-        return sum(count for (meant, _), count in self.counts.items() if meant == GAP)
-
-    @property
-    def deletions(self) -> int:
-        return sum(count for (_, read), count in self.counts.items() if read == GAP)
-
-    @property
-    def substitutions(self) -> int:
-        errors = sum(count for (meant, read), count in self.counts.items() if meant != read)
-        return errors - self.insertions - self.deletions
+def count_edits(confusions: Confusions) -> dict[str, int]:
+    """Of each kind, among aligned symbols."""
+    edits = {"substitutions": 0, "insertions": 0, "deletions": 0}
+    for (meant, read), count in confusions.items():
+        if meant != read:
+            kind = "insertions" if meant == GAP else "deletions" if read == GAP else "substitutions"
+            edits[kind] += count
+    return edits

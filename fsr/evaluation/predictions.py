@@ -1,6 +1,7 @@
 """What a system answered. Every score, test, table and figure is made from this alone."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
@@ -8,7 +9,7 @@ from itertools import chain, combinations
 from statistics import pstdev
 
 from fsr.evaluation.intervals import Difference, Rate, estimate_rate, holm, paired_test
-from fsr.evaluation.metrics import Confusions, letter_score, word_score
+from fsr.evaluation.metrics import Confusions, align, letter_score, word_score
 from fsr.text.letters import Letters, format_label
 
 
@@ -37,18 +38,11 @@ class Prediction:
         return self.hypothesis == self.reference
 
 
-class Predictions:
+class Predictions(tuple[Prediction, ...]):
     """One system's. Over several signers, a rate is the mean of the signers' rates."""
 
-    def __init__(self, predictions: Iterable[Prediction]) -> None:
-        self._all = tuple(predictions)
+    def __init__(self, _: Iterable[Prediction]) -> None:
         self._rates: dict[Metric, Rate] = {}
-
-    def __iter__(self) -> Iterator[Prediction]:
-        return iter(self._all)
-
-    def __len__(self) -> int:
-        return len(self._all)
 
     @staticmethod
     def join(parts: Iterable["Predictions"]) -> "Predictions":
@@ -94,8 +88,8 @@ class Predictions:
     def confusions(self, metric: Metric) -> Confusions:
         pairs = [(one.reference, one.hypothesis) for one in self]
         if metric is Metric.LETTERS:
-            return Confusions.of_sequences(pairs)
-        return Confusions.of_labels((format_label(a), format_label(b)) for a, b in pairs)
+            return Counter(pair for words in pairs for pair in align(*words))
+        return Counter((format_label(a), format_label(b)) for a, b in pairs)
 
     @property
     def _structure(self) -> dict[str, list[str]]:
@@ -119,12 +113,8 @@ def contrast_systems(
     systems: Mapping[str, Predictions], metric: Metric, baseline: str | None = None
 ) -> list[Contrast]:
     """Test each system against `baseline`, or else every pair, with Holm's adjustment."""
-    pairs = (
-        [(system, baseline) for system in systems if system != baseline]
-        if baseline
-        else list(combinations(systems, 2))
-    )
-    return contrast_pairs(systems, pairs, metric)
+    against = [(system, baseline) for system in systems if baseline and system != baseline]
+    return contrast_pairs(systems, against or list(combinations(systems, 2)), metric)
 
 
 def contrast_pairs(

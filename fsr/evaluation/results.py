@@ -1,6 +1,5 @@
 """The results of experiments: predictions, and the words that go with them."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
@@ -57,15 +56,6 @@ class HardCases:
     by_system: Mapping[str, Sequence[HardCaseRecord]]
     unspellable: Sequence[Letters] = ()
 
-    def tally(self, system: str) -> Counter[tuple[str, str]]:
-        """Counts by what happened and signer."""
-        return Counter((case.what, case.signer) for case in self.by_system[system])
-
-    @property
-    def left_out(self) -> list[HardCaseRecord]:
-        cases = (case for own in self.by_system.values() for case in own if case.is_left_out)
-        return list(dict.fromkeys(cases))
-
 
 def unanswered(
     predictions: Iterable[Predictions], what: str = "Test recordings that could not be decoded"
@@ -106,9 +96,8 @@ class Comparison:
 
     @cached_property
     def best(self) -> str:
-        return max(
-            self.systems, key=lambda name: self.systems[name].rate(self.heading.metric).value
-        )
+        metric = self.heading.metric
+        return max(self.systems, key=lambda name: self.systems[name].rate(metric).value)
 
     @cached_property
     def contrasts(self) -> list[Contrast]:

@@ -29,42 +29,30 @@ class Curve:
     dev: Mapping[int, Predictions]
 
     @cached_property
-    def chosen_on_test(self) -> Choice:
-        """The paper's way, which flatters the result."""
-        states = self._best(self.test, self._signers(self.test))
-        return Choice((states,), self.test[states])
-
-    @cached_property
-    def chosen_fairly(self) -> Choice | None:
-        """On `dev`; without it, each signer's count on the other signers; else not at all."""
-        if self.dev:
-            states = self._best(self.dev, self._signers(self.dev))
-            return Choice((states,), self.test[states])
-        signers = self._signers(self.test)
-        if len(signers) == 1:
-            return None
-        counts = {one: self._best(self.test, [s for s in signers if s != one]) for one in signers}
-        systems = (self.test[states].by_signer[signer] for signer, states in counts.items())
-        return Choice(tuple(counts.values()), Predictions.join(systems))
-
-    @property
     def choices(self) -> list[Choice]:
-        return [choice for choice in (self.chosen_on_test, self.chosen_fairly) if choice]
+        """On `test`, the paper's way, which flatters the result. Then a fair one, if there is one.
+
+        That is made on `dev` or, without it, for each signer on the other signers.
+        """
+        counts = [self._best(split) for split in (self.test, self.dev) if split]
+        choices = [Choice((states,), self.test[states]) for states in counts]
+        signers = choices[0].predictions.by_signer
+        if not self.dev and len(signers) > 1:
+            own = {signer: self._best(self.test, without=signer) for signer in signers}
+            systems = (self.test[states].by_signer[signer] for signer, states in own.items())
+            choices.append(Choice(tuple(own.values()), Predictions.join(systems)))
+        return choices
 
     @property
     def fair_basis(self) -> str:
         return "dev" if self.dev else "other signers"
 
-    def _best(self, by_states: Mapping[int, Predictions], signers: Sequence[str]) -> int:
+    def _best(self, by_states: Mapping[int, Predictions], without: str | None = None) -> int:
         def mean_rate(states: int) -> float:
-            theirs = by_states[states].by_signer
-            return round(fmean(fmean(theirs[s].scores(self.vocabulary.metric)) for s in signers), 9)
+            theirs = [own for name, own in by_states[states].by_signer.items() if name != without]
+            return round(fmean(fmean(own.scores(self.vocabulary.metric)) for own in theirs), 9)
 
         return max(sorted(by_states), key=mean_rate)  # Of equals, the fewest states win.
-
-    @staticmethod
-    def _signers(by_states: Mapping[int, Predictions]) -> list[str]:
-        return list(next(iter(by_states.values())).by_signer)
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,15 +61,16 @@ class Sweep:
     curves: Sequence[Curve]
     hard_cases: HardCases
 
+    def over(self, vocabulary: Vocabulary) -> list[Curve]:
+        return [curve for curve in self.curves if curve.vocabulary is vocabulary]
+
     @property
     def contrasts(self) -> list[Contrast]:
         """Between the topologies over each vocabulary, at the fair choice where there is one."""
         found = []
         for vocabulary in Vocabulary:
-            own = [curve for curve in self.curves if curve.vocabulary is vocabulary]
-            systems = {
-                f"{one.topology}, {vocabulary.value}": one.choices[-1].predictions for one in own
-            }
+            curves, network = self.over(vocabulary), vocabulary.value
+            systems = {f"{c.topology}, {network}": c.choices[-1].predictions for c in curves}
             found += contrast_systems(systems, vocabulary.metric)
         return found
 

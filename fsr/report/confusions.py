@@ -1,7 +1,6 @@
 """A confusion matrix, for letters, words or digits."""
 
 from collections import Counter
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,8 +8,17 @@ from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 
 from fsr.core.arrays import Ints
 from fsr.evaluation.metrics import GAP, Confusions
-from fsr.report.names import alphabetically
-from fsr.report.style import FAINT, INK, ONE_COLUMN, SERIES, TWO_COLUMNS, figure, shorten_apart
+from fsr.report.style import (
+    FAINT,
+    INK,
+    ONE_COLUMN,
+    SERIES,
+    TWO_COLUMNS,
+    Picture,
+    alphabetically,
+    figure,
+    shorten_apart,
+)
 
 _SHADES = LinearSegmentedColormap.from_list("shades", ["white", SERIES[0].colour])
 _MOST_SYMBOLS = 40
@@ -20,25 +28,23 @@ _OTHER = " "
 
 
 def draw_confusions(
-    confusions: Confusions,
-    stem: Path,
-    note: str,
-    *,
-    rows: str = "Signed",
-    missing: str = "del.",
-    width: float | None = None,
+    confusions: Confusions, picture: Picture, *, rows: str = "Signed", missing: str = "del."
 ) -> None:
-    """Counts, shaded by their share of the row. `missing` heads the column of empty answers."""
-    symbols = _most_confused(confusions)
-    if len(symbols) < len(confusions.symbols):
-        note += f" The {len(symbols)} most confused of {len(confusions.symbols)} are shown."
+    """Counts, shaded by their share of the row. `missing` heads the column of empty answers.
+
+    A `picture` of width 0 takes as many columns as the symbols need.
+    """
+    ranked, note = _most_confused_first(confusions), picture.note
+    symbols = sorted(ranked[:_MOST_SYMBOLS], key=alphabetically)
+    if len(symbols) < len(ranked):
+        note += f" The {len(symbols)} most confused of {len(ranked)} are shown."
     meant, read, counts = count_grid(confusions, symbols)
     totals = counts.sum(axis=1, keepdims=True).astype(float)
     # The rows below the symbols have no total of their own, so they take a typical one.
     totals[len(symbols) :] = totals[: len(symbols)].mean()
     shares = np.minimum(counts / np.maximum(totals, 1), 1)
 
-    width = width or (ONE_COLUMN if len(read) <= _MOST_IN_ONE_COLUMN else TWO_COLUMNS)
+    width = picture.width or (ONE_COLUMN if len(read) <= _MOST_IN_ONE_COLUMN else TWO_COLUMNS)
     labels = {**dict(zip(symbols, shorten_apart(symbols), strict=True)), _OTHER: "other"}
     row_labels = [labels.get(symbol, "ins.") for symbol in meant]
     column_labels = [labels.get(symbol, missing) for symbol in read]
@@ -49,7 +55,7 @@ def draw_confusions(
     digits = max(len(str(counts.max())), 2)
     size = min(8.0, 72 * step / (0.5 * digits + 0.3))
 
-    with figure(stem, width, step * len(meant) + below, note) as canvas:
+    with figure(Picture(picture.stem, width, note), step * len(meant) + below) as canvas:
         axes = canvas.subplots()
         norm = PowerNorm(0.5, 0, 1)  # Rare errors stay visible beside the diagonal.
         axes.pcolormesh(shares, cmap=_SHADES, norm=norm, edgecolors=FAINT, linewidth=0.3)
@@ -75,7 +81,7 @@ def count_grid(confusions: Confusions, symbols: list[str]) -> tuple[list[str], l
     """The rows' symbols, the columns', and the counts. A row of `symbols` loses no count."""
     shown = {*symbols, GAP}
     folded: Counter[tuple[str, str]] = Counter()
-    for (meant, read), count in confusions.counts.items():
+    for (meant, read), count in confusions.items():
         folded[meant if meant in shown else _OTHER, read if read in shown else _OTHER] += count
     del folded[_OTHER, _OTHER]  # It would mix right answers with wrong ones.
     rows, columns = (
@@ -85,11 +91,8 @@ def count_grid(confusions: Confusions, symbols: list[str]) -> tuple[list[str], l
     return rows, columns, np.array([[folded[row, column] for column in columns] for row in rows])
 
 
-def _most_confused(confusions: Confusions) -> list[str]:
-    errors = dict.fromkeys([*confusions.symbols, GAP], 0)
-    for (meant, read), count in confusions.counts.items():
-        if meant != read:
-            errors[meant] += count
-            errors[read] += count
-    worst = sorted(confusions.symbols, key=lambda symbol: -errors[symbol])[:_MOST_SYMBOLS]
-    return sorted(worst, key=alphabetically)
+def _most_confused_first(confusions: Confusions) -> list[str]:
+    errors: Counter[str] = Counter()
+    for (meant, read), count in confusions.items():
+        errors.update(dict.fromkeys((meant, read), count if meant != read else 0))
+    return sorted(errors.keys() - {GAP}, key=lambda symbol: (-errors[symbol], symbol))

@@ -13,7 +13,7 @@ from typing import Any, Self
 from fsr.core.errors import FsrError
 from fsr.core.phrases import shown_name
 from fsr.core.storage import write_atomically
-from fsr.report.names import one_line
+from fsr.report.tables import one_line
 
 FORMAT_VERSION = 1
 

@@ -61,7 +61,7 @@ def write_page(sections: Sequence[Section], name: str, folder: ResultsFolder) ->
 
 def _embed(picture: Picture) -> tuple[str, int]:
     """The picture's PNG as an address, and the width at which its text matches the page's."""
-    content = picture.stem.with_name(f"{picture.stem.name}.png").read_bytes()
+    content = Path(f"{picture.stem}.png").read_bytes()
     pixels = int.from_bytes(content[16:20])  # The first field of a PNG's header.
     address = f"data:image/png;base64,{base64.b64encode(content).decode()}"
     return address, pixels * _SCREEN_PIXELS_AN_INCH // DOTS_AN_INCH

@@ -1,9 +1,8 @@
 """Figures of rates with their intervals."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from itertools import cycle
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from fsr.evaluation.intervals import Rate
-from fsr.report.style import GREY, INK, SERIES, figure, shorten_apart
+from fsr.report.style import GREY, INK, SERIES, Picture, figure, shorten_apart
+
+WHISKERS = "Whiskers are 95% intervals."
 
 _BAND = "#f3f3f3"
 _TALLEST = 7.0
@@ -30,12 +31,12 @@ class Panel:
     title: str = ""
 
 
-def draw_rates(panels: Sequence[Panel], stem: Path, width: float, note: str) -> None:
+def draw_rates(panels: Sequence[Panel], picture: Picture) -> None:
     """A dot and a whisker for each rate. The panels share their systems."""
     heights = [len(panel.rows) * (0.1 + 0.105 * len(panel.systems)) for panel in panels]
     margins = 0.25 + sum(0.6 if panel.title else 0.42 for panel in panels)
     least = _LEAST_ROW * sum(len(panel.rows) for panel in panels)
-    with figure(stem, width, max(min(sum(heights), _TALLEST), least) + margins, note) as canvas:
+    with figure(picture, max(min(sum(heights), _TALLEST), least) + margins) as canvas:
         grid = canvas.subplots(len(panels), squeeze=False, height_ratios=heights)
         for axes, panel in zip(grid[:, 0], panels, strict=True):
             count = len(panel.systems)
@@ -50,15 +51,10 @@ def draw_rates(panels: Sequence[Panel], stem: Path, width: float, note: str) -> 
 
 
 def draw_ablation(
-    axis: str,
-    means: Mapping[str, Rate],
-    signers: Mapping[str, Sequence[float]],
-    stem: Path,
-    width: float,
-    note: str,
+    axis: str, means: Mapping[str, Rate], signers: Mapping[str, Sequence[float]], picture: Picture
 ) -> None:
     """A row for each feature set: the mean with its interval, among the signers' own rates."""
-    with figure(stem, width, 0.7 + 0.25 * len(means), note) as canvas:
+    with figure(picture, 0.7 + 0.25 * len(means)) as canvas:
         axes = canvas.subplots()
         rows = np.arange(len(means)) + 0.17
         if len(signers) > len(SERIES):
@@ -78,9 +74,8 @@ def draw_ablation(
 def _whiskers(
     axes: Axes, rates: Sequence[Rate], offset: float, colour: str, marker: str, label: str
 ) -> None:
-    values = [rate.value for rate in rates]
-    reach = [[rate.value - rate.low for rate in rates], [rate.high - rate.value for rate in rates]]
-    rows = np.arange(len(rates)) + offset
+    values, lows, highs = np.transpose([astuple(rate) for rate in rates])
+    rows, reach = np.arange(len(rates)) + offset, [values - lows, highs - values]
     axes.errorbar(
         values, rows, xerr=reach, fmt=marker, c=colour, mec=INK, mew=0.3, label=label, clip_on=False
     )

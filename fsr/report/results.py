@@ -1,15 +1,25 @@
 """Write any result of an experiment."""
 
+from fsr.evaluation import published
 from fsr.evaluation.results import Comparison, Timing, Unseen
 from fsr.evaluation.sweep import Sweep
 from fsr.report.comparison import write_comparison
+from fsr.report.files import write_table
 from fsr.report.folder import ResultsFolder
 from fsr.report.page import Section
 from fsr.report.sweep import write_sweep
-from fsr.report.timing import write_timing
+from fsr.report.tables import Row, Table
 from fsr.report.unseen import write_unseen
 
 Result = Comparison | Unseen | Sweep | Timing
+
+_A_FRAME = "Hand and features of a frame"
+_PUBLISHED_TIMES = Table(
+    f"Published in the paper's Section 3.3, measured on {published.AUTHORS_RECORDINGS} "
+    f"with {published.TIMING_MACHINE}.",
+    ["Work", "Milliseconds"],
+    [[_A_FRAME, published.MILLISECONDS_A_FRAME], ["A sequence", published.MILLISECONDS_A_SEQUENCE]],
+)
 
 
 def write_result(result: Result, folder: ResultsFolder) -> Section:
@@ -21,4 +31,26 @@ def write_result(result: Result, folder: ResultsFolder) -> Section:
         case Sweep():
             return write_sweep(result, folder)
         case Timing():
-            return write_timing(result, folder)
+            return _write_timing(result, folder)
+
+
+def _write_timing(timing: Timing, folder: ResultsFolder) -> Section:
+    folder.write_record(timing.name.stem, {"frames": timing.frames, "sequences": timing.sequences})
+    rows: list[Row] = [[_A_FRAME, None, timing.a_frame]]
+    for vocabulary, times in timing.a_sequence.items():
+        work = f"A sequence, {vocabulary.phrase}"
+        rows += [[work, system, time] for system, time in times.items()]
+    frames = (
+        f"Means over {timing.frames} frames already in memory."
+        if timing.frames
+        else "The corpus holds ready features, so no frames were timed."
+    )
+    sequences = (
+        f"The {folder.provenance['engine']['name']} engine decoded {timing.sequences} sequences "
+        "in one batch. Other work on the machine lengthens these times."
+    )
+    caption = f"Time on one core of this machine. {folder.source_note}"
+    header, notes = ["Work", "System", "Milliseconds"], [frames, sequences]
+    table = Table(caption, header, rows, (), notes, 2, [title.lower() for title in header])
+    write_table(table, folder.path / timing.name.stem, [_PUBLISHED_TIMES], folder.corpus)
+    return Section(timing.name.title, [table, _PUBLISHED_TIMES])

@@ -2,6 +2,7 @@
 
 import io
 import textwrap
+import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -19,7 +20,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.textpath import text_to_path
 
 from fsr.core.storage import write_atomically
-from fsr.report.names import one_line
+from fsr.report.tables import one_line
 
 ONE_COLUMN = 3.4
 """Inches: a column of a two-column journal page."""
@@ -82,19 +83,20 @@ _LOOK: dict[str, Any] = {
 
 @dataclass(frozen=True, slots=True)
 class Picture:
-    """A figure that has been saved, as a page shows it."""
+    """Where a figure is saved, as `stem`.pdf and `stem`.png, and the words that go with it."""
 
     stem: Path
-    caption: str
+    width: float
+    note: str
+    """What data the figure shows. It is set below, in room of its own."""
+    caption: str = ""
+    """For the page."""
 
 
 @contextmanager
-def figure(stem: Path, width: float, height: float, note: str = "") -> Iterator[Figure]:
-    """Yield a figure to draw on, then save it as `stem`.pdf and `stem`.png.
-
-    Sizes are in inches. `note` says what data the figure shows; it is set below, in room of its
-    own. The layout is matplotlib's constrained one.
-    """
+def figure(picture: Picture, height: float) -> Iterator[Figure]:
+    """Yield a figure to draw on, then save it. Sizes are in inches; the layout is constrained."""
+    width, note = picture.width, picture.note
     lines = _wrap(_legible(note), width - 0.08)
     footer = len(lines) * _NOTE_LINE + (0.08 if lines else 0)
     with matplotlib.style.context(["default", _LOOK]):
@@ -104,17 +106,17 @@ def figure(stem: Path, width: float, height: float, note: str = "") -> Iterator[
         FigureCanvasAgg(canvas)  # One renderer, so that the PNG reuses the layout's text sizes.
         yield canvas
         for number, line in enumerate(reversed(lines)):
-            baseline = 0.05 + number * _NOTE_LINE
-            canvas.text(
-                0.04 / width, baseline / (height + footer), line, size=_NOTE_POINTS, color=GREY
-            )
+            baseline = (0.05 + number * _NOTE_LINE) / (height + footer)
+            canvas.text(0.04 / width, baseline, line, size=_NOTE_POINTS, color=GREY)
         # Laid out once, here: with an engine set, each save would draw the figure twice.
         if canvas.axes:
             layout.execute(canvas)
         canvas.set_layout_engine(None)
         # Without a date, the same results give the same bytes.
-        _save(canvas, stem, "pdf", {"Title": one_line(note), "CreationDate": None})
-        _save(canvas, stem, "png", {"Title": one_line(note)})
+        for kind, dates in (("pdf", {"CreationDate": None}), ("png", {})):
+            content = io.BytesIO()
+            canvas.savefig(content, format=kind, metadata={"Title": one_line(note), **dates})
+            write_atomically(Path(f"{picture.stem}.{kind}"), content.getvalue())
 
 
 def _wrap(note: str, inches: float) -> list[str]:
@@ -125,12 +127,6 @@ def _wrap(note: str, inches: float) -> list[str]:
         if all(points <= 72 * inches for points, _, _ in sizes):
             break
     return lines
-
-
-def _save(canvas: Figure, stem: Path, kind: str, metadata: dict[str, str | None]) -> None:
-    content = io.BytesIO()
-    canvas.savefig(content, format=kind, metadata=metadata)
-    write_atomically(stem.with_name(f"{stem.name}.{kind}"), content.getvalue())
 
 
 def shorten(label: str, most: int = 16) -> str:
@@ -161,6 +157,11 @@ def shorten_apart(labels: Sequence[str], most: int = 16) -> list[str]:
         f"{short} ({number})" if shown.count(short) > 1 else short
         for number, short in enumerate(shown, start=1)
     ]
+
+
+def alphabetically(symbol: str) -> str:
+    """A letter with a mark follows its plain form. Unicode does not decompose Ł."""
+    return unicodedata.normalize("NFD", symbol).replace("Ł", "L\N{COMBINING SHORT SOLIDUS OVERLAY}")
 
 
 def _legible(text: str) -> str:

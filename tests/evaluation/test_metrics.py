@@ -1,7 +1,9 @@
+from collections import Counter
+
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fsr.evaluation.metrics import GAP, Confusions, align, letter_score, word_score
+from fsr.evaluation.metrics import GAP, align, count_edits, letter_score, word_score
 
 words = st.lists(st.sampled_from(["A", "S", "Z", "SZ", "Ł"]), max_size=6).map(tuple)
 
@@ -37,7 +39,8 @@ def test_a_digraph_is_one_letter():
 
 
 def test_confusions_count_each_kind_of_error():
-    found = Confusions.of_sequences([("MOPS", "MOSPS"), ("PAN", "PAP"), ("PO", "")])
-    assert (found.substitutions, found.insertions, found.deletions) == (1, 1, 2)
-    assert found.counts["N", "P"] == found.counts[GAP, "S"] == found.counts["O", GAP] == 1
-    assert found.symbols == ["A", "M", "N", "O", "P", "S"]
+    answers = [("MOPS", "MOSPS"), ("PAN", "PAP"), ("PO", "")]
+    found = Counter(pair for answer in answers for pair in align(*answer))
+    assert count_edits(found) == {"substitutions": 1, "insertions": 1, "deletions": 2}
+    assert found["N", "P"] == found[GAP, "S"] == found["O", GAP] == 1
+    assert {symbol for pair in found for symbol in pair} == {*"AMNOPS", GAP}

@@ -1,5 +1,6 @@
 import pytest
 
+from fsr.evaluation.metrics import count_edits
 from fsr.evaluation.predictions import Metric, Prediction, Predictions, contrast_systems
 
 
@@ -25,8 +26,8 @@ def test_the_rate_is_a_mean_over_recordings_then_signers_and_is_neither_pooled_n
 def test_an_empty_answer_is_a_wrong_word_with_every_letter_deleted():
     predictions = predictions_of(("I", "PAN", ""), ("I", "PAN", "PAN"))
     assert predictions.rate(Metric.LETTERS).value == predictions.rate(Metric.WORDS).value == 50
-    assert predictions.confusions(Metric.LETTERS).deletions == 3
-    assert predictions.confusions(Metric.WORDS).counts == {("PAN", ""): 1, ("PAN", "PAN"): 1}
+    assert count_edits(predictions.confusions(Metric.LETTERS))["deletions"] == 3
+    assert predictions.confusions(Metric.WORDS) == {("PAN", ""): 1, ("PAN", "PAN"): 1}
 
 
 def test_systems_are_tested_in_pairs_or_against_a_baseline():

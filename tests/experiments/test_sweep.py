@@ -26,16 +26,16 @@ def outcome(choice):
 
 
 def test_the_papers_choice_is_the_best_on_the_test_set_with_the_fewest_states():
-    assert outcome(Curve(Vocabulary.DICTIONARY, "B2", TEST, {}).chosen_on_test) == ((3,), 70)
+    assert outcome(Curve(Vocabulary.DICTIONARY, "B2", TEST, {}).choices[0]) == ((3,), 70)
 
 
 def test_the_fair_choice_follows_dev_and_is_scored_on_test():
     dev = {states: sheet(c=9 if states == 4 else 5) for states in TEST}
-    assert outcome(Curve(Vocabulary.DICTIONARY, "B2", TEST, dev).chosen_fairly) == ((4,), 50)
+    assert outcome(Curve(Vocabulary.DICTIONARY, "B2", TEST, dev).choices[1]) == ((4,), 50)
 
 
 def test_without_dev_each_signer_gets_the_best_count_of_the_others():
-    states, rate = outcome(Curve(Vocabulary.DICTIONARY, "B2", TEST, {}).chosen_fairly)
+    states, rate = outcome(Curve(Vocabulary.DICTIONARY, "B2", TEST, {}).choices[1])
     assert (states, rate) == ((4, 2), pytest.approx(15))
 
 

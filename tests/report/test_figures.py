@@ -1,12 +1,21 @@
+from collections import Counter
+
 import cv2
 import numpy as np
 import pytest
 
 from fsr.evaluation.intervals import Rate
-from fsr.evaluation.metrics import Confusions
 from fsr.report.confusions import count_grid, draw_confusions
 from fsr.report.rates import Panel, draw_ablation, draw_rates
-from fsr.report.style import DOTS_AN_INCH, ONE_COLUMN, SERIES, TWO_COLUMNS, figure, shorten_apart
+from fsr.report.style import (
+    DOTS_AN_INCH,
+    ONE_COLUMN,
+    SERIES,
+    TWO_COLUMNS,
+    Picture,
+    figure,
+    shorten_apart,
+)
 
 # matplotlib warns when a layout collapses or a glyph is missing.
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
@@ -20,7 +29,7 @@ def inches_wide(stem):
 
 def test_a_figure_is_a_column_wide_vector_file_without_type_3_fonts(tmp_path):
     for name in ("first", "again"):
-        with figure(tmp_path / name, ONE_COLUMN, 1.5, "Zażółć, synthetic") as canvas:
+        with figure(Picture(tmp_path / name, ONE_COLUMN, "Zażółć, synthetic"), 1.5) as canvas:
             canvas.subplots().set_title(r"$\not{maths$")
     pdf = (tmp_path / "first.pdf").read_bytes()
     assert b"/Type3" not in pdf and b"/FontFile2" in pdf and b"/Subtype /Image" not in pdf
@@ -37,9 +46,9 @@ def test_the_three_topologies_differ_in_greyscale():
 def test_long_and_odd_names_leave_room_for_the_plot(tmp_path):
     names = ["W" * 300, "line\nbreak", "_hidden", "手話"]
     rates = {"B1": [RATE] * 4, "B2": [Rate(100, 98, 100)] * 4}
-    draw_rates([Panel("Rate", names, rates)], tmp_path / "rates", ONE_COLUMN, "W" * 500)
+    draw_rates([Panel("Rate", names, rates)], Picture(tmp_path / "rates", ONE_COLUMN, "W" * 500))
     signers = {name: [70.0] for name in names}
-    draw_ablation("Rate", {"FS1": RATE}, signers, tmp_path / "sets", ONE_COLUMN, "Note")
+    draw_ablation("Rate", {"FS1": RATE}, signers, Picture(tmp_path / "sets", ONE_COLUMN, "Note"))
     assert inches_wide(tmp_path / "rates") == inches_wide(tmp_path / "sets") == ONE_COLUMN
 
 
@@ -48,18 +57,18 @@ def test_long_and_odd_names_leave_room_for_the_plot(tmp_path):
 )
 def test_confusions_of_many_words_take_two_columns(tmp_path, words, width):
     pairs = [(f"WORD{number}", f"WORD{number // 2}") for number in range(words)]
-    draw_confusions(Confusions.of_labels(pairs), tmp_path / "words", "Note")
+    draw_confusions(Counter(pairs), Picture(tmp_path / "words", 0, "Note"))
     assert inches_wide(tmp_path / "words") == width
 
 
 def test_many_signers_still_fit_a_page(tmp_path):
     panel = Panel("Rate", list(map(str, range(40))), dict.fromkeys(["B1", "B2"], [RATE] * 40))
-    draw_rates([panel], tmp_path / "rates", ONE_COLUMN, "Note")
+    draw_rates([panel], Picture(tmp_path / "rates", ONE_COLUMN, "Note"))
     assert cv2.imread(tmp_path / "rates.png").shape[0] < 8.5 * DOTS_AN_INCH
 
 
 def test_a_note_in_wide_letters_stays_inside_the_figure(tmp_path):
-    with figure(tmp_path / "note", ONE_COLUMN, 0.2, "WIDE WORDS MMM " * 12):
+    with figure(Picture(tmp_path / "note", ONE_COLUMN, "WIDE WORDS MMM " * 12), 0.2):
         pass
     image = cv2.imread(tmp_path / "note.png")
     assert image.min() < 128 and image[:, -4:].min() == 255
@@ -67,7 +76,7 @@ def test_a_note_in_wide_letters_stays_inside_the_figure(tmp_path):
 
 def test_errors_towards_words_that_are_not_shown_stay_in_their_rows():
     pairs = [("A", "A"), ("A", "X"), ("A", "Y"), ("B", ""), ("X", "B"), ("X", "X"), ("X", "Y")]
-    rows, columns, counts = count_grid(Confusions.of_labels(pairs), ["A", "B"])
+    rows, columns, counts = count_grid(Counter(pairs), ["A", "B"])
     assert (rows, columns) == (["A", "B", " "], ["A", "B", " ", ""])
     assert counts.tolist() == [[1, 0, 2, 0], [0, 0, 0, 1], [0, 1, 0, 0]]
 
@@ -80,5 +89,5 @@ def test_long_names_stay_different_when_shortened():
 
 def test_a_hundred_signers_keep_a_line_of_text_each(tmp_path):
     panel = Panel("Rate", list(map(str, range(100))), {"B1": [RATE] * 100})
-    draw_rates([panel], tmp_path / "rates", ONE_COLUMN, "Note")
+    draw_rates([panel], Picture(tmp_path / "rates", ONE_COLUMN, "Note"))
     assert cv2.imread(tmp_path / "rates.png").shape[0] > 100 * 8 / 72 * DOTS_AN_INCH

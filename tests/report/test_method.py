@@ -15,11 +15,9 @@ from fsr.frontends.ready import ReadyFrontEnd
 from fsr.hand.cloud import CELL_COUNT
 from fsr.hand.settings import HandSettings
 from fsr.inspection.method import panels
-from fsr.inspection.method.diagrams import arcs_of
-from fsr.inspection.method.excerpts import varied_words
+from fsr.inspection.method.diagrams import arcs_of, varied_words
 from fsr.inspection.method.section import FIGURE_NAMES, write_method
-from fsr.inspection.method.specimens import letter_specimens
-from fsr.inspection.method.views import views_at
+from fsr.inspection.method.views import letter_specimens, views_at
 from fsr.models.settings import Settings
 from fsr.report.folder import ResultsFolder
 from fsr.report.style import DOTS_AN_INCH, ONE_COLUMN

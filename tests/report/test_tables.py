@@ -2,13 +2,14 @@ import csv
 import shutil
 import subprocess
 import unicodedata
+from dataclasses import replace
 
 import pytest
 
 from fsr.evaluation.intervals import Rate
-from fsr.report.tables import Table, as_text, write_table
-from fsr.report.tables.latex import as_latex
-from fsr.report.tables.text import as_markdown
+from fsr.report.files import write_table
+from fsr.report.latex import as_latex
+from fsr.report.tables import Table, as_markdown, as_text
 
 RATE = Rate(88.6666, 85.2, 91.0)
 HOSTILE = [r"\input{/no/such/file}", "[1cm]", "*star", "50% & #1_$x^2~", "a|b <i>c</i>", "=1+1"]
@@ -40,7 +41,8 @@ def typeset(table, folder, options="onecolumn"):
 
 
 def test_csv_holds_bare_values_and_no_formula(tmp_path):
-    write_table(table_of(["=1+1", "Łucja"], 1), tmp_path / "t", csv_header=["person", "B1"])
+    table = replace(table_of(["=1+1", "Łucja"], 1), csv_header=["person", "B1"])
+    write_table(table, tmp_path / "t")
     with (tmp_path / "t.csv").open(encoding="utf-8-sig") as file:
         assert list(csv.reader(file)) == [
             ["person", "B1"],

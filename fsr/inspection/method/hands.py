@@ -1,15 +1,14 @@
 """The figures that show hands: the alphabet, a transition, and segmentation (Figures 1 to 3)."""
 
 import math
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 from string import ascii_lowercase
 
 from matplotlib.axes import Axes
 
 from fsr.inspection.method import panels
 from fsr.inspection.method.views import View
-from fsr.report.style import figure, shorten_apart
+from fsr.report.style import Picture, figure
 
 _TILE = 0.8
 """About how many inches a hand takes."""
@@ -21,23 +20,14 @@ def tiles_across(width: float) -> int:
     return int(width / _TILE)
 
 
-def draw_alphabet(letters: Mapping[str, View], stem: Path, width: float, note: str) -> None:
-    _draw_tiles(shorten_apart(list(letters), 8), [*letters.values()], stem, width, note)
-
-
-def draw_transition(views: Sequence[View], fps: float, stem: Path, width: float, note: str) -> None:
-    times = [f"{1000 * (view.number - views[0].number) / fps:.0f} ms" for view in views]
-    _draw_tiles(times, views, stem, width, note)
-
-
-def _draw_tiles(
-    titles: Sequence[str], views: Sequence[View], stem: Path, width: float, note: str
-) -> None:
+def draw_tiles(titles: Sequence[str], views: Sequence[View], picture: Picture) -> None:
+    """Hands at one scale, such as the alphabet or the frames of a transition."""
+    width = picture.width
     rows = math.ceil(len(views) / tiles_across(width))
     columns = math.ceil(len(views) / rows)
     tile = min(width / columns, 1.5 * _TILE)
     side = max(view.size for view in views)
-    with figure(stem, width, rows * (tile + _TITLE) + _SCALE, note) as canvas:
+    with figure(picture, rows * (tile + _TITLE) + _SCALE) as canvas:
         grid = canvas.add_gridspec(rows, columns)
         tiles = [canvas.add_subplot(grid[place]) for place in range(len(views))]
         for axes, title, view in zip(tiles, titles, views, strict=True):
@@ -48,14 +38,14 @@ def _draw_tiles(
         panels.add_relief_scale(canvas, tiles, location="bottom", shrink=shrink, aspect=28, pad=0)
 
 
-def draw_segmentation(view: View, stem: Path, width: float, note: str) -> None:
+def draw_segmentation(view: View, picture: Picture) -> None:
     """Each stage that the frame went through."""
-    is_scene = bool(view.found and view.found.palm_radius)
+    is_scene = view.has_palm
     stages = [*(["Depth frame", "Arm and palm circle"] if is_scene else []), "Hand", "Cells"]
-    rows = 2 if is_scene and tiles_across(width) <= len(stages) else 1
+    rows = 2 if is_scene and tiles_across(picture.width) <= len(stages) else 1
     columns = len(stages) // rows
-    height = rows * (min(width / columns, 1.7) + _TITLE + 0.3)
-    with figure(stem, width, height, note) as canvas:
+    height = rows * (min(picture.width / columns, 1.7) + _TITLE + 0.3)
+    with figure(picture, height) as canvas:
         tiles: list[Axes] = list(canvas.subplots(rows, columns, squeeze=False).flat)
         below = {"location": "bottom", "shrink": 0.85, "aspect": 22, "pad": 0.02}
         if is_scene:

@@ -43,10 +43,9 @@ def draw_scene(axes: Axes, view: View, metres: Normalize) -> None:
         return blank(axes, "no depth")
     axes.imshow(np.ma.masked_equal(view.depth, 0), cmap=_DEPTH_COLOURS, norm=metres)
     if view.found and view.found.palm_radius:
-        top, bottom, left, right = _edges(view.found.arm)
-        corner = left + view.found.offset[1], top + view.found.offset[0]
+        first, last = _corners(view.found.arm) + view.found.offset[::-1]
         for colour, line in ((INK, 1.3), ("white", 0.6)):
-            box = Rectangle(corner, right - left, bottom - top, fill=False, ec=colour, lw=line)
+            box = Rectangle(first, *(last - first), fill=False, ec=colour, lw=line)
             axes.add_patch(box)
     return _bare(axes)
 
@@ -61,10 +60,7 @@ def draw_mask(axes: Axes, view: View) -> None:
         row, column = found.palm_centre
         axes.add_patch(Circle((column, row), found.palm_radius, fill=False, ec=INK, lw=0.9))
         axes.plot(column, row, "+", color=INK, markersize=4, markeredgewidth=0.9)
-    top, bottom, left, right = _edges(found.arm)
-    side = max(bottom - top, right - left)
-    window(axes, (left + right) / 2, (top + bottom) / 2, side)
-    return axes.invert_yaxis()
+    return window_about(axes, _corners(found.arm), downwards=True)
 
 
 def draw_hand(axes: Axes, view: View, side: float) -> None:
@@ -75,15 +71,13 @@ def draw_hand(axes: Axes, view: View, side: float) -> None:
         points = view.cloud.points[np.argsort(-view.cloud.points[:, 2])]  # Near ones on top.
         dots = _dots(axes, points, 1.5 * view.leaf)
         dots.set(array=_behind(points[:, 2]), cmap=_DEPTH_COLOURS, norm=_RELIEF)
-        return _window_about(axes, points, side)
+        return window_about(axes, points[:, :2] * (-1, 1), side)
     shown = found.hand & (found.depth > 0)
     relief = np.full(shown.shape, np.nan)
     relief[shown] = _behind(found.depth[shown])
     axes.imshow(relief, cmap=_DEPTH_COLOURS, norm=_RELIEF, interpolation="none")
-    top, bottom, left, right = _edges(shown)
     pixels = side * view.focal_length / float(np.median(found.depth[shown]))
-    window(axes, (left + right) / 2, (top + bottom) / 2, pixels)
-    return axes.invert_yaxis()
+    return window_about(axes, _corners(shown), pixels, downwards=True)
 
 
 def draw_cells(axes: Axes, view: View, side: float) -> None:
@@ -99,7 +93,7 @@ def draw_cells(axes: Axes, view: View, side: float) -> None:
     levels = np.linspace(up.min(), up.max(), CELL_COUNT + 1)
     axes.hlines(levels, across.min(), across.max(), color=INK, linewidth=0.5)
     axes.vlines([across.min(), across.max()], up.min(), up.max(), color=INK, linewidth=0.5)
-    return _window_about(axes, view.cloud.points, side)
+    return window_about(axes, np.column_stack([across, up]), side)
 
 
 def draw_ruler(axes: Axes, side: float) -> None:
@@ -136,30 +130,28 @@ def _dots(axes: Axes, points: Floats, width: float) -> EllipseCollection:
     return dots
 
 
-def _window_about(axes: Axes, points: Floats, side: float) -> None:
-    x, y, _ = (points.min(axis=0) + points.max(axis=0)) / 2
-    window(axes, -x, y, side)
-
-
 def _behind(depths: Floats) -> Floats:
     return 100 * (depths - depths.min())
 
 
-def _edges(mask: Flags) -> tuple[float, float, float, float]:
-    """Top, bottom, left and right, where pixels' centres are whole numbers."""
-    rows, columns = mask.nonzero()
-    return rows.min() - 0.5, rows.max() + 0.5, columns.min() - 0.5, columns.max() + 0.5
+def _corners(mask: Flags) -> Floats:
+    """The least (x, y) and the greatest, where pixels' centres are whole numbers."""
+    places = np.argwhere(mask.T)
+    return np.array([places.min(axis=0) - 0.5, places.max(axis=0) + 0.5])
 
 
-def window(axes: Axes, x: float, y: float, side: float) -> None:
-    half = side * _MARGIN / 2
+def window_about(axes: Axes, places: Floats, side: float = 0, *, downwards: bool = False) -> None:
+    """A square about the middle of (n, 2) `places`, which it just holds unless given a `side`."""
+    low, high = places.min(axis=0), places.max(axis=0)
+    (x, y), half = (low + high) / 2, (side or (high - low).max()) * _MARGIN / 2
     axes.set(xlim=(x - half, x + half), ylim=(y - half, y + half), aspect="equal")
+    axes.yaxis.set_inverted(downwards)
     _bare(axes)
 
 
 def blank(axes: Axes, reason: str) -> None:
     axes.text(0, 0, reason, color=GREY, size=8, ha="center", va="center")
-    window(axes, 0, 0, 1)
+    window_about(axes, np.zeros((1, 2), np.float32), 1)
 
 
 def _bare(axes: Axes) -> None:

@@ -1,9 +1,7 @@
 """Write the method's figures that a corpus can serve, and say why it cannot serve the others."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 from fsr.core.phrases import some_of
 from fsr.corpus.records import Corpus
@@ -13,147 +11,119 @@ from fsr.frontends import open_front_end
 from fsr.hand.settings import HandSettings
 from fsr.hmm.grammar import can_spell
 from fsr.inspection.method import diagrams, hands
-from fsr.inspection.method.excerpts import connected_transitions, varied_words
-from fsr.inspection.method.specimens import (
-    Specimen,
-    letter_specimens,
-    segmentation_specimen,
-    transition_specimen,
-)
+from fsr.inspection.method.views import letter_specimens, transition_specimen, views_at
 from fsr.models.settings import Settings
 from fsr.report.folder import ResultsFolder
-from fsr.report.names import alphabetically
 from fsr.report.page import Section
-from fsr.report.style import ONE_COLUMN, TWO_COLUMNS, Picture, shorten, shorten_apart
+from fsr.report.style import (
+    ONE_COLUMN,
+    TWO_COLUMNS,
+    Picture,
+    alphabetically,
+    shorten,
+    shorten_apart,
+)
 from fsr.text.letters import Letters, format_label, transitions_of
 
-_SUBJECTS = (
-    "alphabet",
-    "transition",
-    "segmentation",
-    "topologies",
-    "free-network",
-    "dictionary-network",
-)
-FIGURE_NAMES = tuple(f"method-{subject}" for subject in _SUBJECTS)
+_OF_HANDS = ("alphabet", "transition", "segmentation")
+_OF_MODELS = ("topologies", "free-network", "dictionary-network")
+FIGURE_NAMES = tuple(f"method-{subject}" for subject in (*_OF_HANDS, *_OF_MODELS))
 
 _MOST_ROWS = 8
+_ALPHABET = (
+    "The letters at one scale, each from the first or last frame of a recording, with the "
+    "forearm cut off across the wrist."
+)
+_FROM_A_SCENE = (
+    "From a depth frame to three cells of equal height. The palm circle decides where the "
+    "forearm, in light grey, is cut off."
+)
+_CAME_SEGMENTED = "The hand, which came segmented, and its three cells of equal height."
+_TOPOLOGIES = (
+    f"The topologies, here with {diagrams.EXAMPLE_STATES} emitting states. The small circles "
+    "are the entry and the exit, which emit nothing."
+)
+_FREE_NETWORK = (
+    "The free network. Each block is a model, and begins with the letter at which the "
+    "last one ended. A path may start and stop at any circle."
+)
+_DICTIONARY = "The dictionary network: one chain of models for each word, such as {}."
 
-
-@dataclass(frozen=True, slots=True)
-class _Drawing:
-    subject: str
-    draw: Callable[[Path, float, str], None]
-    """Takes the files' stem, the width and the note."""
-    width: float
-    caption: str
-    shown: str = ""
-    """Which part of the corpus it shows, for the note inside the figure."""
+_Start = Callable[[str, str, str], Picture]
+"""Records a figure's subject, its caption and which part of the corpus it shows."""
 
 
 def write_method(
     corpus: Corpus, settings: Settings, dictionary: Sequence[Letters], folder: ResultsFolder
 ) -> Section:
-    pictures, remarks = [], []
-    of_hands = _of_hands(corpus, settings.hand, folder.figure_width or TWO_COLUMNS)
-    for drawing in (*of_hands, *_of_models(corpus, settings, dictionary)):
-        if isinstance(drawing, str):
-            remarks.append(drawing)
-            continue
-        stem = folder.path / f"method-{drawing.subject}"
-        folder.write_record(stem.name, {"caption": drawing.caption, "shown": drawing.shown})
-        note = f"{folder.source_note} {drawing.shown}".strip()
-        drawing.draw(stem, folder.figure_width or drawing.width, note)
-        pictures.append(Picture(stem, drawing.caption))
+    pictures = []
+
+    def start(width: float, subject: str, caption: str, shown: str) -> Picture:
+        stem = folder.path / f"method-{subject}"
+        folder.write_record(stem.name, {"caption": caption, "shown": shown})
+        pictures.append(Picture(stem, width, f"{folder.source_note} {shown}".strip(), caption))
+        return pictures[-1]
+
+    wide, narrow = folder.figure_width or TWO_COLUMNS, folder.figure_width or ONE_COLUMN
+    remarks = [*_draw_hands(corpus, settings.hand, hands.tiles_across(wide), partial(start, wide))]
+    remarks += _draw_models(corpus, settings, dictionary, partial(start, narrow))
     return Section("The method", pictures=pictures, remark=" ".join(remarks))
 
 
-def _of_hands(corpus: Corpus, settings: HandSettings, width: float) -> Iterator[_Drawing | str]:
-    """Each drawing, or the reason why there is none."""
+def _draw_hands(corpus: Corpus, hand: HandSettings, across: int, start: _Start) -> Iterator[str]:
+    """Yields the reason for each figure that cannot be drawn."""
     none = "The alphabet, a transition and the segmentation cannot be drawn"
     if corpus.description.input != "depth":
         noun = open_front_end(corpus.description, PaperExtractor()).noun
         yield f"{none}: the corpus holds {noun}, not depth frames."
         return
-    across, alphabet = hands.tiles_across(width), sorted(corpus.alphabet, key=alphabetically)
+    alphabet = sorted(corpus.alphabet, key=alphabetically)
     # The paper's cut would take the fingers from a letter that points down.
-    whole_hand = settings.model_copy(update={"forearm_cut": "arm"})
+    whole_hand = hand.model_copy(update={"forearm_cut": "arm"})
     letters = letter_specimens(corpus, alphabet[: _MOST_ROWS * across], whole_hand)
-    if not (example := segmentation_specimen(letters, settings)):
+    # The tallest letter, segmented again with the user's settings, shows the stages.
+    for tallest, example in sorted(letters.items(), key=lambda item: -item[1].view.height):
+        (segmented,) = views_at(example.recording.source, hand, [example.view.number])
+        if segmented.cloud:
+            whose = f"Letter {shorten(tallest)}, signer {shorten(example.recording.signer)}."
+            break
+    else:
         yield f"{none}: no hand was found."
         return
 
     signers = shorten_apart(list(dict.fromkeys(one.recording.signer for one in letters.values())))
-    absent = [shorten(letter) for letter in alphabet if letter not in letters]
-    yield _Drawing(
-        "alphabet",
-        partial(hands.draw_alphabet, {letter: one.view for letter, one in letters.items()}),
-        width,
-        "The letters at one scale, each from the first or last frame of a recording, with the "
-        "forearm cut off across the wrist.",
-        f"Signer{'s' * (len(signers) > 1)} {some_of(signers, 8)}."
-        + (f" Not shown: {some_of(absent, 8)}." if absent else ""),
-    )
+    shown = f"Signer{'s' * (len(signers) > 1)} {some_of(signers, 8)}."
+    if absent := [shorten(letter) for letter in alphabet if letter not in letters]:
+        shown += f" Not shown: {some_of(absent, 8)}."
+    titles, views = shorten_apart(list(letters), 8), [one.view for one in letters.values()]
+    hands.draw_tiles(titles, views, start("alphabet", _ALPHABET, shown))
     if transition := transition_specimen(corpus, letters, whole_hand, across):
         recording, views = transition
-        way = " to ".join(map(shorten, recording.letters))
-        yield _Drawing(
-            "transition",
-            partial(hands.draw_transition, views, recording.source.fps),
-            width,
-            f"Evenly spaced frames of the way from {way}.",
-            f"From {shorten(way, 40)}, signer {shorten(recording.signer)}.",
-        )
+        way, fps = " to ".join(map(shorten, recording.letters)), recording.source.fps
+        times = [f"{1000 * (view.number - views[0].number) / fps:.0f} ms" for view in views]
+        caption = f"Evenly spaced frames of the way from {way}."
+        shown = f"From {shorten(way, 40)}, signer {shorten(recording.signer)}."
+        hands.draw_tiles(times, views, start("transition", caption, shown))
     else:
         yield "A transition cannot be drawn: no recording of two or more letters shows a hand."
-    yield _segmentation(*example, width)
+    caption = _FROM_A_SCENE if segmented.has_palm else _CAME_SEGMENTED
+    hands.draw_segmentation(segmented, start("segmentation", caption, whose))
 
 
-def _segmentation(letter: str, specimen: Specimen, width: float) -> _Drawing:
-    found = specimen.view.found
-    return _Drawing(
-        "segmentation",
-        partial(hands.draw_segmentation, specimen.view),
-        width,
-        "From a depth frame to three cells of equal height. The palm circle decides where the "
-        "forearm, in light grey, is cut off."
-        if found and found.palm_radius
-        else "The hand, which came segmented, and its three cells of equal height.",
-        f"Letter {shorten(letter)}, signer {shorten(specimen.recording.signer)}.",
-    )
-
-
-def _of_models(
-    corpus: Corpus, settings: Settings, dictionary: Sequence[Letters]
-) -> Iterator[_Drawing | str]:
-    topologies = list(FREE_STATES)
-    yield _Drawing(
-        "topologies",
-        partial(diagrams.draw_topologies, topologies, settings.paper.edge_skips),
-        ONE_COLUMN,
-        f"The topologies, here with {diagrams.EXAMPLE_STATES} emitting states. The small circles "
-        "are the entry and the exit, which emit nothing.",
-    )
+def _draw_models(
+    corpus: Corpus, settings: Settings, dictionary: Sequence[Letters], start: _Start
+) -> Iterator[str]:
+    picture = start("topologies", _TOPOLOGIES, "")
+    diagrams.draw_topologies(list(FREE_STATES), settings.paper.edge_skips, picture)
     units: set[Letters] = {unit for word in corpus.words("train") for unit in transitions_of(word)}
-    if excerpt := connected_transitions(units):
-        yield _Drawing(
-            "free-network",
-            partial(diagrams.draw_free_network, excerpt),
-            ONE_COLUMN,
-            "The free network. Each block is a model, and begins with the letter at which the "
-            "last one ended. A path may start and stop at any circle.",
-            f"Models shown: {len(excerpt)} of {len(units):,}.",
-        )
+    if excerpt := diagrams.connected_transitions(units):
+        shown = f"Models shown: {len(excerpt)} of {len(units):,}."
+        diagrams.draw_free_network(excerpt, start("free-network", _FREE_NETWORK, shown))
     else:
         yield "The free network cannot be drawn: no training recording joins two letters."
     if words := [word for word in dictionary if can_spell(word, units)]:
-        shown = varied_words(words)
-        yield _Drawing(
-            "dictionary-network",
-            partial(diagrams.draw_dictionary_network, shown, len(words) - len(shown)),
-            ONE_COLUMN,
-            "The dictionary network: one chain of models for each word, such as "
-            f"{format_label(shown[-1])}.",
-        )
+        some = diagrams.varied_words(words)
+        picture = start("dictionary-network", _DICTIONARY.format(format_label(some[-1])), "")
+        diagrams.draw_dictionary_network(some, len(words) - len(some), picture)
     else:
         yield "The dictionary network cannot be drawn: no word has all of its models."

@@ -54,20 +54,13 @@ class _EvenSample:
     """A few of any number of frames, evenly spaced, and the last one."""
 
     def __init__(self) -> None:
-        self._held: list[View] = []
-        self._last: list[View] = []
+        self.views: list[View] = []
         self._count, self._stride = 0, 1
 
     def add(self, view: View) -> None:
-        if len(self._held) == _MOST_HELD:
-            self._held, self._stride = self._held[::2], 2 * self._stride
-        if self._count % self._stride:
-            self._last = [view]
-        else:
-            self._held.append(view)
-            self._last = []
+        if self._count and (self._count - 1) % self._stride:
+            self.views.pop()  # It was held only for being the last.
+        if len(self.views) == _MOST_HELD:
+            self.views, self._stride = self.views[::2], 2 * self._stride
+        self.views.append(view)
         self._count += 1
-
-    @property
-    def views(self) -> list[View]:
-        return [*self._held, *self._last]

@@ -10,27 +10,32 @@ from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 from matplotlib.ticker import MaxNLocator
 
+from fsr.core.arrays import Floats
 from fsr.features.names import ALL_FEATURES, CELLS
 from fsr.features.tracks import hand_frames
+from fsr.frontends.landmarks.skeleton import DIGITS, PALM, normalise
 from fsr.inspection.method import panels
 from fsr.inspection.method.hands import draw_segmentation
 from fsr.inspection.method.views import View
 from fsr.inspection.recording.findings import Inspection
-from fsr.inspection.recording.skeleton import skeleton_stages
 from fsr.models.words import Letter
-from fsr.report.style import FAINT, INK, TWO_COLUMNS, figure, shorten
+from fsr.report.style import FAINT, GREY, INK, SERIES, TWO_COLUMNS, Picture, figure, shorten
 
 _TILE = 1.0
 _LARGEST_TILE = 3.0
 _FEATURE_ROW = 0.085
 _MOST_NAMED_FEATURES = 65
 _MOST_NAMED_LETTERS = 40
+_SKELETON_SIDE = 2.2
+"""Of the window about a hand, in palm sizes."""
+
+_Stages = dict[str, Callable[[Axes, View], None]]
 
 
 def draw_inspection(inspection: Inspection, stem: Path) -> None:
-    note = " ".join(inspection.findings())
+    picture = Picture(stem, TWO_COLUMNS, " ".join(inspection.findings()))
     if len(inspection.track) == 1 and inspection.views and inspection.views[0].cloud:
-        draw_segmentation(inspection.views[0], stem, TWO_COLUMNS, note)
+        draw_segmentation(inspection.views[0], picture)
         return
     stages = _stages(inspection.views)
     # One frame has no course to show, unless its features are all that there is.
@@ -40,7 +45,7 @@ def draw_inspection(inspection: Inspection, stem: Path) -> None:
     above = len(stages) * (tile if len(stages) == 1 else _TILE) + 0.25 * bool(stages)
     below = has_track * (max(rows * _FEATURE_ROW, 1.2) + 0.6 + 0.3 * bool(inspection.word))
     heights = [height for height in (above, below) if height]
-    with figure(stem, TWO_COLUMNS, sum(heights), note) as canvas:
+    with figure(picture, sum(heights)) as canvas:
         parts = canvas.subfigures(len(heights), height_ratios=heights, squeeze=False).flat
         if stages:
             _draw_frames(parts[0], inspection.views, stages)
@@ -48,17 +53,22 @@ def draw_inspection(inspection: Inspection, stem: Path) -> None:
             _draw_tracks(parts[-1], inspection)
 
 
-def _stages(views: Sequence[View]) -> dict[str, Callable[[Axes, View], None]]:
+def _stages(views: Sequence[View]) -> _Stages:
     """A row of panels for each stage that the frames went through."""
     if not views:
         return {}
+    stages: _Stages = {}
     if views[0].landmarks is not None:
-        return skeleton_stages(views)
+        hands = np.array([view.landmarks for view in views])[[view.has_hand for view in views]]
+        stages["In the picture"] = partial(_draw_skeleton, among=hands[..., :2].reshape(-1, 2))
+        stages["From the front"] = _draw_skeleton
+        if hands.shape[2] == 3:
+            stages["From the side"] = partial(_draw_skeleton, across=2)
+        return stages
     side = max(view.size for view in views)
-    stages: dict[str, Callable[[Axes, View], None]] = {}
     if views[0].depth is not None:
         stages["Depth"] = partial(panels.draw_scene, metres=panels.scene_range(views))
-    if any(view.found and view.found.palm_radius for view in views):
+    if any(view.has_palm for view in views):
         stages["Mask and palm"] = panels.draw_mask
     if side or not stages:
         stages["Hand"] = partial(panels.draw_hand, side=side)
@@ -66,9 +76,7 @@ def _stages(views: Sequence[View]) -> dict[str, Callable[[Axes, View], None]]:
     return stages
 
 
-def _draw_frames(
-    canvas: FigureBase, views: Sequence[View], stages: dict[str, Callable[[Axes, View], None]]
-) -> None:
+def _draw_frames(canvas: FigureBase, views: Sequence[View], stages: _Stages) -> None:
     tiles = canvas.subplots(len(stages), len(views), squeeze=False)
     beside = {"aspect": 12, "pad": 0.015, "shrink": 0.9}
     for row, (stage, draw) in zip(tiles, stages.items(), strict=True):
@@ -125,7 +133,21 @@ def _draw_letters(axes: Axes, letters: Sequence[Letter]) -> None:
         first, end = letter.first_frame, letter.end_frame
         band.axvspan(first - 0.5, end - 0.5, facecolor=FAINT, edgecolor=INK, linewidth=0.5)
         if len(letters) <= _MOST_NAMED_LETTERS:
-            band.text(
-                (first + end - 1) / 2, 0.5, shorten(letter.letter, 6), ha="center", va="center"
-            )
+            name = shorten(letter.letter, 6)
+            band.text((first + end - 1) / 2, 0.5, name, ha="center", va="center")
             axes.axvline(first - 0.5, color="white", linewidth=0.7)
+
+
+def _draw_skeleton(axes: Axes, view: View, across: int = 0, among: Floats | None = None) -> None:
+    """Where the hand is `among` these places or, without them, its shape along two axes."""
+    if view.landmarks is None or not view.has_hand:
+        return panels.blank(axes, "no hand")
+    if among is None:
+        points = among = normalise(view.landmarks[None])[0][0][:, [across, 1]]
+        side = max(_SKELETON_SIDE, np.ptp(points, axis=0).max())
+    else:
+        points, side = view.landmarks[:, :2], 0
+    axes.plot(*points[[1, *PALM, 0]].T, color=GREY, linewidth=0.8)
+    for digit, look in zip(DIGITS, SERIES, strict=True):
+        axes.plot(*points[list(digit)].T, "o-", color=look.colour, markersize=1.8)
+    return panels.window_about(axes, among, side, downwards=True)

@@ -1,12 +1,13 @@
-"""A table as LaTeX floats that need booktabs only."""
+"""A table as LaTeX floats that need booktabs only, and print any text."""
 
+import re
 import textwrap
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product, zip_longest
 
-from fsr.report.tables.escaping import escape_latex
-from fsr.report.tables.table import Cell, Row, Table
+from fsr.report.tables import Cell, Row, Table
 
 _COLUMN_POINTS = 250
 _PAGE_POINTS = 350
@@ -16,6 +17,29 @@ _LINE_LENGTHS = (100, 26, 14)
 _LONGEST_UNBROKEN = 26
 # LaTeX stops once some fifty floats wait for a page.
 _MOST_WAITING = 8
+
+_COMMANDS = {
+    **{sign: f"\\{sign}" for sign in "#$%&_{}"},
+    # After the line break that ends a row, these would be read as its arguments.
+    **{sign: f"{{{sign}}}" for sign in "[]*"},
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    "−": "$-$",
+    "γ": r"$\gamma$",
+}
+# Signs that LaTeX's default font encoding lacks.
+_T1_COMMANDS = {
+    '"': "textquotedbl",
+    **{letter: f"k{{{base}}}" for letter, base in zip("ĄąĘęĮįŲų", "AaEeIiUu", strict=True)},
+    **dict(zip("ÐðÞþĐđŊŋ", ["DH", "dh", "TH", "th", "DJ", "dj", "NG", "ng"], strict=True)),
+}
+# What pdfLaTeX reads as UTF-8 by itself: most Latin letters, and common punctuation.
+_KNOWN = re.compile(r"(?![ĦħĸĿŀŉŦŧ])[ -~À-žȘ-ț–—‘’“”…°±§·]")
 
 
 def as_latex(table: Table, label: str) -> str:
@@ -105,3 +129,26 @@ def _row(cells: Sequence[Sequence[str]]) -> list[str]:
     """From each cell's lines. The lines of a row stand closer together than rows do."""
     *upper, last = (" & ".join(line) for line in zip_longest(*cells, fillvalue=""))
     return [*(line + r" \\[-2.5pt]" for line in upper), last + (r" \\[1.5pt]" if upper else r" \\")]
+
+
+def escape_latex(text: str) -> str:
+    r"""Other scripts print under XeLaTeX and LuaLaTeX; pdfLaTeX shows their code points.
+
+    >>> print(escape_latex("R&D_1: 95%"))
+    R\&D\_1: 95\%
+    """
+    one_line = " ".join(unicodedata.normalize("NFC", text).split())
+    return re.sub(r"([-',])(?=\1)", r"\1{}", "".join(map(_escape_character, one_line)))
+
+
+def _escape_character(character: str) -> str:
+    if character in _COMMANDS:
+        return _COMMANDS[character]
+    if character in _T1_COMMANDS:
+        return rf"{{\fontencoding{{T1}}\selectfont\{_T1_COMMANDS[character]}}}"
+    if _KNOWN.match(character):
+        return character
+    code_point = f"(U+{ord(character):04X})"
+    if not character.isprintable():
+        return code_point
+    return rf"\ifdefined\Umathchar {character}\else{code_point}\fi{{}}"

@@ -1,17 +1,67 @@
-"""A table for a terminal, and as Markdown."""
+"""A table's content, and its text for a terminal and as Markdown."""
 
 import re
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from rich.cells import cell_len
 
-from fsr.report.names import one_line
-from fsr.report.tables.table import Table
+from fsr.evaluation.intervals import Rate
+
+Cell = str | int | float | Rate | None
+Row = Sequence[Cell]
 
 _TERMINAL_WIDTH = 96
 _WIDEST_TABLE = 120
 _GAP = "   "
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """All text is plain; each writer escapes it. A `Rate` is shown with its interval."""
+
+    caption: str
+    header: Sequence[str]
+    rows: Sequence[Row]
+    summary: Sequence[Row] = ()
+    """Rows below a rule, such as the mean."""
+    notes: Sequence[str] = ()
+    decimals: int = 1
+    csv_header: Sequence[str] = ()
+    """If it differs from `header`."""
+
+    @property
+    def all_rows(self) -> list[Row]:
+        return [*self.rows, *self.summary]
+
+    @property
+    def numeric(self) -> list[bool]:
+        """Which columns hold numbers."""
+        return [
+            any(isinstance(row[column], int | float | Rate) for row in self.all_rows)
+            for column in range(len(self.header))
+        ]
+
+    def parts(self, cell: Cell) -> tuple[str, str]:
+        """A cell's value and, for a rate, its interval, as they are shown."""
+        if isinstance(cell, Rate):
+            value, low, high = (self.parts(float(x))[0] for x in (cell.value, cell.low, cell.high))
+            return value, f"[{low}, {high}]"
+        if isinstance(cell, float):
+            return f"{cell:z.{self.decimals}f}".replace("-", "−"), ""
+        return "–" if cell is None else str(cell), ""
+
+    def column_blocks(self, widths: Sequence[float], room: float) -> list[list[int]]:
+        """The columns in blocks that fit `room`. Each opens with those that name the rows."""
+        numeric = self.numeric
+        naming = max(numeric.index(True), 1) if any(numeric) else len(numeric)
+        blocks = [list(range(naming))]
+        for column in range(naming, len(widths)):
+            if len(blocks[-1]) > naming and sum(widths[c] for c in [*blocks[-1], column]) > room:
+                blocks.append(list(range(naming)))
+            blocks[-1].append(column)
+        return blocks
 
 
 def as_text(table: Table) -> str:
@@ -36,6 +86,11 @@ def as_markdown(table: Table) -> str:
     grid = "\n".join(f"| {' | '.join(row)} |" for row in [header, rule, *rows])
     notes = map(_escape_markdown, table.notes)
     return "\n\n".join([f"**{_escape_markdown(table.caption)}**", grid, *notes]) + "\n"
+
+
+def one_line(text: str) -> str:
+    """With no line break, and no control code for a terminal to obey."""
+    return "".join(sign if sign.isprintable() else " " for sign in text).strip()
 
 
 def _grid(table: Table, escape: Callable[[str], str]) -> list[list[str]]:
