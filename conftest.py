@@ -3,5 +3,5 @@
 from importlib.util import find_spec
 
 if find_spec("torch") is None:
-    names = "decoding model networks reproduction training training_loop"
+    names = "evaluation model networks report reproduction training"
     collect_ignore = [f"fsr/air/{name}.py" for name in names.split()]

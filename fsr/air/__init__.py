@@ -1,6 +1,6 @@
 """Air-written numerals.
 
-`model`, `training` and `reproduction` need PyTorch; reading data and tracking do not.
+Models, their training and their evaluation need PyTorch; reading data and tracking do not.
 """
 
 from importlib.util import find_spec

@@ -1,4 +1,4 @@
-"""Endless batches of freshly augmented examples, for the improved recipe."""
+"""Endless batches of examples. Those of the improved recipe are freshly augmented."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,10 +6,10 @@ import numpy as np
 from numpy.random import Generator
 
 from fsr.air import augmentation
+from fsr.air.data.samples import Writing
 from fsr.air.generated import LATIN, generate_digit
-from fsr.air.pictures import SIDE, augment_scans, draw_strokes, frame_scans
-from fsr.air.strokes import Stroke, tidy
-from fsr.air.trajectories import Trajectories, pack_trajectories
+from fsr.air.pictures import SIDE, augment_scans, draw_strokes, frame_scans, paper_picture
+from fsr.air.strokes import Stroke, Trajectories, pack_trajectories, tidy
 from fsr.core.arrays import Floats, Ints
 
 BATCH = 64
@@ -96,6 +96,16 @@ def stroke_trajectories(
     """Trajectories, all their labels in a row, and how many labels each has."""
     for strokes, labels in sampler.batches({0: 2, 1: 18, 2: 6, 3: 3, 4: 2, 6: 1}, random):
         yield pack_trajectories(strokes), np.concatenate(labels), np.array([len(x) for x in labels])
+
+
+def paper_batches(
+    writings: Sequence[Writing], labels: Ints, random: Generator
+) -> Iterator[tuple[Floats, Ints]]:
+    """Epoch after epoch of the same pictures, shuffled."""
+    pictures = np.array([paper_picture(writing).astype(np.float16) for writing in writings])
+    while True:
+        for chosen in np.array_split(random.permutation(len(labels)), -(-len(labels) // BATCH)):
+            yield pictures[chosen].astype(np.float32), labels[chosen]
 
 
 def scan_pictures(

@@ -2,21 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fsr.air.card import AirModelCard, Reading
 from fsr.air.data.samples import Dataset, Sample, Writing, writers_of
+from fsr.air.model import AirModel, AirModelCard, Reading
 from fsr.core.errors import FsrError
 from fsr.core.phrases import some_of
 from fsr.evaluation.intervals import Rate
 from fsr.evaluation.leaks import identical
 from fsr.evaluation.predictions import Metric, Prediction, Predictions
 from fsr.text.letters import Letters
-
-if TYPE_CHECKING:
-    from fsr.air.model import AirModel
 
 _FLIPS = {"--y-up": (1, -1), "--mirrored": (-1, 1), "--y-up and --mirrored": (-1, -1)}
 
@@ -50,7 +46,7 @@ def accuracy(predictions: Predictions) -> Rate:
     return predictions.pooled.rate(Metric.WORDS)
 
 
-def evaluate(model: "AirModel", dataset: Dataset) -> Evaluation:
+def evaluate(model: AirModel, dataset: Dataset) -> Evaluation:
     """On the test part, or on all of a set that has no split and that the model has not met."""
     card, training = model.card, dataset.part("train")
     trained_on = 2 * len(_copies(training, card)) > len(training)
@@ -114,7 +110,7 @@ def _reference(sample: Sample, card: AirModelCard) -> Letters:
 
 
 def _better_axes(
-    model: "AirModel", strokes: Sequence[Writing], predictions: Sequence[Prediction]
+    model: AirModel, strokes: Sequence[Writing], predictions: Sequence[Prediction]
 ) -> str | None:
     """The options under which strokes that score badly would score well."""
     some = slice(None, None, -(-len(strokes) // 200))

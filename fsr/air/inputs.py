@@ -15,10 +15,15 @@ from fsr.air.data.scans import IMAGE_SUFFIXES, as_scans, read_image
 from fsr.air.pen import Tip, find_strokes
 from fsr.air.settings import PenSettings
 from fsr.core.errors import FsrError
+from fsr.corpus.sources import DepthSource
+from fsr.hand.settings import HandSettings
+from fsr.hand.tracker import HandTracker, Segmentation
 from fsr.io.video import colour_frames
 
 _VIDEOS = (".avi", ".gif", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".webm", ".wmv")
 _FILES_TRIED = 3
+_TIP_LENGTH = 0.012
+"""Metres."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +49,8 @@ class Finder:
         if not depth and path.is_dir() and (files := _stroke_files(path)):
             yield from (Detection(read_stroke(file, self.axes), file=file) for file in files)
         elif depth or path.is_dir() or _is_stack_of_frames(path):
-            yield from self._strokes(_fingertips(path), path, "hand (corpus.toml gives the sensor)")
+            tips = _follow_fingertip(path)
+            yield from self._strokes(tips, path, "hand (corpus.toml gives the sensor)")
         elif suffix in _VIDEOS:
             tips = marker.follow_marker(colour_frames(str(path), marker.VIDEO_ROWS), self.colour)
             yield from self._strokes(tips, path, f"{self.colour} marker (see --marker)")
@@ -92,9 +98,11 @@ def _is_stack_of_frames(path: Path) -> bool:
     return False
 
 
-def _fingertips(path: Path) -> Iterator[Tip]:
-    from fsr.air.fingertip import follow_fingertip
-    from fsr.corpus.sources import DepthSource
+def _follow_fingertip(path: Path) -> Iterator[Tip]:
+    """The part of the hand that reaches furthest upwards and towards the camera.
+
+    That finds a finger that points at the camera as well as one that is raised.
+    """
     from fsr.prepare.opening import open_recording
 
     source = open_recording(path)
@@ -102,4 +110,24 @@ def _fingertips(path: Path) -> Iterator[Tip]:
         raise FsrError(
             f"{path} holds clouds, landmarks or features. Give the depth frames themselves."
         )
-    return follow_fingertip(source)
+    camera = source.camera
+    tracker = HandTracker(camera, HandSettings(), source.segmented)
+    with source.prefetched() as prefetching:
+        for number, depth in enumerate(prefetching.frames()):
+            found = tracker.segment(depth)
+            point = _locate(found, camera.focal_length, *depth.shape) if found else None
+            yield Tip(number / source.fps, point)
+
+
+def _locate(
+    hand: Segmentation, focal_length: float, height: int, width: int
+) -> tuple[float, float] | None:
+    rows, columns = np.nonzero(hand.arm & (hand.depth > 0))
+    if len(rows) < 3:
+        return None
+    depths = hand.depth[rows, columns]
+    reach = -rows * np.median(depths) / focal_length - depths
+    # From the third furthest pixel, since the very furthest may be noise.
+    tip = reach > np.partition(reach, -3)[-3] - _TIP_LENGTH
+    row, column = hand.offset[0] + rows[tip].mean(), hand.offset[1] + columns[tip].mean()
+    return float((width - 1 - column) / height), float(row / height)

@@ -1,31 +1,77 @@
-"""A trained model: what it reads, and its file."""
+"""A trained model: what it says about itself, what it reads, and its file."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
+from pydantic import Field
 from torch import nn
 
 from fsr.air import networks
-from fsr.air.card import FORMAT, AirModelCard, Reading
 from fsr.air.data.points import Axes, as_stroke
 from fsr.air.data.samples import Writing, is_scan
-from fsr.air.decoding import Labels, combine, decode_trajectory
-from fsr.air.paper import paper_pictures
-from fsr.air.pictures import draw_strokes, frame_scans
-from fsr.air.strokes import tidy
-from fsr.air.trajectories import pack_trajectories
+from fsr.air.networks import Labels, combine, decode_trajectory
+from fsr.air.pictures import draw_strokes, frame_scans, paper_picture
+from fsr.air.settings import AirRecipe
+from fsr.air.strokes import pack_trajectories, tidy
 from fsr.core.arrays import Doubles, Floats
 from fsr.core.errors import FsrError
+from fsr.core.settings import SettingsTable
 from fsr.io.archive import ModelArchive, text_array
+from fsr.text.letters import Letters, format_label
+
+FORMAT = 1
+"""Raise it when a network, or the input that it is given, changes."""
+MOST_CLASSES = 200
+NOT_A_DIGIT = "not a digit"
 
 _BATCH = 64
 _ARCHIVE = ModelArchive("air_format", FORMAT, 256 * 2**20, "an air-writing model", "air-train")
 _LEAST_CONFIDENCE = 0.25
+
+
+class AirModelCard(SettingsTable):
+    recipe: AirRecipe
+    classes: Annotated[tuple[str, ...], Field(min_length=2, max_length=MOST_CLASSES)]
+    reads_strings: bool
+    data: str
+    data_fingerprint: str
+    synthetic: bool
+    """Whether all of the training data was generated."""
+    generated_share: float
+    pretrained_on: str | None
+    seed: int
+    settings: dict[str, Any]
+    writers: tuple[str, ...]
+    digests: tuple[int, ...]
+    """Of the training samples, so that a test can tell which of its own the model has seen."""
+
+    @property
+    def training(self) -> str:
+        """What the model has learnt from, in words."""
+        words = self.data
+        if self.generated_share and not self.synthetic:
+            words += f", with {self.generated_share:.0%} synthetic strokes mixed in"
+        return f"{words}, after {self.pretrained_on}" if self.pretrained_on else words
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """One digit, several, or none for a scribble."""
+
+    digits: Letters
+    confidence: float
+    """The model's probability, from 0 to 1, that this is right."""
+    nearest: str
+    """The likeliest class, given that the writing is one digit."""
+
+    @property
+    def text(self) -> str:
+        return format_label(self.digits) or NOT_A_DIGIT
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,23 +120,22 @@ class AirModel:
             model.networks.load_state_dict({k: torch.from_numpy(v) for k, v in arrays.items()})
         return model
 
-    def _read_batch(self, writings: Sequence[Writing]) -> Iterator[Reading]:
+    def _read_batch(self, writings: Sequence[Writing]) -> list[Reading]:
         if self.card.recipe == "paper":
-            for probabilities in self._classify(paper_pictures(writings)):
-                yield self._reading(np.append(probabilities, 0.0))
-        elif is_scan(writings[0]):
-            yield from map(self._reading, self._classify(frame_scans(writings)))
-        else:
-            strokes = [tidy(stroke) for stroke in writings]
-            by_shape = self._classify(draw_strokes(strokes))
-            if not self.card.reads_strings:
-                yield from map(self._reading, by_shape)
-                return
-            packed = pack_trajectories(strokes)
-            frames = networks.run(self.networks["track"], *packed)
-            for index, probabilities in enumerate(by_shape):
-                along, string, share = decode_trajectory(frames[: packed.lengths[index], index])
-                yield self._reading(combine(probabilities, along), string, share)
+            by_shape = self._classify(np.array([paper_picture(one) for one in writings]))
+            return [self._reading(np.append(probabilities, 0.0)) for probabilities in by_shape]
+        if is_scan(writings[0]):
+            return list(map(self._reading, self._classify(frame_scans(writings))))
+        strokes = [tidy(stroke) for stroke in writings]
+        by_shape = self._classify(draw_strokes(strokes))
+        if not self.card.reads_strings:
+            return list(map(self._reading, by_shape))
+        packed, readings = pack_trajectories(strokes), []
+        frames = networks.run(self.networks["track"], *packed)
+        for index, probabilities in enumerate(by_shape):
+            along, string, share = decode_trajectory(frames[: packed.lengths[index], index])
+            readings.append(self._reading(combine(probabilities, along), string, share))
+        return readings
 
     def _classify(self, pictures: Floats) -> Doubles:
         return networks.run(self.networks["picture"], pictures).double().softmax(dim=1).numpy()

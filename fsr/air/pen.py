@@ -6,7 +6,7 @@ neither the frame rate nor slow writing matters.
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -25,8 +25,7 @@ class Tip(NamedTuple):
     point: tuple[float, float] | None
 
 
-@dataclass(frozen=True, slots=True)
-class TimedStroke:
+class TimedStroke(NamedTuple):
     start: float
     end: float
     points: Stroke
@@ -38,10 +37,12 @@ def find_strokes(tips: Iterable[Tip], settings: PenSettings) -> Iterator[TimedSt
     anchor = (0.0, 0.0)
     start = moved = seen = -math.inf
     anchored = 0
-    for seconds, point in tips:
+    for seconds, point in chain(tips, [Tip(math.inf, None)]):  # The end is an endless pause.
         if points and seconds - moved > settings.pause:
-            if anchored > 1:
-                yield from _if_written(TimedStroke(start, moved, np.array(points)), settings)
+            stroke = TimedStroke(start, moved, np.array(points))
+            is_large = np.ptp(stroke.points, axis=0).max() >= settings.smallest_stroke
+            if anchored > 1 and is_large and not _is_travel(stroke):
+                yield stroke
             # The next stroke starts where this one rests, unless the tip has been away.
             points, anchored = points[-1:] if seconds - seen <= settings.pause else [], 1
         if point is None:
@@ -54,13 +55,6 @@ def find_strokes(tips: Iterable[Tip], settings: PenSettings) -> Iterator[TimedSt
                 start = seen
             anchor, moved, anchored = point, seconds, len(points)
         seen = seconds
-    if anchored > 1:
-        yield from _if_written(TimedStroke(start, moved, np.array(points)), settings)
-
-
-def _if_written(stroke: TimedStroke, settings: PenSettings) -> Iterator[TimedStroke]:
-    if np.ptp(stroke.points, axis=0).max() >= settings.smallest_stroke and not _is_travel(stroke):
-        yield stroke
 
 
 def _is_travel(stroke: TimedStroke) -> bool:

@@ -1,6 +1,7 @@
-"""The improved recipe's picture of a stroke or a scan, centred and scaled by its moments.
+"""Each recipe's picture of a stroke or a scan.
 
-Moments, unlike a bounding box, hardly move when a stroke has a tail or a scan has a speck.
+Roy, Ghosh and Pal (2018) scale the digit's box to 40 pixels, within 56. The improved recipe centres
+and scales it by its moments, which hardly move when a stroke has a tail or a scan has a speck.
 """
 
 from collections.abc import Sequence
@@ -8,7 +9,9 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
+from fsr.air.data.samples import Writing, is_scan
 from fsr.air.strokes import Stroke, line_height, walk
 from fsr.core.arrays import Floats
 from fsr.core.jit import kernel
@@ -17,6 +20,12 @@ SIDE = 32
 _SPREAD = 7.0
 """The ink's standard deviation along its longer axis, in pixels."""
 _PEN_RADIUS = 1.4
+
+_PAPER_SIDE = 56
+_BOX = 40
+_LINE = 4
+# The reference draws in camera pixels. This is a digit's usual size there, for any unit here.
+_DRAWN_SIZE = 240
 
 
 def draw_strokes(strokes: Sequence[Stroke]) -> Floats:
@@ -86,3 +95,25 @@ def _draw(steps: Stroke, picture: Floats) -> None:
                     (column - x - share * along_x) ** 2 + (row - y - share * along_y) ** 2
                 )
                 picture[row, column] = max(picture[row, column], min(_PEN_RADIUS - away, 1.0))
+
+
+def paper_picture(writing: Writing) -> Floats:
+    """(56, 56), ink 1 on 0."""
+    ink = writing if is_scan(writing) else _draw_line(writing)
+    left, top, width, height = cv2.boundingRect((ink > 0).view(np.uint8))
+    size = [max(1, round(side * _BOX / max(width, height))) for side in (width, height)]
+    crop = ink[top : top + height, left : left + width].astype(np.float32)
+    left, top = ((_PAPER_SIDE - side) // 2 for side in size)
+    picture = np.zeros((_PAPER_SIDE, _PAPER_SIDE), np.float32)
+    picture[top : top + size[1], left : left + size[0]] = cv2.resize(
+        crop, size, interpolation=cv2.INTER_AREA
+    )
+    thickened = cv2.dilate(picture, np.ones((2, 2), np.uint8))
+    return np.asarray(thickened / thickened.max(), np.float32)
+
+
+def _draw_line(stroke: Stroke) -> NDArray[np.uint8]:
+    pixels = (stroke - stroke.min(axis=0)) * _DRAWN_SIZE / np.ptp(stroke, axis=0).max() + _LINE
+    canvas = np.zeros((_DRAWN_SIZE + 2 * _LINE + 1,) * 2, np.uint8)
+    cv2.polylines(canvas, [pixels.round().astype(np.int32)], False, 255, _LINE, cv2.LINE_AA)
+    return canvas

@@ -45,19 +45,17 @@ def claim_folder(
 def write_evaluation(result: Evaluation, folder: ResultsFolder) -> Table:
     predictions, card = result.predictions, result.card
     rate, length_not_given = accuracy(predictions), accuracy(result.length_not_given)
-    folder.write_record(
-        EVALUATION_NAME,
-        {
-            "accuracy": rate.value,
-            "interval": [rate.low, rate.high],
-            "samples": len(predictions),
-            "accuracy_length_not_given": length_not_given.value,
-            "accuracy_without_copies": rate.value,
-            "copies": [copy.id for copy in result.copies],
-            "shared_writers": result.shared_writers,
-            "model": card.model_dump(exclude={"digests"}),
-        },
-    )
+    findings = {
+        "accuracy": rate.value,
+        "interval": [rate.low, rate.high],
+        "samples": len(predictions),
+        "accuracy_length_not_given": length_not_given.value,
+        "accuracy_without_copies": rate.value,
+        "copies": [copy.id for copy in result.copies],
+        "shared_writers": result.shared_writers,
+        "model": card.model_dump(exclude={"digests"}),
+    }
+    folder.write_record(EVALUATION_NAME, findings)
 
     by_writer = predictions.by_signer
     groups = {f"Writer {writer}": by_writer[writer] for writer in natsorted(by_writer) if writer}
@@ -77,20 +75,16 @@ def write_evaluation(result: Evaluation, folder: ResultsFolder) -> Table:
         [source, *result.cautions],
         decimals=2,
     )
-    write_table(table, folder.path / EVALUATION_NAME)
-    write_values(
-        folder.path / f"{EVALUATION_NAME}-hypotheses.csv",
-        ["path", "writer", "reference", "hypothesis", "reading", "confidence", "copy"],
-        (
-            [
-                *(one.id, one.signer, format_label(one.reference), format_label(one.hypothesis)),
-                *(result.readings[one.id].text, result.readings[one.id].confidence, is_copy),
-            ]
-            for is_copy, part in ((0, predictions), (1, result.copies))
-            for one in part
-        ),
-    )
-    _draw_mistakes(result, folder.path / EVALUATION_NAME, source)
+    stem, hypotheses = folder.path / EVALUATION_NAME, list[Row]()
+    write_table(table, stem)
+    for is_copy, part in enumerate((predictions, result.copies)):
+        for one in part:
+            labels = format_label(one.reference), format_label(one.hypothesis)
+            read = result.readings[one.id]
+            hypotheses.append([one.id, one.signer, *labels, read.text, read.confidence, is_copy])
+    header = ["path", "writer", "reference", "hypothesis", "reading", "confidence", "copy"]
+    write_values(Path(f"{stem}-hypotheses.csv"), header, hypotheses)
+    _draw_mistakes(result, stem, source)
     return table
 
 

@@ -1,29 +1,32 @@
 """Train a model by either recipe."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import get_args
+from itertools import islice
+from typing import Any, get_args
 
 import numpy as np
 import torch
 from natsort import natsorted
+from torch import Tensor, nn
+from torch.nn import functional
 
 from fsr.air import batches
-from fsr.air.card import MOST_CLASSES, AirModelCard
 from fsr.air.data.samples import Dataset, Sample, writers_of
-from fsr.air.model import AirModel
-from fsr.air.networks import on_training_device, one_thread
-from fsr.air.paper import paper_batches
+from fsr.air.model import MOST_CLASSES, AirModel, AirModelCard
+from fsr.air.networks import on_training_device, one_thread, run
 from fsr.air.settings import AirRecipe, AirSettings
-from fsr.air.training_loop import fit, picture_loss, trajectory_loss
-from fsr.core.arrays import Ints
+from fsr.air.strokes import Trajectories
+from fsr.core.arrays import Floats, Ints
 from fsr.core.errors import FsrError
 from fsr.text.letters import Letters
 from fsr.workers import Workers
 from fsr.workers.progress import show_progress
 
 _PAPER_RATE = 0.001
+_PEAK_RATE = 0.004
 
+_Batches = Iterator[tuple[Any, ...]]
 _TrainingJob = tuple[Iterator[None], int]
 """One network's steps, each taken when it is asked for, and their number."""
 
@@ -47,7 +50,7 @@ def train(
         raise FsrError(f"The recipe is {recipe!r}. Choose {' or '.join(get_args(AirRecipe))}.")
     settings = settings or AirSettings()
     samples = dataset.part("train")
-    card = _model_card(dataset, samples, recipe, seed, pretraining, settings)
+    card = _model_card(dataset, recipe, seed, pretraining, settings)
     torch.manual_seed(seed)
     model = AirModel.untrained(card)
     if recipe == "paper":
@@ -55,7 +58,7 @@ def train(
     else:
         training_jobs = _improved_jobs(model, samples, settings)
 
-    def run(job: _TrainingJob) -> None:
+    def work(job: _TrainingJob) -> None:
         steps, count = job
         if progress and job is training_jobs[0]:
             steps = show_progress(steps, count, f"Training on {dataset.name}")
@@ -66,20 +69,16 @@ def train(
     abandoned = False
     with one_thread(), on_training_device(model.networks), Workers(jobs) as workers:
         try:
-            workers.map(run, training_jobs)
+            workers.map(work, training_jobs)
         finally:  # After Ctrl+C or an error, the other thread must not train on.
             abandoned = True
     return model
 
 
 def _model_card(
-    dataset: Dataset,
-    samples: Sequence[Sample],
-    recipe: AirRecipe,
-    seed: int,
-    pretraining: Dataset | None,
-    settings: AirSettings,
+    dataset: Dataset, recipe: AirRecipe, seed: int, scans: Dataset | None, settings: AirSettings
 ) -> AirModelCard:
+    samples = dataset.part("train")
     if string := next((sample for sample in samples if len(sample.label) > 1), None):
         raise FsrError(
             f"{dataset.name} holds strings of digits, such as {string.path}. "
@@ -91,7 +90,7 @@ def _model_card(
             f"The training part of {dataset.name} has {len(classes)} classes. "
             f"Give 2 to {MOST_CLASSES}, each in a folder of its own."
         )
-    if pretraining and recipe != "paper":
+    if scans and recipe != "paper":
         raise FsrError("Only the paper's recipe pre-trains. Add --recipe paper, or leave it out.")
     reads_strings = recipe == "improved" and not dataset.has_scans
     strokes = [sample.writing for sample in samples]
@@ -102,13 +101,13 @@ def _model_card(
         reads_strings=reads_strings,
         data=dataset.name,
         data_fingerprint=dataset.fingerprint,
-        synthetic=dataset.synthetic and not pretraining,
+        synthetic=dataset.synthetic and not scans,
         generated_share=settings.improved.generated_share if mixes else 0.0,
-        pretrained_on=pretraining.name if pretraining else None,
+        pretrained_on=scans.name if scans else None,
         seed=seed,
         settings=getattr(settings, recipe).model_dump(),
         writers=tuple(writers_of(samples)),
-        digests=tuple(s.digest for s in (*samples, *_pretraining_samples(pretraining))),
+        digests=tuple(s.digest for s in (*samples, *_pretraining_samples(scans))),
     )
 
 
@@ -135,12 +134,13 @@ def _paper_job(
     if pretraining:
         stages.insert(0, (_pretraining_samples(pretraining), settings.paper.pretraining_steps))
     random = np.random.default_rng(model.card.seed)
-    loss = partial(picture_loss, smoothing=0.0)
+    loss = partial(_picture_loss, smoothing=0.0)
 
     def steps() -> Iterator[None]:
         for part, count in stages:
-            pictures = paper_batches([s.writing for s in part], _labels(part, model.card), random)
-            yield from fit(model.networks["picture"], pictures, loss, count, rate=_PAPER_RATE)
+            writings, labels = [sample.writing for sample in part], _labels(part, model.card)
+            pictures = batches.paper_batches(writings, labels, random)
+            yield from _fit(model.networks["picture"], pictures, loss, count, rate=_PAPER_RATE)
 
     return steps(), sum(count for _, count in stages)
 
@@ -154,11 +154,44 @@ def _improved_jobs(
     for_pool, for_shapes, for_trajectories = np.random.default_rng(card.seed).spawn(3)
     if not card.reads_strings:
         scans = batches.scan_pictures(writings, labels, for_shapes)
-        return [(fit(parts["picture"], scans, picture_loss, shape_steps), shape_steps)]
+        return [(_fit(parts["picture"], scans, _picture_loss, shape_steps), shape_steps)]
     sampler = batches.StrokeSampler(writings, labels, card.generated_share, for_pool)
     pictures = batches.stroke_pictures(sampler, for_shapes)
     trajectories = batches.stroke_trajectories(sampler, for_trajectories)
     return [
-        (fit(parts["track"], trajectories, trajectory_loss, track_steps), track_steps),
-        (fit(parts["picture"], pictures, picture_loss, shape_steps), shape_steps),
+        (_fit(parts["track"], trajectories, _trajectory_loss, track_steps), track_steps),
+        (_fit(parts["picture"], pictures, _picture_loss, shape_steps), shape_steps),
     ]
+
+
+def _fit(
+    network: nn.Module, examples: _Batches, loss: Callable[..., Tensor], steps: int, rate: float = 0
+) -> Iterator[None]:
+    """Train `network`, yielding after each step: by AdamW in one cycle, or by Adam at `rate`."""
+    decay = 0.0 if rate else 0.05
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=decay, fused=True)
+    network.train()
+    for step, batch in enumerate(islice(examples, steps)):
+        cycle = np.interp((step + 0.5) / steps, [0.0, 0.15, 1.0], [0.0, _PEAK_RATE, 0.0])
+        optimiser.param_groups[0]["lr"] = rate or float(cycle)
+        optimiser.zero_grad()
+        loss(network, *batch).backward()
+        optimiser.step()
+        yield
+    network.eval()
+
+
+def _picture_loss(
+    network: nn.Module, pictures: Floats, labels: Ints, smoothing: float = 0.05
+) -> Tensor:
+    targets = torch.from_numpy(labels).long()
+    return functional.cross_entropy(run(network, pictures), targets, label_smoothing=smoothing)
+
+
+def _trajectory_loss(
+    network: nn.Module, packed: Trajectories, labels: Ints, counts: Ints
+) -> Tensor:
+    frames = run(network, *packed)
+    targets = torch.from_numpy(labels).long()
+    loss = nn.CTCLoss(blank=frames.shape[2] - 1, reduction="sum", zero_infinity=True)
+    return loss(frames, targets, packed.lengths.tolist(), counts.tolist()) / len(counts)

@@ -15,9 +15,9 @@ from fsr.cli.options import ModelOutput, SettingsFile
 from fsr.core.errors import FsrError
 
 if TYPE_CHECKING:
-    from fsr.air.card import Reading
     from fsr.air.data import Dataset
     from fsr.air.inputs import Detection
+    from fsr.air.model import Reading
     from fsr.air.settings import AirSettings
 
 _FOLDER_BATCH = 64

@@ -21,6 +21,7 @@ from fsr.core.arrays import Doubles
 _DRAWS = 20_000
 _SEED = 0
 
+_Labels = ArrayLike | None
 _Kinds = tuple[tuple[tuple[float, float], int], ...]
 """Each (total score, samples) that a group's units have, with the number of such units."""
 
@@ -43,11 +44,7 @@ class Difference:
 
 
 def estimate_rate(
-    scores: ArrayLike,
-    *,
-    groups: ArrayLike | None = None,
-    units: ArrayLike | None = None,
-    weights: ArrayLike = 1,
+    scores: ArrayLike, *, groups: _Labels = None, units: _Labels = None, weights: ArrayLike = 1
 ) -> Rate:
     """The weighted mean score, with an interval from a seeded Bayesian bootstrap.
 
@@ -66,11 +63,7 @@ def estimate_rate(
 
 
 def paired_test(
-    first: ArrayLike,
-    second: ArrayLike,
-    *,
-    groups: ArrayLike | None = None,
-    units: ArrayLike | None = None,
+    first: ArrayLike, second: ArrayLike, *, groups: _Labels = None, units: _Labels = None
 ) -> Difference:
     """Compare two systems' scores on the same samples by swapping them at random within units.
 
@@ -98,7 +91,7 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 
 def _tally_units(
-    scores: ArrayLike, groups: ArrayLike | None, units: ArrayLike | None, weights: ArrayLike = 1
+    scores: ArrayLike, groups: _Labels, units: _Labels, weights: ArrayLike = 1
 ) -> Iterator[tuple[Doubles, Doubles]]:
     """For each group, its units' total scores and numbers of samples."""
     values = np.asarray(scores, float)

@@ -10,9 +10,8 @@ from tests.air.scenes import written
 
 torch = pytest.importorskip("torch")
 
-from fsr.air.decoding import decode_trajectory  # noqa: E402
 from fsr.air.model import AirModel  # noqa: E402
-from fsr.air.networks import paper_network  # noqa: E402
+from fsr.air.networks import decode_trajectory, paper_network  # noqa: E402
 from fsr.air.training import train  # noqa: E402
 
 

@@ -5,8 +5,7 @@ from hypothesis import strategies as st
 
 from fsr.air.batches import look_latin
 from fsr.air.generated import LATIN
-from fsr.air.paper import paper_pictures
-from fsr.air.pictures import draw_strokes
+from fsr.air.pictures import draw_strokes, paper_picture
 from fsr.air.strokes import flatten, spread_evenly, tidy, walk
 from tests.air.scenes import written
 
@@ -61,7 +60,7 @@ def test_long_rests_do_not_blur_the_writing():
 
 
 def test_the_papers_picture_is_40_pixels_within_56():
-    [picture] = paper_pictures([written("0")])
+    picture = paper_picture(written("0"))
     rows = np.flatnonzero(picture.any(axis=1))
     assert (picture.shape, picture.max(), rows[0], rows[-1]) == ((56, 56), 1, 8, 48)
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from fsr.air.data import open_dataset
-from fsr.air.paper import paper_pictures
+from fsr.air.pictures import paper_picture
 from tests.air.scenes import written
 
 DOCS = Path(__file__).parents[2] / "docs" / "air-writing.md"
@@ -90,7 +90,7 @@ def test_leaks_are_reported(fsr, digits_in, brief):
 def test_scans_of_another_script(fsr, tmp_path, brief, digits_in, recipe):
     for digit in "01":
         (tmp_path / "bengali/train" / digit).mkdir(parents=True)
-        [picture] = paper_pictures([written(digit)])
+        picture = paper_picture(written(digit))
         cv2.imwrite(f"bengali/train/{digit}/a.png", np.uint8(255 - 255 * picture))
     brief.write_text("[paper]\nsteps = 25\n[improved]\nshape_steps = 25\n")
     fsr("air-train --data bengali --out m.npz --recipe", recipe, "--settings", brief)

@@ -2,17 +2,18 @@
 
 import io
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fsr.air.data.columns import read_columns
 from fsr.air.strokes import Stroke, flatten, line_height
 from fsr.core.arrays import Doubles
 from fsr.core.errors import FsrError
 from fsr.core.limits import require_size
+from fsr.io.columns import Table
 from fsr.text.spreadsheet import read_text
 
 STROKE_SUFFIXES = (".npy", ".csv", ".tsv", ".txt")
@@ -48,7 +49,7 @@ def read_stroke(path: Path, axes: Axes) -> Stroke:
             f"{path} is damaged, or holds something other than an array of points. "
             "Save it again as numbers, a row for each point."
         ) from error
-    columns, headed = read_columns(path)
+    columns, headed = _read_columns(path)
     return as_stroke(columns, path, axes, headed=headed)
 
 
@@ -121,3 +122,24 @@ def _without_placeholders(array: Doubles) -> Doubles:
         if np.hypot(*(others - point).T).min() <= far:
             suspect &= (plane != point).any(axis=1)
     return array[~suspect]
+
+
+def _read_columns(path: Path) -> tuple[Doubles, bool]:
+    """The columns headed x, y and perhaps z, or else all; and whether there was such a header."""
+    table = Table(path, read_text(path), lambda cells: {"x", "y"} <= set(_plain(cells)))
+    if names := _plain(table.names):
+        if any(names.count(axis) > 1 for axis in "xyz"):
+            raise FsrError(f"{path} has two columns for one axis. Keep one x and one y.")
+        return table.numbers([names.index(axis) for axis in "xyz" if axis in names]), True
+    points = table.numbers([column for column in range(table.width) if any(table.texts(column))])
+    # A frame number or a clock rises all the way, which a digit's x hardly ever does.
+    if (count := points.shape[1]) > 3 or (count == 3 and not (np.diff(points[:, 0]) <= 0).any()):
+        raise FsrError(
+            f"{path} has {count} columns and does not say which are x and y. "
+            "Add a header line, such as: time,x,y"
+        )
+    return points, False
+
+
+def _plain(names: list[str]) -> list[str]:
+    return [re.sub(r"^#|\s*[(\[].*", "", name).lower() for name in names]
