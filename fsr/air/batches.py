@@ -8,7 +8,7 @@ from numpy.random import Generator
 from fsr.air import augmentation
 from fsr.air.data.samples import Writing
 from fsr.air.generated import LATIN, generate_digit
-from fsr.air.pictures import SIDE, augment_scans, draw_strokes, frame_scans, paper_picture
+from fsr.air.pictures import SIDE, augment_scans, draw_strokes, frame_scan, paper_picture
 from fsr.air.strokes import Stroke, Trajectories, pack_trajectories, tidy
 from fsr.core.arrays import Floats, Ints
 
@@ -69,7 +69,7 @@ class StrokeSampler:
         paths = augmentation.record(paths, random, turn=0.14 / length)
         return list(zip(augmentation.as_strokes(paths), self._labels[chosen].tolist(), strict=True))
 
-    def batches(
+    def _batches(
         self, mix: dict[int, int], random: Generator
     ) -> Iterator[tuple[Sequence[Stroke], Sequence[list[int]]]]:
         """Batches that hold `mix[length]` examples of each length."""
@@ -83,19 +83,15 @@ class StrokeSampler:
                 strokes, labels = zip(*examples[first::_BATCHES_AT_ONCE], strict=True)
                 yield strokes, labels
 
+    def pictures(self, random: Generator) -> Iterator[tuple[Floats, Ints]]:
+        for strokes, labels in self._batches({0: 3, 1: BATCH - 7, 2: 3, 3: 1}, random):
+            classes = [label[0] if len(label) == 1 else self.other for label in labels]
+            yield draw_strokes(strokes), np.array(classes)
 
-def stroke_pictures(sampler: StrokeSampler, random: Generator) -> Iterator[tuple[Floats, Ints]]:
-    for strokes, labels in sampler.batches({0: 3, 1: BATCH - 7, 2: 3, 3: 1}, random):
-        classes = [label[0] if len(label) == 1 else sampler.other for label in labels]
-        yield draw_strokes(strokes), np.array(classes)
-
-
-def stroke_trajectories(
-    sampler: StrokeSampler, random: Generator
-) -> Iterator[tuple[Trajectories, Ints, Ints]]:
-    """Trajectories, all their labels in a row, and how many labels each has."""
-    for strokes, labels in sampler.batches({0: 2, 1: 18, 2: 6, 3: 3, 4: 2, 6: 1}, random):
-        yield pack_trajectories(strokes), np.concatenate(labels), np.array([len(x) for x in labels])
+    def trajectories(self, random: Generator) -> Iterator[tuple[Trajectories, Ints, Ints]]:
+        """Trajectories, all their labels in a row, and how many labels each has."""
+        for strokes, labels in self._batches({0: 2, 1: 18, 2: 6, 3: 3, 4: 2, 6: 1}, random):
+            yield pack_trajectories(strokes), np.concatenate(labels), np.array([*map(len, labels)])
 
 
 def paper_batches(
@@ -112,7 +108,7 @@ def scan_pictures(
     scans: Sequence[Floats], labels: Ints, random: Generator
 ) -> Iterator[tuple[Floats, Ints]]:
     """Augmented scans. Two in each batch are overwritten with others, to stand for scribbles."""
-    framed, other = frame_scans(scans), labels.max() + 1
+    framed, other = np.array([frame_scan(scan) for scan in scans]), labels.max() + 1
     while True:
         chosen = random.integers(len(scans), size=BATCH)
         pictures, classes = augment_scans(framed[chosen], random), labels[chosen]

@@ -10,7 +10,6 @@ from fsr.air.model import AirModel, AirModelCard, Reading
 from fsr.core.errors import FsrError
 from fsr.core.phrases import some_of
 from fsr.evaluation.intervals import Rate
-from fsr.evaluation.leaks import identical
 from fsr.evaluation.predictions import Metric, Prediction, Predictions
 from fsr.text.letters import Letters
 
@@ -26,7 +25,8 @@ class Evaluation:
     predictions: Predictions
     """In a test of single digits, the likeliest class. With strings, the reading as it stands."""
     copies: Predictions
-    """Of samples that the model was trained on. They are never scored."""
+    """Of samples that the model was trained on. Public sets cannot be edited, so these are
+    listed and never scored."""
     readings: Mapping[str, Reading]
     has_strings: bool
     shared_writers: Sequence[str]
@@ -36,9 +36,8 @@ class Evaluation:
     @property
     def length_not_given(self) -> Predictions:
         """The readings as they stand, which may be strings or rejections."""
-        return Predictions(
-            replace(one, hypothesis=self.readings[one.id].digits) for one in self.predictions
-        )
+        read = self.readings
+        return Predictions(replace(one, hypothesis=read[one.id].digits) for one in self.predictions)
 
 
 def accuracy(predictions: Predictions) -> Rate:
@@ -49,7 +48,8 @@ def accuracy(predictions: Predictions) -> Rate:
 def evaluate(model: AirModel, dataset: Dataset) -> Evaluation:
     """On the test part, or on all of a set that has no split and that the model has not met."""
     card, training = model.card, dataset.part("train")
-    trained_on = 2 * len(_copies(training, card)) > len(training)
+    learnt = set(card.digests)
+    trained_on = 2 * sum(sample.digest in learnt for sample in training) > len(training)
     samples = dataset.part("test") if dataset.has_own_split or trained_on else dataset.samples
     references = [_reference(sample, card) for sample in samples]
     has_strings = any(len(reference) > 1 for reference in references)
@@ -58,7 +58,7 @@ def evaluate(model: AirModel, dataset: Dataset) -> Evaluation:
             f"{dataset.name} holds strings of digits, and this model reads single ones. "
             "Use one that the improved recipe trained on strokes."
         )
-    copied = _copies(samples, card)
+    copied = {sample.path for sample in samples if sample.digest in learnt}
     if all(sample.path in copied for sample in samples):
         raise FsrError(
             f"{dataset.name} has no test samples that the model was not trained on. "
@@ -66,10 +66,10 @@ def evaluate(model: AirModel, dataset: Dataset) -> Evaluation:
         )
     writings = [sample.writing for sample in samples]
     readings = model.read(writings)
-    predictions = [
+    predictions = Predictions(
         Prediction(s.path, s.writer, meant, read.digits if has_strings else (read.nearest,))
         for s, meant, read in zip(samples, references, readings, strict=True)
-    ]
+    )
     shared = [writer for writer in writers_of(samples) if writer in card.writers]
     cautions = []
     if copied:
@@ -88,14 +88,6 @@ def evaluate(model: AirModel, dataset: Dataset) -> Evaluation:
     return Evaluation(card, dataset, scored, copies, by_id, has_strings, shared, cautions)
 
 
-def _copies(samples: Sequence[Sample], card: AirModelCard) -> set[str]:
-    """The paths of those that copy a training sample, which the card knows by its digest alone."""
-    training = {str(digest): [digest] for digest in card.digests}
-    test = {sample.path: [sample.digest] for sample in samples}
-    splits = dict.fromkeys(training, "train") | dict.fromkeys(test, "test")
-    return {copy for _, copy in identical(training | test, splits)}
-
-
 def _reference(sample: Sample, card: AirModelCard) -> Letters:
     """A folder's name is a class or, failing that, a string of classes."""
     name = "".join(sample.label)
@@ -109,14 +101,12 @@ def _reference(sample: Sample, card: AirModelCard) -> Letters:
     )
 
 
-def _better_axes(
-    model: AirModel, strokes: Sequence[Writing], predictions: Sequence[Prediction]
-) -> str | None:
-    """The options under which strokes that score badly would score well."""
+def _better_axes(model: AirModel, strokes: Sequence[Writing], predictions: Predictions) -> str:
+    """The options under which strokes that score badly would score well, if any."""
     some = slice(None, None, -(-len(strokes) // 200))
     as_given = np.mean([one.is_right for one in predictions[some]])
     if as_given > 0.7:
-        return None
+        return ""
 
     def share_right(options: str) -> float:
         readings = model.read([stroke * _FLIPS[options] for stroke in strokes[some]])
@@ -124,4 +114,4 @@ def _better_axes(
         return float(np.mean([reading.digits == one.reference for reading, one in pairs]))
 
     best, options = max((share_right(options), options) for options in _FLIPS)
-    return options if best > as_given + 0.2 else None
+    return options if best > as_given + 0.2 else ""

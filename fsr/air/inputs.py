@@ -17,7 +17,7 @@ from fsr.air.settings import PenSettings
 from fsr.core.errors import FsrError
 from fsr.corpus.sources import DepthSource
 from fsr.hand.settings import HandSettings
-from fsr.hand.tracker import HandTracker, Segmentation
+from fsr.hand.tracker import HandTracker
 from fsr.io.video import colour_frames
 
 _VIDEOS = (".avi", ".gif", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".webm", ".wmv")
@@ -114,20 +114,13 @@ def _follow_fingertip(path: Path) -> Iterator[Tip]:
     tracker = HandTracker(camera, HandSettings(), source.segmented)
     with source.prefetched() as prefetching:
         for number, depth in enumerate(prefetching.frames()):
-            found = tracker.segment(depth)
-            point = _locate(found, camera.focal_length, *depth.shape) if found else None
-            yield Tip(number / source.fps, point)
-
-
-def _locate(
-    hand: Segmentation, focal_length: float, height: int, width: int
-) -> tuple[float, float] | None:
-    rows, columns = np.nonzero(hand.arm & (hand.depth > 0))
-    if len(rows) < 3:
-        return None
-    depths = hand.depth[rows, columns]
-    reach = -rows * np.median(depths) / focal_length - depths
-    # From the third furthest pixel, since the very furthest may be noise.
-    tip = reach > np.partition(reach, -3)[-3] - _TIP_LENGTH
-    row, column = hand.offset[0] + rows[tip].mean(), hand.offset[1] + columns[tip].mean()
-    return float((width - 1 - column) / height), float(row / height)
+            found, (height, width) = tracker.segment(depth), depth.shape
+            if not found or np.count_nonzero(arm := found.arm & (found.depth > 0)) < 3:
+                yield Tip(number / source.fps, None)
+                continue
+            (rows, columns), depths = arm.nonzero(), found.depth[arm]
+            reach = -rows * np.median(depths) / camera.focal_length - depths
+            # From the third furthest pixel, since the very furthest may be noise.
+            tip = reach > np.partition(reach, -3)[-3] - _TIP_LENGTH
+            row, column = np.add(found.offset, (rows[tip].mean(), columns[tip].mean())).tolist()
+            yield Tip(number / source.fps, ((width - 1 - column) / height, row / height))

@@ -42,9 +42,6 @@ class Patch(NamedTuple):
     hue: float
     brightness: float
 
-    def resembles(self, other: "Patch") -> bool:
-        return abs(self.hue - other.hue) < 8 and 0.6 < self.brightness / other.brightness < 1 / 0.6
-
 
 class _Trail:
     """One patch from frame to frame."""
@@ -64,7 +61,8 @@ class _Trail:
         speed = _UNKNOWN_SPEED if self._velocity is None else abs(self._velocity)
         step = patch.centre - self.patch.centre
         reach = _REACH + elapsed * (_SPEED_MARGIN + 1.5 * speed)
-        if abs(step) > reach or not patch.resembles(self.patch):
+        hue, light = patch.hue - self.patch.hue, patch.brightness / self.patch.brightness
+        if abs(step) > reach or abs(hue) >= 8 or not 0.6 < light < 1 / 0.6:
             return math.inf
         return abs(step - (self._velocity or 0) * elapsed / 2) + abs(patch.size - self.patch.size)
 
@@ -83,16 +81,14 @@ def camera_frames(number: int) -> Iterator[TimedFrame]:
     capture = cv2.VideoCapture(number)
     start = monotonic()
     try:
-        while True:
-            found, image = capture.read()
-            if not found:
-                raise FsrError(
-                    f"Camera {number} gives no picture. Check that it is plugged in and free, "
-                    "or try another number."
-                )
+        while (image := capture.read()[1]) is not None:
             yield monotonic() - start, image
     finally:
         capture.release()
+    raise FsrError(
+        f"Camera {number} gives no picture. Check that it is plugged in and free, "
+        "or try another number."
+    )
 
 
 def follow_marker(frames: Iterable[TimedFrame], colour: str = "blue") -> Iterator[Tip]:

@@ -1,6 +1,6 @@
 """A trained model: what it says about itself, what it reads, and its file."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -15,7 +15,7 @@ from fsr.air import networks
 from fsr.air.data.points import Axes, as_stroke
 from fsr.air.data.samples import Writing, is_scan
 from fsr.air.networks import Labels, combine, decode_trajectory
-from fsr.air.pictures import draw_strokes, frame_scans, paper_picture
+from fsr.air.pictures import draw_strokes, frame_scan, paper_picture
 from fsr.air.settings import AirRecipe
 from fsr.air.strokes import pack_trajectories, tidy
 from fsr.core.arrays import Doubles, Floats
@@ -122,10 +122,10 @@ class AirModel:
 
     def _read_batch(self, writings: Sequence[Writing]) -> list[Reading]:
         if self.card.recipe == "paper":
-            by_shape = self._classify(np.array([paper_picture(one) for one in writings]))
+            by_shape = self._classify(map(paper_picture, writings))
             return [self._reading(np.append(probabilities, 0.0)) for probabilities in by_shape]
         if is_scan(writings[0]):
-            return list(map(self._reading, self._classify(frame_scans(writings))))
+            return list(map(self._reading, self._classify(map(frame_scan, writings))))
         strokes = [tidy(stroke) for stroke in writings]
         by_shape = self._classify(draw_strokes(strokes))
         if not self.card.reads_strings:
@@ -137,8 +137,9 @@ class AirModel:
             readings.append(self._reading(combine(probabilities, along), string, share))
         return readings
 
-    def _classify(self, pictures: Floats) -> Doubles:
-        return networks.run(self.networks["picture"], pictures).double().softmax(dim=1).numpy()
+    def _classify(self, pictures: Iterable[Floats]) -> Doubles:
+        logits = networks.run(self.networks["picture"], np.array(list(pictures)))
+        return logits.double().softmax(dim=1).numpy()
 
     def _reading(self, probabilities: Doubles, string: Labels = (), share: float = 1.0) -> Reading:
         """The last probability is of anything but one digit, and `string` has `share` of it."""

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import groupby
+from itertools import chain, groupby
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from fsr.air.pictures import SIDE
 from fsr.air.strokes import CHANNELS, GAP_FRAMES
@@ -130,14 +129,10 @@ def decode_trajectory(frames: Tensor) -> tuple[Doubles, Labels, float]:
     paths = _best_paths(frames.numpy())
     others = [(scribble,), *sorted(path for path in paths if len(path) > 1)]
     candidates = [*((label,) for label in range(scribble)), *others]
-    costs = functional.ctc_loss(
-        frames.double()[:, None].expand(-1, len(candidates), -1),
-        torch.tensor([label for candidate in candidates for label in candidate]),
-        torch.tensor([len(frames)] * len(candidates)),
-        torch.tensor([len(candidate) for candidate in candidates]),
-        blank=blank,
-        reduction="none",
-    )
+    targets, lengths = torch.tensor([*chain(*candidates)]), list(map(len, candidates))
+    repeated = frames.double()[:, None].expand(-1, len(candidates), -1)
+    loss = nn.CTCLoss(blank, reduction="none")
+    costs = loss(repeated, targets, [len(frames)] * len(candidates), lengths)
     singles, rest = np.split(np.exp(-costs.numpy()), [scribble])
     other = max(1 - singles.sum(), rest.sum(), _TINY)
     best = others[rest.argmax()]
@@ -154,7 +149,6 @@ def combine(picture: Doubles, trajectory: Doubles) -> Doubles:
 def _best_paths(frames: Floats) -> set[Labels]:
     """The labels along the likeliest path, with the blank made more and less likely."""
     blank = frames.shape[1] - 1
-    biases = np.zeros((len(_BLANK_BIASES), 1, blank + 1), np.float32)
-    biases[:, 0, blank] = _BLANK_BIASES
-    paths = (frames + biases).argmax(axis=2).tolist()
+    is_blank = np.arange(blank + 1) == blank
+    paths = ((frames + np.float32(bias) * is_blank).argmax(1).tolist() for bias in _BLANK_BIASES)
     return {tuple(label for label, _ in groupby(path) if label != blank) for path in paths}

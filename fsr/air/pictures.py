@@ -36,11 +36,6 @@ def draw_strokes(strokes: Sequence[Stroke]) -> Floats:
     return pictures
 
 
-def frame_scans(scans: Sequence[Floats]) -> Floats:
-    """Scans of any size as (scans, SIDE, SIDE)."""
-    return np.array([_frame(scan) for scan in scans])
-
-
 def augment_scans(pictures: Floats, random: Generator) -> Floats:
     """Framed scans, each leaning, warped and inked a little differently."""
     count = len(pictures)
@@ -56,7 +51,8 @@ def augment_scans(pictures: Floats, random: Generator) -> Floats:
     return warped ** np.exp(random.normal(0.0, 0.5, (count, 1, 1))).astype(np.float32)
 
 
-def _frame(scan: Floats) -> Floats:
+def frame_scan(scan: Floats) -> Floats:
+    """A scan of any size as (SIDE, SIDE)."""
     moments = cv2.moments(scan)
     ink = moments["m00"]
     x, y = moments["m10"] / ink, moments["m01"] / ink

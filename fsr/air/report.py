@@ -11,6 +11,7 @@ from fsr.air.benchmarks import BENCHMARKS, CREDITS, SYNTHETIC, Benchmark
 from fsr.air.data.samples import Dataset, is_scan
 from fsr.air.evaluation import Evaluation, accuracy
 from fsr.air.settings import AirRecipe
+from fsr.evaluation.intervals import Rate
 from fsr.evaluation.predictions import Metric, Predictions
 from fsr.evaluation.provenance import provenance
 from fsr.report.confusions import draw_confusions
@@ -23,8 +24,11 @@ from fsr.text.letters import Letters, format_label
 
 EVALUATION_NAME = "air"
 BENCHMARKS_NAME = "air-table"
-_MISTAKES = "air-table-mistakes"
+_SUBJECT = "Air-written numerals: accuracy (%)"
 _ERROR_COLUMNS, _MOST_ERRORS = 6, 36
+
+Results = dict[tuple[Benchmark, AirRecipe], list[Evaluation]]
+"""An evaluation for each seed."""
 
 
 def claim_folder(
@@ -68,7 +72,7 @@ def write_evaluation(result: Evaluation, folder: ResultsFolder) -> Table:
     rows: list[Row] = [[title, len(group), accuracy(group)] for title, group in groups.items()]
     source = f"Tested on {folder.corpus}. Recipe: {card.recipe}, trained on {card.training}."
     table = Table(
-        "Air-written numerals: accuracy (%) with 95% intervals.",
+        f"{_SUBJECT} with 95% intervals.",
         ["Samples", "Count", "Accuracy"],
         rows or summary,
         summary if rows else (),
@@ -124,20 +128,20 @@ def _plain(label: Letters) -> Letters:
     return tuple(str(int(name)) if len(name) == 1 and name.isdecimal() else name for name in label)
 
 
-def write_benchmarks(
-    results: dict[tuple[Benchmark, AirRecipe], list[Evaluation]],
-    found: Collection[str],
-    folder: ResultsFolder,
-) -> Table:
-    """`results` has an evaluation for each seed. `found` names the data sets that were at hand."""
+def write_benchmarks(results: Results, found: Collection[str], folder: ResultsFolder) -> Table:
+    """`found` names the data sets that were at hand."""
     stem = folder.path / BENCHMARKS_NAME
-    details = [{"test": b.title, **_details(seeds)} for (b, _), seeds in results.items()]
+    # A sample keeps its id in every seed, so it counts once towards intervals and tests.
+    joined = {
+        key: Predictions.join(seed.predictions for seed in seeds).pooled
+        for key, seeds in results.items()
+    }
+    rates = {key: accuracy(predictions) for key, predictions in joined.items()}
+    details = [_details(key[0], seeds, rates[key]) for key, seeds in results.items()]
     copies = {b.title: [one.id for one in seeds[0].copies] for (b, _), seeds in results.items()}
     folder.write_record(BENCHMARKS_NAME, {"results": details, "copies": copies})
     write_values(Path(f"{stem}-details.csv"), list(details[0]), (list(d.values()) for d in details))
     recipes: tuple[AirRecipe, ...] = get_args(AirRecipe)
-    joined = {key: _join(seeds) for key, seeds in results.items()}
-    rates = {key: accuracy(predictions) for key, predictions in joined.items()}
     ran = list(dict.fromkeys(benchmark for benchmark, _ in results))
     compared = [benchmark for benchmark in ran if not benchmark.improved_only]
     p_values = {
@@ -150,13 +154,8 @@ def write_benchmarks(
     ]
     seeds = len(results[ran[0], "improved"])
     summary = f"{f'Mean of {seeds} seeds' if seeds > 1 else 'One seed'}, with 95% intervals."
-    table = Table(
-        f"Air-written numerals: accuracy (%). {summary}",
-        ["Test", *recipes, "p", "Published"],
-        rows,
-        notes=_benchmark_notes(ran, found, any(copies.values())),
-        decimals=2,
-    )
+    header, notes = ["Test", *recipes, "p", "Published"], _notes(ran, found, any(copies.values()))
+    table = Table(f"{_SUBJECT}. {summary}", header, rows, notes=notes, decimals=2)
     write_table(table, stem)
 
     systems = {str(recipe): [rates[b, recipe] for b in compared] for recipe in recipes}
@@ -165,19 +164,15 @@ def write_benchmarks(
     for b in ran:
         name = "-".join(b.title.lower().replace(",", "").split())
         note = f"{b.title}; improved recipe, first seed."
-        _draw_mistakes(results[b, "improved"][0], folder.path / _MISTAKES / name, note)
+        _draw_mistakes(results[b, "improved"][0], Path(f"{stem}-mistakes", name), note)
     return table
 
 
-def _join(seeds: Sequence[Evaluation]) -> Predictions:
-    """A sample keeps its id in every seed, so it counts once towards intervals and tests."""
-    return Predictions.join(seed.predictions for seed in seeds).pooled
-
-
-def _details(seeds: Sequence[Evaluation]) -> dict[str, Any]:
-    first, rate = seeds[0], accuracy(_join(seeds))
+def _details(benchmark: Benchmark, seeds: Sequence[Evaluation], rate: Rate) -> dict[str, Any]:
+    first = seeds[0]
     length_not_given = Predictions.join(seed.length_not_given for seed in seeds)
     return {
+        "test": benchmark.title,
         "recipe": first.card.recipe,
         "training": first.card.training,
         "samples": len(first.predictions),
@@ -191,9 +186,7 @@ def _details(seeds: Sequence[Evaluation]) -> dict[str, Any]:
     }
 
 
-def _benchmark_notes(
-    ran: Collection[Benchmark], found: Collection[str], has_copies: bool
-) -> list[str]:
+def _notes(ran: Collection[Benchmark], found: Collection[str], has_copies: bool) -> list[str]:
     notes = ["p is from a paired test of the two recipes."]
     if has_copies:
         notes.append(f"Copies of training samples are left out; {BENCHMARKS_NAME}.json lists them.")

@@ -53,9 +53,8 @@ class Reproduction:
     def _model(self, benchmark: Benchmark, recipe: AirRecipe, seed: int) -> AirModel:
         """Models are cached, so benchmarks share them and an interrupted run resumes."""
         dataset, settings = self.datasets[benchmark.training], self.settings
-        pretraining = self.datasets.get("mnist") if recipe == "paper" else None
-        if dataset.has_scans or dataset.synthetic:
-            pretraining = None
+        pretrains = recipe == "paper" and not (dataset.has_scans or dataset.synthetic)
+        pretraining = self.datasets.get("mnist") if pretrains else None
         if benchmark.unmixed:
             unmixed = settings.improved.model_copy(update={"generated_share": 0.0})
             settings = settings.model_copy(update={"improved": unmixed})

@@ -156,8 +156,7 @@ def _improved_jobs(
         scans = batches.scan_pictures(writings, labels, for_shapes)
         return [(_fit(parts["picture"], scans, _picture_loss, shape_steps), shape_steps)]
     sampler = batches.StrokeSampler(writings, labels, card.generated_share, for_pool)
-    pictures = batches.stroke_pictures(sampler, for_shapes)
-    trajectories = batches.stroke_trajectories(sampler, for_trajectories)
+    pictures, trajectories = sampler.pictures(for_shapes), sampler.trajectories(for_trajectories)
     return [
         (_fit(parts["track"], trajectories, _trajectory_loss, track_steps), track_steps),
         (_fit(parts["picture"], pictures, _picture_loss, shape_steps), shape_steps),

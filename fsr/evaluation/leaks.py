@@ -1,7 +1,6 @@
 """Find what is in two splits. A test item that copies a training item is never scored.
 
-A corpus with a copy is refused. Public air-writing sets cannot be edited, so there the copies are
-left out and listed. An item is an id, its split, and a digest of each of its frames.
+A corpus with a copy is refused. An item is an id, its split, and a digest of each of its frames.
 """
 
 from collections import Counter

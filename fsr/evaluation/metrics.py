@@ -19,12 +19,7 @@ def letter_score(reference: Symbols, hypothesis: Symbols) -> float:
     >>> letter_score("MOPS", "MOSPS"), letter_score("PO", ""), letter_score("PO", "NATO")
     (0.75, 0.0, -0.5)
     """
-    return 1 - Levenshtein.distance(*_numbered(reference, hypothesis)) / len(reference)
-
-
-def word_score(reference: Symbols, hypothesis: Symbols) -> float:
-    """1 if every symbol is right, else 0."""
-    return float(tuple(reference) == tuple(hypothesis))
+    return 1 - Levenshtein.distance(reference, hypothesis) / len(reference)
 
 
 def align(reference: Symbols, hypothesis: Symbols) -> list[tuple[str, str]]:
@@ -34,17 +29,11 @@ def align(reference: Symbols, hypothesis: Symbols) -> list[tuple[str, str]]:
     [('P', 'P'), ('', 'O'), ('A', 'I'), ('N', 'N')]
     """
     pairs: list[tuple[str, str]] = []
-    for step in Levenshtein.opcodes(*_numbered(reference, hypothesis)):
+    for step in Levenshtein.opcodes(reference, hypothesis):
         meant = reference[step.src_start : step.src_end]
         read = hypothesis[step.dest_start : step.dest_end]
         pairs += zip(meant or [GAP] * len(read), read or [GAP] * len(meant), strict=True)
     return pairs
-
-
-def _numbered(reference: Symbols, hypothesis: Symbols) -> tuple[list[int], list[int]]:
-    """rapidfuzz compares longer symbols by their hashes; numbers are compared exactly."""
-    numbers = {symbol: number for number, symbol in enumerate((*reference, *hypothesis))}
-    return [numbers[symbol] for symbol in reference], [numbers[symbol] for symbol in hypothesis]
 
 
 def count_edits(confusions: Confusions) -> dict[str, int]:

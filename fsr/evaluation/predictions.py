@@ -9,7 +9,7 @@ from itertools import chain, combinations
 from statistics import pstdev
 
 from fsr.evaluation.intervals import Difference, Rate, estimate_rate, holm, paired_test
-from fsr.evaluation.metrics import Confusions, align, letter_score, word_score
+from fsr.evaluation.metrics import Confusions, align, letter_score
 from fsr.text.letters import Letters, format_label
 
 
@@ -61,8 +61,9 @@ class Predictions(tuple[Prediction, ...]):
         return Predictions(replace(one, signer="") for one in self)
 
     def scores(self, metric: Metric) -> list[float]:
-        score = letter_score if metric is Metric.LETTERS else word_score
-        return [score(one.reference, one.hypothesis) for one in self]
+        if metric is Metric.WORDS:
+            return [float(one.is_right) for one in self]
+        return [letter_score(one.reference, one.hypothesis) for one in self]
 
     def rate(self, metric: Metric) -> Rate:
         if metric not in self._rates:
@@ -93,10 +94,8 @@ class Predictions(tuple[Prediction, ...]):
 
     @property
     def _structure(self) -> dict[str, list[str]]:
-        return {
-            "groups": [one.signer for one in self],
-            "units": [one.series or one.id for one in self],
-        }
+        units = [one.series or one.id for one in self]
+        return {"groups": [one.signer for one in self], "units": units}
 
 
 @dataclass(frozen=True, slots=True)

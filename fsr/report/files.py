@@ -75,9 +75,8 @@ def details_of(predictions: Predictions, metric: Metric) -> dict[str, Cell]:
 
 def write_rows(rows: Sequence[Mapping[str, Cell]], name: str, folder: ResultsFolder) -> None:
     """A CSV file in which each row names the corpus. The first row has every column."""
-    header = list(rows[0])
-    values = ([folder.corpus, *map(row.get, header)] for row in rows)
-    write_values(folder.path / f"{name}.csv", ["corpus", *header], values)
+    values = ([folder.corpus, *map(row.get, rows[0])] for row in rows)
+    write_values(folder.path / f"{name}.csv", ["corpus", *rows[0]], values)
 
 
 def write_appendices(

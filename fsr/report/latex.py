@@ -3,7 +3,7 @@
 import re
 import textwrap
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product, zip_longest
 
@@ -108,9 +108,8 @@ def _tabular(table: Table, columns: Sequence[int], length: int) -> list[str]:
             others.append(r"\scriptsize" + bounds.replace(" ", r"\,").replace("−", "$-$"))
         return [(padding and rf"\hphantom{{{padding}}}") + first, *others]
 
-    def body(rows: Sequence[Row]) -> Iterator[str]:
-        for row in rows:
-            yield from _row([entry(row[column], column) for column in columns])
+    def body(rows: Sequence[Row]) -> list[str]:
+        return [line for row in rows for line in _row([entry(row[c], c) for c in columns])]
 
     alignment = "".join("c" if numeric[column] else "l" for column in columns)
     return [

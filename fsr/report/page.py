@@ -2,13 +2,12 @@
 
 import base64
 import json
-import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from natsort import natsorted
 
 from fsr.core.storage import write_atomically
 from fsr.report.folder import ResultsFolder
@@ -30,24 +29,17 @@ class Section:
 
 def tables_first(sections: Sequence[Section]) -> list[Section]:
     """The paper's tables by their numbers, then the other sections as they came."""
-
-    def place(section: Section) -> float:
-        table = re.match(r"Table (\d+)", section.title)
-        return int(table[1]) if table else math.inf
-
-    return sorted(sections, key=place)
+    tables = [section for section in sections if section.title.startswith("Table ")]
+    others = [section for section in sections if section not in tables]
+    return natsorted(tables, key=lambda table: table.title.partition(",")[0]) + others
 
 
 def write_page(sections: Sequence[Section], name: str, folder: ResultsFolder) -> Path:
     folder.write_record(name, {"sections": [section.title for section in sections]})
-    environment = Environment(
-        loader=PackageLoader(__package__, "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    page = environment.get_template("page.html").render(
+    loader = PackageLoader(__package__, ".")
+    jinja = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
+    jinja.trim_blocks = jinja.lstrip_blocks = True
+    page = jinja.get_template("page.html").render(
         sections=sections,
         corpus=folder.corpus,
         run=folder.provenance,

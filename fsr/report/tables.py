@@ -1,9 +1,9 @@
 """A table's content, and its text for a terminal and as Markdown."""
 
 import re
-import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from textwrap import fill
 
 from rich.cells import cell_len
 
@@ -38,10 +38,8 @@ class Table:
     @property
     def numeric(self) -> list[bool]:
         """Which columns hold numbers."""
-        return [
-            any(isinstance(row[column], int | float | Rate) for row in self.all_rows)
-            for column in range(len(self.header))
-        ]
+        columns = zip(self.header, *self.all_rows, strict=True)
+        return [any(isinstance(cell, int | float | Rate) for cell in column) for column in columns]
 
     def parts(self, cell: Cell) -> tuple[str, str]:
         """A cell's value and, for a rate, its interval, as they are shown."""
@@ -66,7 +64,8 @@ class Table:
 
 def as_text(table: Table) -> str:
     """For a terminal. Columns that do not fit continue below."""
-    grid, lines = _grid(table, one_line), _wrap(table.caption)
+    caption, *notes = (fill(one_line(s), _TERMINAL_WIDTH) for s in (table.caption, *table.notes))
+    grid, lines = _grid(table, one_line), [caption]
     widths = [cell_len(title + _GAP) for title in grid[0]]
     for number, columns in enumerate(table.column_blocks(widths, _WIDEST_TABLE)):
         header, *rows = (_GAP.join(row[column] for column in columns).rstrip() for row in grid)
@@ -74,7 +73,7 @@ def as_text(table: Table) -> str:
         body, summary = rows[: len(table.rows)], rows[len(table.rows) :]
         lines += [""] if number else []
         lines += [rule, header, rule, *body, rule, *([*summary, rule] if summary else [])]
-    return "\n".join([*lines, *(line for note in table.notes for line in _wrap(note))]) + "\n"
+    return "\n".join([*lines, *notes]) + "\n"
 
 
 def as_markdown(table: Table) -> str:
@@ -105,10 +104,6 @@ def _grid(table: Table, escape: Callable[[str], str]) -> list[list[str]]:
         padded = ((cell, " " * (width - cell_len(cell))) for cell in cells)
         columns.append([space + cell if numeric else cell + space for cell, space in padded])
     return [list(row) for row in zip(*columns, strict=True)]
-
-
-def _wrap(text: str) -> list[str]:
-    return textwrap.wrap(one_line(text), _TERMINAL_WIDTH)
 
 
 def _escape_markdown(text: str) -> str:

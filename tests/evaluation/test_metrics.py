@@ -3,7 +3,8 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fsr.evaluation.metrics import GAP, align, count_edits, letter_score, word_score
+from fsr.evaluation.metrics import GAP, align, count_edits, letter_score
+from fsr.evaluation.predictions import Prediction
 
 words = st.lists(st.sampled_from(["A", "S", "Z", "SZ", "Ł"]), max_size=6).map(tuple)
 
@@ -34,8 +35,8 @@ def test_alignment_is_a_cheapest_one(reference, hypothesis):
 
 def test_a_digraph_is_one_letter():
     assert letter_score(("SZ", "A"), ("S", "Z", "A")) == 0
-    assert word_score(("SZ", "A"), ("S", "Z", "A")) == 0
-    assert word_score(("SZ", "A"), ["SZ", "A"]) == 1
+    assert not Prediction("1", "I", ("SZ", "A"), ("S", "Z", "A")).is_right
+    assert Prediction("1", "I", ("SZ", "A"), ("SZ", "A")).is_right
 
 
 def test_confusions_count_each_kind_of_error():

@@ -9,7 +9,7 @@ import pytest
 
 from fsr.inspection.method.views import View
 from fsr.inspection.recording import inspect_recording, open_subject
-from fsr.inspection.recording.choice import FrameChoice
+from fsr.inspection.recording.findings import FrameChoice
 from fsr.io.htk.parameters import encode_parameters
 from fsr.models.settings import Settings
 from fsr.synthetic import spell

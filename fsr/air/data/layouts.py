@@ -51,7 +51,11 @@ def open_dataset(
             f"{folder} holds no labelled digits. Lay them out as train/DIGIT/NAME.csv, .npy or "
             ".png, or give a folder of IDX, NPZ or UNIPEN files."
         )
-    _require_one_kind(folder, samples)
+    if len(kinds := {is_scan(sample.writing): sample.path for sample in samples}) > 1:
+        raise FsrError(
+            f"{folder} holds both strokes ({kinds[False]}) and scans ({kinds[True]}). "
+            "Give the folder of one data set."
+        )
     samples = _settle_splits(folder, samples)
     name = folder_name(folder)
     script = script or _script_of(folder, [name, *set(map(_top_folder, samples))])
@@ -90,10 +94,8 @@ def _leap_trails(folder: Path, files: list[Path], axes: Axes) -> Iterator[Sample
         writer, word, *_ = [*take.split("_"), ""]
         if word not in _DIGIT_OF_WORD:
             raise FsrError(f"{folder / file} names no digit. Name it as in A_eight_1_trail.json.")
-        stroke = read_stroke(folder / file, axes)
-        yield Sample(
-            file.as_posix(), (_DIGIT_OF_WORD[word],), stroke, _split_in(file.parts), writer
-        )
+        label, stroke = (_DIGIT_OF_WORD[word],), read_stroke(folder / file, axes)
+        yield Sample(file.as_posix(), label, stroke, _split_in(file.parts), writer)
 
 
 def _archives(folder: Path, files: list[Path]) -> Iterator[Sample]:
@@ -105,7 +107,7 @@ def _archives(folder: Path, files: list[Path]) -> Iterator[Sample]:
         name = file.as_posix()
         split = _split_in(re.split(r"[-_./]", name))
         if suffix in UNIPEN_SUFFIXES:
-            yield from read_unipen(folder / file, name, UNIPEN_SUFFIXES[suffix] or split)
+            yield from read_unipen(folder / file, name, split)
             continue
         images, labels = (scans.read_npz if suffix == ".npz" else scans.read_idx)(folder / file)
         names = [f"{name}:{number}" for number in range(len(images))]
@@ -182,15 +184,6 @@ def _split_by_longer_names(samples: list[Sample]) -> list[Sample]:
 
 def _top_folder(sample: Sample) -> str:
     return sample.path.partition("/")[0]
-
-
-def _require_one_kind(folder: Path, samples: list[Sample]) -> None:
-    kinds = {is_scan(sample.writing): sample.path for sample in samples}
-    if len(kinds) > 1:
-        raise FsrError(
-            f"{folder} holds both strokes ({kinds[False]}) and scans ({kinds[True]}). "
-            "Give the folder of one data set."
-        )
 
 
 def _script_of(folder: Path, names: list[str]) -> str:

@@ -26,9 +26,13 @@ def read_image(path: Path) -> Floats:
     """Grey levels, shrunk if there are far more pixels than a network looks at."""
     require_size(path, path.stat().st_size, LOADED_BYTES)
     content = np.fromfile(path, np.uint8)
-    image = _decode(content, path.suffix.lower()) if len(content) else None
+    image = cv2.imdecode(content, cv2.IMREAD_GRAYSCALE) if len(content) else None
     if image is None:
         raise FsrError(f"{path} is damaged or not an image. Save it again, or remove it.")
+    if path.suffix.lower() == ".png" and not np.ptp(image):
+        # A drawing in one colour on a transparent ground is all in its opacity.
+        layers = cv2.imdecode(content, cv2.IMREAD_UNCHANGED)
+        image = image if layers is None else np.atleast_3d(layers)[..., -1]
     scale = min(1.0, _LARGEST_SIDE / max(image.shape))
     size = [max(1, round(side * scale)) for side in image.shape[::-1]]
     return _evenly_lit(cv2.resize(image, size, interpolation=cv2.INTER_AREA).astype(np.float32))
@@ -70,15 +74,6 @@ def as_scans(images: Sequence[NDArray], names: Sequence[str]) -> list[Floats]:
     on_light = np.where(abs(light_shares - 0.5) > 0.2, light_shares, np.median(light_shares)) > 0.5
     inks = (1 - level if light else level for level, light in zip(levels, on_light, strict=True))
     return [np.where(ink > _PAPER_GRAIN, ink, 0).astype(np.float32) for ink in inks]
-
-
-def _decode(content: NDArray, suffix: str) -> NDArray | None:
-    """A drawing in one colour on a transparent ground is all in its opacity."""
-    grey = cv2.imdecode(content, cv2.IMREAD_GRAYSCALE)
-    if grey is not None and suffix == ".png" and not np.ptp(grey):
-        layers = cv2.imdecode(content, cv2.IMREAD_UNCHANGED)
-        return grey if layers is None else np.atleast_3d(layers)[..., -1]
-    return grey
 
 
 def _evenly_lit(grey: Floats) -> Floats:

@@ -12,20 +12,16 @@ from fsr.core.errors import FsrError
 from fsr.corpus.splits import Split
 from fsr.text.spreadsheet import read_text
 
-UNIPEN_SUFFIXES: dict[str, Split | None] = {
-    ".tra": "train",
-    ".tes": "test",
-    ".dat": None,
-    ".unipen": None,
-}
+UNIPEN_SUFFIXES = (".tra", ".tes", ".dat", ".unipen")
 
+_SPLITS: dict[str, Split] = {".tra": "train", ".tes": "test"}
 _STATEMENT = re.compile(r"^\.(?=[A-Z])", re.MULTILINE)
 _SEGMENT = re.compile(r'(?:DIGIT|CHARACTER)\s+(\d+(?:[-,]\d+)*)\s+\S+\s+"(.+)"')
 
 
 def read_unipen(path: Path, name: str, split: Split | None) -> list[Sample]:
     try:
-        samples = list(_samples(read_text(path), name, split))
+        samples = list(_samples(read_text(path), name, _SPLITS.get(path.suffix.lower(), split)))
     except (ValueError, IndexError) as error:
         raise FsrError(
             f"{path} is cut short or damaged: its segments do not match its points. Copy it again."

@@ -54,9 +54,12 @@ def draw_topologies(topologies: Sequence[str], edge_skips: bool, picture: Pictur
             states = [_node(axes, places[0]), *emitting, _node(axes, places[-1])]
             for source, target in arcs[topology]:
                 if source == target:
-                    _loop(axes, places[source])
+                    x, shoulder = places[source][0], y - 0.8 * _STATE_RADIUS
+                    start, end = ((x + side * _STATE_RADIUS, shoulder) for side in (-0.6, 0.6))
+                    _arrows(axes, (start, None), (end, None), bend=-2.6)
                 else:
-                    _arrows(axes, states[source], states[target], bend=0.45 * (target > source + 1))
+                    bend = 0.0 if target - source == 1 else 0.45
+                    _arrows(axes, states[source], states[target], bend=bend)
 
 
 def draw_free_network(transitions: Sequence[Letters], picture: Picture) -> None:
@@ -123,12 +126,6 @@ def _block(axes: Axes, place: Point, label: str, width: float) -> Stop:
     box = Rectangle((place[0] - width / 2, place[1] - _BLOCK_HEIGHT / 2), width, _BLOCK_HEIGHT)
     box.set(facecolor=_FILL, edgecolor=INK, linewidth=_LINE)
     return place, axes.add_patch(box)
-
-
-def _loop(axes: Axes, centre: Point) -> None:
-    across, up = 0.6 * _STATE_RADIUS, 0.8 * _STATE_RADIUS
-    start, end = ((centre[0] + side * across, centre[1] - up) for side in (-1, 1))
-    _arrows(axes, (start, None), (end, None), bend=-2.6)
 
 
 def _arrows(axes: Axes, *stops: Stop, bend: float = 0.0) -> None:

@@ -1,6 +1,8 @@
-"""Small pictures of one frame, a function for each stage. All show it as the camera saw it."""
+"""Pictures of hands as the camera saw them: a panel for each stage, and Figures 1 to 3 of these."""
 
+import math
 from collections.abc import Sequence
+from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
@@ -17,13 +19,17 @@ from matplotlib.ticker import MaxNLocator
 from fsr.core.arrays import Flags, Floats
 from fsr.hand.cloud import CELL_COUNT
 from fsr.inspection.method.views import View
-from fsr.report.style import GREY, INK, SERIES
+from fsr.report.style import GREY, INK, SERIES, Picture, figure
 
 # Near is light. Lightness falls steadily along it, and stops short of the page's white.
 _DEPTH_COLOURS = ListedColormap(colormaps["viridis"](np.linspace(0.93, 0, 256)))
 _RELIEF = Normalize(0, 10)  # Centimetres behind the hand's nearest point.
 _MASK_COLOURS = ListedColormap(["white", "#dcdcdc", "#8c8c8c"])
 _MARGIN = 1.14
+_TILE = 0.8
+"""About how many inches a hand takes."""
+_TITLE = 0.2
+_SCALE = 0.55
 
 
 def scene_range(views: Sequence[View]) -> Normalize:
@@ -45,8 +51,7 @@ def draw_scene(axes: Axes, view: View, metres: Normalize) -> None:
     if view.found and view.found.palm_radius:
         first, last = _corners(view.found.arm) + view.found.offset[::-1]
         for colour, line in ((INK, 1.3), ("white", 0.6)):
-            box = Rectangle(first, *(last - first), fill=False, ec=colour, lw=line)
-            axes.add_patch(box)
+            axes.add_patch(Rectangle(first, *(last - first), fill=False, ec=colour, lw=line))
     return _bare(axes)
 
 
@@ -104,18 +109,15 @@ def draw_ruler(axes: Axes, side: float) -> None:
     axes.set_xlabel("5 cm", size=7.5, labelpad=3)
 
 
-def add_relief_scale(canvas: FigureBase, panels: Sequence[Axes], **place: Any) -> Colorbar:
-    return add_scale(canvas, panels, _RELIEF, "Behind the nearest point (cm)", **place)
-
-
 def add_scale(
-    canvas: FigureBase, panels: Sequence[Axes], norm: Normalize, label: str, **place: Any
+    canvas: FigureBase, panels: Sequence[Axes], metres: Normalize | None, **place: Any
 ) -> Colorbar:
-    colours = ScalarMappable(norm, _DEPTH_COLOURS)
+    """Of the scene's depth in `metres` or, without them, of the hand's relief."""
+    colours = ScalarMappable(metres or _RELIEF, _DEPTH_COLOURS)
     scale = canvas.colorbar(
         colours, ax=panels, ticks=MaxNLocator(5), extend="max", panchor=False, **place
     )
-    scale.set_label(label, size=8, labelpad=2)
+    scale.set_label("Depth (m)" if metres else "Behind the nearest point (cm)", size=8, labelpad=2)
     scale.outline.set_linewidth(0.4)
     return scale
 
@@ -157,3 +159,47 @@ def blank(axes: Axes, reason: str) -> None:
 def _bare(axes: Axes) -> None:
     axes.set(xticks=[], yticks=[])
     axes.spines[:].set_visible(False)
+
+
+def tiles_across(width: float) -> int:
+    return int(width / _TILE)
+
+
+def draw_tiles(titles: Sequence[str], views: Sequence[View], picture: Picture) -> None:
+    """Hands at one scale, such as the alphabet or the frames of a transition."""
+    width = picture.width
+    rows = math.ceil(len(views) / tiles_across(width))
+    columns = math.ceil(len(views) / rows)
+    tile = min(width / columns, 1.5 * _TILE)
+    side = max(view.size for view in views)
+    with figure(picture, rows * (tile + _TITLE) + _SCALE) as canvas:
+        grid = canvas.add_gridspec(rows, columns)
+        tiles = [canvas.add_subplot(grid[place]) for place in range(len(views))]
+        for axes, title, view in zip(tiles, titles, views, strict=True):
+            draw_hand(axes, view, side)
+            axes.set_title(title, pad=2)
+        draw_ruler(tiles[(rows - 1) * columns], side)
+        add_scale(canvas, tiles, None, location="bottom", shrink=2 / width, aspect=28, pad=0)
+
+
+def draw_segmentation(view: View, picture: Picture) -> None:
+    """Each stage that the frame went through."""
+    stages = [*(["Depth frame", "Arm and palm circle"] if view.has_palm else []), "Hand", "Cells"]
+    rows = 2 if view.has_palm and tiles_across(picture.width) <= len(stages) else 1
+    columns = len(stages) // rows
+    height = rows * (min(picture.width / columns, 1.7) + _TITLE + 0.3)
+    with figure(picture, height) as canvas:
+        tiles: list[Axes] = list(canvas.subplots(rows, columns, squeeze=False).flat)
+        below = {"location": "bottom", "shrink": 0.85, "aspect": 22, "pad": 0.02}
+        if view.has_palm:
+            metres = scene_range([view])
+            draw_scene(tiles[0], view, metres)
+            add_scale(canvas, tiles[:1], metres, **below)
+            draw_mask(tiles[1], view)
+        draw_hand(tiles[-2], view, view.size)
+        add_scale(canvas, tiles[-2:-1], None, **below)
+        draw_cells(tiles[-1], view, view.size)
+        draw_ruler(tiles[-1], view.size)
+        for axes, mark, stage in zip(tiles, ascii_lowercase, stages, strict=False):
+            axes.set_title(f"({mark}) {stage}", pad=3)
+            axes.set_anchor("N")

@@ -10,7 +10,7 @@ from fsr.features.paper import PaperExtractor
 from fsr.frontends import open_front_end
 from fsr.hand.settings import HandSettings
 from fsr.hmm.grammar import can_spell
-from fsr.inspection.method import diagrams, hands
+from fsr.inspection.method import diagrams, panels
 from fsr.inspection.method.views import letter_specimens, transition_specimen, views_at
 from fsr.models.settings import Settings
 from fsr.report.folder import ResultsFolder
@@ -65,7 +65,7 @@ def write_method(
         return pictures[-1]
 
     wide, narrow = folder.figure_width or TWO_COLUMNS, folder.figure_width or ONE_COLUMN
-    remarks = [*_draw_hands(corpus, settings.hand, hands.tiles_across(wide), partial(start, wide))]
+    remarks = [*_draw_hands(corpus, settings.hand, panels.tiles_across(wide), partial(start, wide))]
     remarks += _draw_models(corpus, settings, dictionary, partial(start, narrow))
     return Section("The method", pictures=pictures, remark=" ".join(remarks))
 
@@ -96,18 +96,18 @@ def _draw_hands(corpus: Corpus, hand: HandSettings, across: int, start: _Start) 
     if absent := [shorten(letter) for letter in alphabet if letter not in letters]:
         shown += f" Not shown: {some_of(absent, 8)}."
     titles, views = shorten_apart(list(letters), 8), [one.view for one in letters.values()]
-    hands.draw_tiles(titles, views, start("alphabet", _ALPHABET, shown))
+    panels.draw_tiles(titles, views, start("alphabet", _ALPHABET, shown))
     if transition := transition_specimen(corpus, letters, whole_hand, across):
         recording, views = transition
         way, fps = " to ".join(map(shorten, recording.letters)), recording.source.fps
         times = [f"{1000 * (view.number - views[0].number) / fps:.0f} ms" for view in views]
         caption = f"Evenly spaced frames of the way from {way}."
         shown = f"From {shorten(way, 40)}, signer {shorten(recording.signer)}."
-        hands.draw_tiles(times, views, start("transition", caption, shown))
+        panels.draw_tiles(times, views, start("transition", caption, shown))
     else:
         yield "A transition cannot be drawn: no recording of two or more letters shows a hand."
     caption = _FROM_A_SCENE if segmented.has_palm else _CAME_SEGMENTED
-    hands.draw_segmentation(segmented, start("segmentation", caption, whose))
+    panels.draw_segmentation(segmented, start("segmentation", caption, whose))
 
 
 def _draw_models(

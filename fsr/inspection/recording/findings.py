@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
+import numpy as np
+
 from fsr.core.arrays import Floats
 from fsr.core.cache import digest
 from fsr.core.errors import FsrError
@@ -19,17 +21,72 @@ from fsr.features.paper import PaperExtractor
 from fsr.features.tracks import describe_cloud, hand_frames, join_frames
 from fsr.frontends import open_front_end
 from fsr.frontends.depth.scanning import quick_scan
-from fsr.inspection.method.views import View, views_of
-from fsr.inspection.recording.choice import MOST_VIEWS, FrameChoice
+from fsr.inspection.method.views import View, spread, views_of
 from fsr.models.registry import RECIPES
 from fsr.models.settings import Settings
-from fsr.models.words import Word
+from fsr.models.words import Letter, Word
 from fsr.prepare.inference import infer
 from fsr.prepare.opening import open_sound_rows, open_source
 from fsr.recognizer import Recognizer
 from fsr.text.letters import format_label
 
+MOST_VIEWS = 6
+_MOST_HELD = 4 * MOST_VIEWS
 _NAMING_PARTS = 3
+
+
+class FrameChoice:
+    """The frames that were `asked` for. Failing that, some with a hand and one without.
+
+    Those with a hand are spread over the recording or, given enough `letters`, one a letter.
+    """
+
+    def __init__(self, asked: Collection[int], letters: Sequence[Letter]) -> None:
+        self._asked = asked
+        self._letters = spread(letters, MOST_VIEWS) if len(letters) >= MOST_VIEWS // 2 else []
+        self._of_letter: dict[int, View] = {}
+        self._wanted: list[View] = []
+        self._with_hand, self._without = _EvenSample(), _EvenSample()
+
+    def consider(self, view: View) -> View:
+        """Take note of the next frame, and hand it on."""
+        if view.number in self._asked:
+            self._wanted.append(view)
+        elif not self._asked:
+            (self._with_hand if view.has_hand else self._without).add(view)
+        for index, letter in enumerate(self._letters):
+            middle = (letter.first_frame + letter.end_frame - 1) // 2
+            if view.has_hand and letter.first_frame <= view.number <= middle:
+                self._of_letter[index] = view
+        return view
+
+    def views(self, track: Floats) -> list[View]:
+        """In order of time. The recording's `track` tells a rising hand from a spelling one."""
+        if self._asked:
+            return self._wanted
+        hands, empty = self._with_hand.views, self._without.views
+        if not hands:
+            return spread(empty, MOST_VIEWS)
+        spelling = [view for view in hands if not np.isnan(track[view.number, 0])]
+        gap = empty[len(empty) // 2 :][:1]
+        shown = spread([*self._of_letter.values()] or spelling or hands, MOST_VIEWS - len(gap))
+        return sorted([*shown, *gap], key=lambda view: view.number)
+
+
+class _EvenSample:
+    """A few of any number of frames, evenly spaced, and the last one."""
+
+    def __init__(self) -> None:
+        self.views: list[View] = []
+        self._count, self._stride = 0, 1
+
+    def add(self, view: View) -> None:
+        if self._count and (self._count - 1) % self._stride:
+            self.views.pop()  # It was held only for being the last.
+        if len(self.views) == _MOST_HELD:
+            self.views, self._stride = self.views[::2], 2 * self._stride
+        self.views.append(view)
+        self._count += 1
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,7 +15,6 @@ from fsr.features.names import ALL_FEATURES, CELLS
 from fsr.features.tracks import hand_frames
 from fsr.frontends.landmarks.skeleton import DIGITS, PALM, normalise
 from fsr.inspection.method import panels
-from fsr.inspection.method.hands import draw_segmentation
 from fsr.inspection.method.views import View
 from fsr.inspection.recording.findings import Inspection
 from fsr.models.words import Letter
@@ -35,7 +34,7 @@ _Stages = dict[str, Callable[[Axes, View], None]]
 def draw_inspection(inspection: Inspection, stem: Path) -> None:
     picture = Picture(stem, TWO_COLUMNS, " ".join(inspection.findings()))
     if len(inspection.track) == 1 and inspection.views and inspection.views[0].cloud:
-        draw_segmentation(inspection.views[0], picture)
+        panels.draw_segmentation(inspection.views[0], picture)
         return
     stages = _stages(inspection.views)
     # One frame has no course to show, unless its features are all that there is.
@@ -84,9 +83,9 @@ def _draw_frames(canvas: FigureBase, views: Sequence[View], stages: _Stages) -> 
             draw(axes, view)
         row[0].set_ylabel(stage)
         if stage == "Depth":
-            panels.add_scale(canvas, row, panels.scene_range(views), "Depth (m)", **beside)
+            panels.add_scale(canvas, row, panels.scene_range(views), **beside)
         elif stage == "Hand":
-            panels.add_relief_scale(canvas, row, **beside).set_label("Relief (cm)", size=8)
+            panels.add_scale(canvas, row, None, **beside).set_label("Relief (cm)", size=8)
     for axes, view in zip(tiles[0], views, strict=True):
         axes.set_title(f"Frame {view.number}", pad=3)
     if side := max(view.size for view in views):
