@@ -150,3 +150,10 @@ def test_the_synthetic_signer_writes_landmarks(fsr, tmp_path):
     assert np.load(tmp_path / "example/test/IV/PAN/0.npy").shape[1:] == (21, 3)
     done = fsr("check --corpus example")
     assert done.status == 0 and "synthetic landmarks" in done.out and "Inferred" not in done.out
+
+
+def test_a_bad_cell_is_named_even_when_nothing_tells_the_kind_of_file(fsr, tmp_path):
+    table = pd.DataFrame(points("WA").reshape(-1, 63), columns=COLUMNS).astype(object)
+    table.loc[2, "x0"] = "#DIV/0!"
+    table.to_csv(tmp_path / "hand.csv")
+    assert "hand.csv, line 4: '#div/0!' is not a number" in fsr("inspect hand.csv").err

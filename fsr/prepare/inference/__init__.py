@@ -77,6 +77,12 @@ def infer_input(sample: Sequence[Path], findings: Findings) -> None:
         )
     findings.agree("input", kinds)
     findings.inherit("input")
+    if findings.is_open("input"):
+        # Taken for depth, a faulty table of landmarks would get a message that misleads.
+        for path in sample:
+            is_table = suffix_of(path.name) in TABLE_SUFFIXES and path.is_file()
+            if is_table and not _shows_depth(path, findings):
+                _input_of(path, findings)
 
 
 def _input_of(path: Path, findings: Findings) -> Input:
