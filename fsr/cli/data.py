@@ -117,14 +117,15 @@ def synthesize(
     out: Annotated[Path, "Folder for the corpus."],
     quick: Annotated[bool, "Write only a small part of it."] = False,
     landmarks: Annotated[bool, "Write hand landmarks in place of depth."] = False,
+    varied: Annotated[bool, "Write single letters, some moving, and words at any pace."] = False,
     overwrite: Overwrite = False,
     workers: WorkerOptions,
 ) -> None:
     """Write the synthetic corpus as folders of 16-bit PNG frames, or as landmarks."""
     from fsr.prepare.export import write_synthetic
-    from fsr.synthetic import synthetic_corpus
+    from fsr.synthetic import synthetic_corpus, varied_corpus
 
-    corpus = synthetic_corpus(quick=quick, landmarks=landmarks)
+    corpus = (varied_corpus if varied else synthetic_corpus)(quick=quick, landmarks=landmarks)
     with workers.open() as pool:
         frames = write_synthetic(corpus, out, pool, overwrite=overwrite)
     print(f"Wrote {counted(frames, 'synthetic frame')} to {out}")

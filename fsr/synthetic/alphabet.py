@@ -1,4 +1,4 @@
-"""The 16 static letters of the Polish finger alphabet, in degrees and millimetres."""
+"""The Polish finger alphabet's static letters and some moving ones, in degrees and millimetres."""
 
 from dataclasses import dataclass
 
@@ -124,6 +124,17 @@ LETTERS = {
     "Y": Shape((_up(-6), _TUCKED, _TUCKED, _up(12, 6)), Touch(MIDDLE, 1.6, _ON_TOP)),
 }
 
+STROKES: dict[str, tuple[str, tuple[Triple, ...]]] = {
+    "Ą": ("A", ((25, -35, 0), (0, -70, 0), (-35, -60, 0))),
+    "J": ("I", ((0, -70, 0), (45, -100, 0), (75, -60, 0))),
+    "Ł": ("L", ((-100, 0, 0),)),
+    "Ń": ("N", ((0, -220, 0),)),
+    "Ó": ("O", ((50, -90, 0),)),
+    "Ś": ("S", ((50, -90, 0),)),
+}
+"""A moving letter is a static one's shape, and the places that the wrist goes through."""
+
 _LOOSE = ((-3, 25, 30, 15), (0, 30, 35, 18), (3, 32, 38, 18), (7, 32, 38, 18))
 RELAXED = Shape(_LOOSE, (-55, 95, -48), (25, 10, 6))
+OPEN = Shape((_up(-14), _up(-2), _up(10), _up(24)), (-105, 85, -10))
 LOWERED = Shape(_LOOSE, (-55, 95, -48), (60, 165, 0), (60, -560, 290))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fsr.core.arrays import Doubles
-from fsr.synthetic.alphabet import LETTERS, LOWERED, RELAXED
+from fsr.synthetic.alphabet import LETTERS, LOWERED, RELAXED, STROKES, Triple
 from fsr.synthetic.pose import ARM, PART_OF_COLUMN, PARTS, POSE_SIZE, THUMB, TURN, WRIST
 from fsr.synthetic.signers import Scatter, Signer
 from fsr.text.letters import Letters
@@ -20,6 +20,8 @@ _SLIDE = np.array([0.03, 0, 0])
 _HOLD_AT_ENDS = (0.06, 0.18)
 _GAP_BETWEEN_WORDS = (1.0, 1.5)
 _SECONDS_TO_LOWER = 0.6
+_SECONDS_A_STROKE = 0.55
+_TREMOR = Scatter(flexion=1.5, spread=0.5, thumb=1.5, turn=(1.5, 1.5, 1.5), wrist=2.5)
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,10 +69,11 @@ def _letter_poses(
     style = signer.style
     whole_word = _EACH_SERIES.draw(series) + _EACH_TAKE.draw(rng)
     slips = [whole_word + _EACH_LETTER.draw(series) + _EACH_LETTER.draw(rng) for _ in word]
-    habits = np.array([signer.habits[letter] for letter in word])
+    shapes = [STROKES[letter][0] if letter in STROKES else letter for letter in word]
+    habits = np.array([signer.habits[shape] for shape in shapes])
     deviations = signer.posture + habits + style.looseness * np.array(slips)
     poses = np.array(
-        [LETTERS[a].pose(signer.hand, d) for a, d in zip(word, deviations, strict=True)]
+        [LETTERS[a].pose(signer.hand, d) for a, d in zip(shapes, deviations, strict=True)]
     )
     steps = np.diff(poses, axis=0)
     pulls = style.coarticulation * rng.uniform(0, 2, (2, len(steps), 2))
@@ -112,15 +115,20 @@ class _Timeline:
     def spell(self, word: Letters, poses: Doubles) -> None:
         """Go through `word`, whose first letter is already formed."""
         start = self._frame()
-        beat = 60 / self._signer.style.letters_per_minute * self._rng.lognormal(0, 0.07)
+        style = self._signer.style
+        beat = 60 / style.letters_per_minute * self._rng.lognormal(0, 0.07)
+        # However slow the signer, a move takes no longer, and the letters are held instead.
+        longest = min(style.longest_move, 1.2 * beat) if style.longest_move else np.inf
         self.hold(_HOLD_AT_ENDS)
+        self._stroke(word[0])
         for previous, letter, pose in zip(word, word[1:], poses[1:], strict=False):
             seconds = beat * self._rng.lognormal(0, 0.1)
             if letter == previous:
-                self._repeat(pose, seconds)
+                self._repeat(pose, seconds, longest)
             else:
                 # Slow signers gain their time more by holding letters than by moving slowly.
-                self.move(pose, seconds, effort=0.2 + 0.35 * seconds)
+                self.move(pose, seconds, effort=min(0.2 + 0.35 * seconds, longest))
+            self._stroke(letter)
         if len(word) == 1:
             self._now += beat
         self.hold(_HOLD_AT_ENDS)
@@ -135,9 +143,19 @@ class _Timeline:
         phases = self._rng.random(hertz.shape)
         sway = _SWAY * np.sin(2 * np.pi * (hertz * times + phases)).sum(axis=0)
         poses[:, TURN.start : WRIST.stop] += sway
+        if jitter := self._signer.style.jitter:
+            poses += jitter * np.array([_TREMOR.draw(self._rng) for _ in poses])
         return Performance(poses, tuple(self._spans))
 
-    def _repeat(self, pose: Doubles, seconds: float) -> None:
+    def _stroke(self, letter: str) -> None:
+        places: tuple[Triple, ...] = STROKES[letter][1] if letter in STROKES else ()
+        start = self._pose
+        for place in places:
+            pose = start.copy()
+            pose[WRIST] += np.divide(place, 1000) * self._rng.uniform(0.8, 1.2)
+            self.move(pose, _SECONDS_A_STROKE / len(places) * self._rng.uniform(0.8, 1.3))
+
+    def _repeat(self, pose: Doubles, seconds: float, longest: float) -> None:
         """A doubled letter: the hand loosens a little, bounces outwards and forms it again."""
         loosened = self._pose.copy()
         relaxed = RELAXED.pose(self._signer.hand, np.zeros(POSE_SIZE))
@@ -145,10 +163,12 @@ class _Timeline:
         loosened[WRIST] += _BOUNCE
         again = pose.copy()
         again[WRIST] = self._pose[WRIST] + _SLIDE
-        self._now += 0.1 * seconds
-        self.move(loosened, 0.4 * seconds)
-        self.move(again, 0.4 * seconds)
-        self._now += 0.1 * seconds
+        each = min(0.4 * seconds, longest / 2)
+        held = 0.1 * seconds + (0.4 * seconds - each)
+        self._now += held
+        self.move(loosened, each)
+        self.move(again, each)
+        self._now += held
 
     def _frame(self) -> int:
         return round(self._now * self._fps)

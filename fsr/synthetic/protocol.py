@@ -7,7 +7,7 @@ from typing import cast
 
 from fsr.corpus.records import Corpus, Recording
 from fsr.corpus.splits import Split
-from fsr.synthetic.alphabet import LETTERS
+from fsr.synthetic.alphabet import LETTERS, STROKES
 from fsr.synthetic.sources import SpelledWord
 
 _TRAINING_SIGNERS = ("I", "II", "III")
@@ -16,6 +16,8 @@ _DEV_SIGNERS = ("V", "VI", "VII")
 
 _ACRONYMS = "ABW ASL CBOS CEA EUR MOPS MSW NATO NBP NCBIR NCN PAN PAP PIS OBOP PLN PO PRL RP WYO"
 _DEV_WORDS = "BAL BUT CEL CYRA EMU ILE LAS LUBY MY NIC NOS OPAL OSA PLON RYBA SEN SOWA TRON TUM WIR"
+_VARIED_SIGNERS = ("slow", "fast", "shaky")
+_VARIED_WORDS = "ALA ANNA BAL JAŁ LAS ŁAN OPAL PAŃ SALON SĄ SÓL ŚLAP JEST MĄCI TRAWY BUT"
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +44,24 @@ def synthetic_corpus(quick: bool = False, seed: int = 0, *, landmarks: bool = Fa
         *_recordings("test", _TEST_SIGNERS, _ACRONYMS.split(), extent, seed),
         *_recordings("dev", _DEV_SIGNERS, _DEV_WORDS.split(), extent, seed),
     )
+    return _corpus(recordings, extent, seed, landmarks)
+
+
+def varied_corpus(quick: bool = False, seed: int = 0, *, landmarks: bool = False) -> Corpus:
+    """Single letters to train on, some of them moving; words by slow, fast and shaky signers."""
+    letters = f"{_QUICK.letters}ĄŁÓ" if quick else "".join([*LETTERS, *STROKES])
+    name = "synthetic (varied, quick)" if quick else "synthetic (varied)"
+    extent = _Extent(name, letters, {"train": 3, "test": 1 if quick else 3})
+    recordings = (
+        *_recordings("train", (*_TEST_SIGNERS, *_DEV_SIGNERS[:1]), letters, extent, seed),
+        *_recordings("test", _VARIED_SIGNERS, _VARIED_WORDS.split(), extent, seed),
+    )
+    return _corpus(recordings, extent, seed, landmarks)
+
+
+def _corpus(
+    recordings: tuple[Recording, ...], extent: _Extent, seed: int, landmarks: bool
+) -> Corpus:
     name = f"{extent.name}, seed {seed}" if seed else extent.name
     if landmarks:
         name = name.replace("synthetic", "synthetic landmarks")

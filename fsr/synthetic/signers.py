@@ -1,7 +1,7 @@
 """The simulated people: their build, their pace and their habits."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -23,6 +23,12 @@ class Style:
     """Scales the variation from take to take."""
     coarticulation: float
     """The share of a neighbouring letter's pose that a letter takes on."""
+    jitter: float = 0
+    """Scales the unsteadiness from frame to frame."""
+    longest_move: float | None = None
+    """Seconds."""
+    like: str | None = None
+    """The signer whose hand and habits this one has."""
 
 
 STYLES = {
@@ -33,6 +39,15 @@ STYLES = {
     "V": Style(155, 1.03, 0.96, 1.2, 0.13),
     "VI": Style(110, 0.94, 1.00, 1.0, 0.06),
     "VII": Style(140, 1.02, 1.04, 1.05, 0.08),
+}
+# These have the hands and habits of dev signers, at about 90, 5 and 40 frames a letter.
+STYLES |= {
+    name: replace(STYLES[like], letters_per_minute=pace, jitter=jitter, longest_move=0.5, like=like)
+    for name, like, pace, jitter in [
+        ("slow", "VI", 20, 0.3),
+        ("fast", "VII", 360, 0.3),
+        ("shaky", "VII", 45, 1.0),
+    ]
 }
 
 
@@ -82,7 +97,7 @@ class Signer:
 @lru_cache(maxsize=32)
 def draw_signer(name: str, seed: int) -> Signer:
     style = STYLES[name]
-    rng = random_stream("signer", name, seed)
+    rng = random_stream("signer", style.like or name, seed)
     size, girth = rng.uniform(0.98, 1.02, 2) * (style.hand_size, style.hand_girth)
     return Signer(
         style,

@@ -8,8 +8,9 @@ from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
 from fsr.corpus.description import CameraDescription, CorpusDescription
 from fsr.corpus.sources import DepthSource, LandmarkSource
-from fsr.synthetic.alphabet import LETTERS
+from fsr.synthetic.alphabet import LETTERS, STROKES
 from fsr.synthetic.body import right_arm
+from fsr.synthetic.idling import Idling, idle_poses
 from fsr.synthetic.landmarks import FRAME_SIZE, track_hand
 from fsr.synthetic.motion import Performance, perform_session, perform_word
 from fsr.synthetic.signers import STYLES, draw_signer, random_stream
@@ -124,8 +125,34 @@ class Session(_Rendered):
         return f"{self.seed}/{gaps}/{self.signer}/{'-'.join(map(format_label, self.words))}"
 
 
+@dataclass(frozen=True)
+class IdleHand(_Rendered):
+    """A hand in view that spells nothing."""
+
+    kind: Idling
+    length: int
+
+    def performance(self) -> Performance:
+        signer, rng = draw_signer(self.signer, self.seed), random_stream(self._identity)
+        return Performance(idle_poses(self.kind, signer, self.length, self.fps, rng), ())
+
+    @property
+    def _identity(self) -> str:
+        return f"{self.seed}/{self.kind}/{self.signer}/{self.length}"
+
+
+def idle(kind: Idling, signer: str = "I", seed: int = 0, frames: int = 60) -> IdleHand:
+    """A synthetic recording of a hand that is resting or waving."""
+    return IdleHand(signer, seed, kind, frames)
+
+
+def idle_hands() -> IdleHand:
+    """Every frame shows another way of not spelling."""
+    return idle("fidgeting", frames=150)
+
+
 def spell(letters: Sequence[str], signer: str = "I", take: int = 0, seed: int = 0) -> SpelledWord:
-    """A synthetic recording of any word over the 16 letters. It is never one of the corpus's."""
+    """A synthetic recording of any word over its letters. It is never one of the corpus's."""
     return SpelledWord(signer, seed, _word(letters), take, "spelled")
 
 
@@ -142,9 +169,9 @@ def session(
 
 def _word(letters: Sequence[str]) -> Letters:
     word = parse_label(letters) if isinstance(letters, str) else tuple(letters)
-    if not word or not set(word) <= LETTERS.keys():
+    if not word or not set(word) <= {*LETTERS, *STROKES}:
         raise FsrError(
             f"The synthetic signers cannot spell {format_label(word)!r}. "
-            f"Use one or more of the letters {''.join(LETTERS)}."
+            f"Use one or more of the letters {''.join([*LETTERS, *STROKES])}."
         )
     return word

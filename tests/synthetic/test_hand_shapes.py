@@ -7,7 +7,7 @@ from fsr.synthetic.geometry import limbs
 from fsr.synthetic.pose import INDEX, MIDDLE, POSE_SIZE
 from fsr.synthetic.signers import STYLES, draw_signer
 
-PEOPLE = [(name, seed) for name in STYLES for seed in (0, 1)]
+PEOPLE = [(name, seed) for name in STYLES if not STYLES[name].like for seed in (0, 1)]
 
 
 def digits(letter, name, seed):
