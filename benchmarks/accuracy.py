@@ -27,7 +27,7 @@ _ABLATIONS: dict[str, dict[str, Any]] = {
     "Improved recipe": {},
     "without deltas": {"deltas": False},
     "without augmentation": {"augmentation": 0},
-    "without the perceptron (LDA on the grid)": {"hidden_layers": ()},
+    "with a linear shape network": {"hidden_layers": ()},
     "with a 6×6 grid of 28 mm cells": {"cells": 6, "cell_size": 0.028},
     "with the paper's forearm cut": {"forearm_cut": "paper"},
 }

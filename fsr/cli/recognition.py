@@ -26,7 +26,10 @@ if TYPE_CHECKING:
     from fsr.text.letters import Letters
 
 ModelFile = Annotated[Path, "Model file, from train or adapt."]
-Mirrored = Annotated[bool, "The frames show a left hand, or a mirror image."]
+Mirrored = Annotated[bool, "Flip the frames, for a paper-recipe model and a left hand."]
+Pause = Annotated[
+    float | None, "Seconds of holding a letter that end a word (default: by the pace).", Gt(0)
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -117,7 +120,7 @@ def recognize(
     json: Annotated[bool, "Print the letters with times, confidence and n-best."] = False,
     n_best: Annotated[int, "Spellings to list with --json (default: 5).", Ge(1), Le(100)] = 5,
     continuous: Annotated[bool, "Find each word of a long recording; print one a line."] = False,
-    pause: Annotated[float, "Seconds of holding a letter that end a word (default: 1).", Gt(0)] = 1,
+    pause: Pause = None,
     mirrored: Mirrored = False,
     engine: EngineOptions,
 ) -> None:
@@ -140,10 +143,10 @@ def recognize(
     for word in words:
         if found := bool(word.letters):
             details = asdict(word) | {"synthetic_model": recognizer.card.synthetic}
-            print(dumps(details, ensure_ascii=False) if json else word.text, flush=True)
+            print(dumps(details, ensure_ascii=False) if json else word.marked(), flush=True)
     if not found:
         raise FsrError(
-            f"{path} shows no hand for long enough to spell any word that the model may answer. "
+            f"{path} shows no word: there is no hand for long enough, or it is resting or waving. "
             "`fsr inspect` shows in which frames a hand is found."
         )
 

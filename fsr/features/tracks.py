@@ -58,6 +58,12 @@ def cut_to_spelling(rows: Floats, heights: np.ndarray, fps: float, lowered_by: f
     return track
 
 
+def raised_areas(hands: Iterable[HandFrame | None]) -> list[int]:
+    """Of the hands in the upper half of their heights. A hand at rest may merge with the body."""
+    ordered = sorted(filter(None, hands), key=lambda hand: hand.position[1])
+    return [hand.area for hand in ordered[len(ordered) // 2 :]]
+
+
 def hand_frames(track: Floats) -> Floats:
     """The rows of `track` that show a hand."""
     shows_hand = ~np.isnan(track[:, 0])

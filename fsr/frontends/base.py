@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from fsr.core.arrays import Flags, Floats, Ints
+from fsr.core.arrays import Floats, Ints
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.files import FileSource
 from fsr.corpus.sources import Source
@@ -17,6 +17,8 @@ from fsr.frontends.scans import FullScan, QuickScan, row_digests
 
 Follower = Callable[[Any], HandFrame | None]
 """Takes a recording's frames one by one, in order."""
+Draw = Callable[..., Floats]
+"""`draw(*shape)` gives (rows, *shape) normal numbers, whose size is an augmentation's strength."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -27,8 +29,8 @@ class Features:
     """(rows, features), all finite."""
     frames: Ints
     """The recording's frame that each row stands for."""
-    seen: Flags
-    """Whether a hand was seen in that frame. If not, the row is interpolated."""
+    gaps: Ints
+    """The frames without a hand. Any row of such a frame is interpolated."""
     fps: float
 
 
@@ -46,14 +48,19 @@ class FrontEnd(ABC):
         """Of a track's columns. Ready features may have none."""
 
     @property
+    def lowered_by(self) -> float:
+        """Metres by which the hand must be lower for a track's ends to be cut off."""
+        return np.inf
+
+    @property
     def position_columns(self) -> int:
         """How many of the last columns give the hand's position. The others give its shape."""
         return 0
 
     @property
-    def has_like_units(self) -> bool:
-        """Whether the shape's columns are on one scale already."""
-        return False
+    def needs_scaling(self) -> bool:
+        """Whether the columns that `expand` gives should be brought to one spread."""
+        return True
 
     @property
     def remark(self) -> str:
@@ -85,24 +92,43 @@ class FrontEnd(ABC):
         """Of the first hands in a recording, if this input measures them."""
         return []
 
-    def features(self, track: Floats, fps: float, wanted_fps: float) -> Features:
+    def features(self, track: Floats, fps: float, wanted_fps: float, first: int = 0) -> Features:
+        """Of a track that begins at its recording's frame `first`."""
         is_seen = ~np.isnan(track[:, 0])
         frames, values = np.flatnonzero(is_seen), hand_frames(track)
         if self.bridges_gaps and len(frames) and len(frames) <= frames[-1] - frames[0]:
             seen, frames = frames, np.arange(frames[0], frames[-1] + 1)
             values = np.column_stack([np.interp(frames, seen, column) for column in values.T])
         if fps != wanted_fps:
-            counts = resampled_counts(frames, fps, wanted_fps)
+            counts = resampled_counts(first + frames, fps, wanted_fps)
             frames, values = frames.repeat(counts), values.repeat(counts, axis=0)
-        return Features(
-            np.asarray(values, np.float32), frames.astype(np.int32), is_seen[frames], fps
+        numbers, gaps = (
+            first + some.astype(np.int32) for some in (frames, np.flatnonzero(~is_seen))
         )
+        return Features(np.asarray(values, np.float32), numbers, gaps, fps)
 
-    def augment(
-        self, frames: Floats, rows: Ints, strength: float, random: np.random.Generator
-    ) -> Floats:
-        """The shapes in `rows` of `frames`, as other hands held in other ways would give them."""
-        return frames[rows]
+    def split(self, values: Floats) -> tuple[Floats, Floats]:
+        """The hand's shapes, and its (rows, 3) path in metres: zeros along what the input lacks."""
+        width = values.shape[1] - self.position_columns
+        path = np.zeros((len(values), 3), np.float32)
+        path[:, : self.position_columns] = values[:, width:]
+        return values[:, :width], path
+
+    def mirror(self, shapes: Floats) -> Floats:
+        """The shapes as the other hand would give them."""
+        return shapes
+
+    def augment(self, shapes: Floats, draw: Draw) -> Floats:
+        """The shapes as other hands, held in other ways, would give them."""
+        return shapes
+
+    def expand(self, shapes: Floats) -> Floats:
+        """The shapes in the form from which a network learns best."""
+        return shapes
+
+    def idle_shapes(self) -> Floats | None:
+        """Of synthetic hands that spell nothing, if this input can be simulated."""
+        return None
 
     def quick_scan(self, source: FileSource) -> QuickScan:
         track = self.store.load(source)

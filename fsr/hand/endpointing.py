@@ -19,10 +19,14 @@ def find_endpoints(heights: Doubles, fps: float, lowered_by: float) -> slice:
     """
     if np.isnan(heights).all():
         return slice(0, 0)
-    is_up = heights > np.nanpercentile(heights, _SPELLING_PERCENTILE) - lowered_by
+    is_up = heights > spelling_height(heights) - lowered_by
     first = _arrival(heights, int(is_up.argmax()), fps)
     end = len(heights) - _arrival(heights[::-1], int(is_up[::-1].argmax()), fps)
     return slice(first, end) if first < end else slice(0, len(heights))
+
+
+def spelling_height(heights: Doubles) -> float:
+    return float(np.percentile(heights[~np.isnan(heights)], _SPELLING_PERCENTILE))
 
 
 def _arrival(heights: Doubles, first_up: int, fps: float) -> int:

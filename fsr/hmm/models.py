@@ -1,6 +1,6 @@
 """A set of models of equal length, whose states may share Gaussians."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -63,3 +63,9 @@ def log_probabilities(probabilities: Floats) -> Floats:
     logs = np.full(probabilities.shape, LOG_ZERO)
     np.log(probabilities, out=logs, where=probabilities > 0, dtype=np.float64)
     return logs.astype(np.float32)
+
+
+def linear_transitions(stay: Sequence[float]) -> Floats:
+    """The transition matrix of states that repeat with these probabilities, or else move on."""
+    onward = [1, *(1 - probability for probability in stay)]
+    return (np.diag([0, *stay, 0]) + np.diag(onward, 1)).astype(np.float32)

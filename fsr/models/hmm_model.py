@@ -8,14 +8,13 @@ import numpy as np
 
 from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
-from fsr.frontends import FrontEnd
 from fsr.hmm.engine import Engine, Hypothesis
 from fsr.hmm.grammar import Grammar, can_spell
 from fsr.hmm.models import ModelSet
 from fsr.io.archive import read_words, words_array
 from fsr.io.htk.parameters import encode_parameters
 from fsr.models.examples import Values
-from fsr.models.reader import Transform, WordReader
+from fsr.models.reader import Odds, Transform, WordReader, observe, observed_width
 from fsr.models.recipe import TrainingWarning
 from fsr.text.letters import Letters
 from fsr.workers import Workers
@@ -29,8 +28,7 @@ class HmmModel:
     hmms: ModelSet
     warnings: tuple[TrainingWarning, ...] = field(default=(), kw_only=True)
 
-    acoustic_scale: ClassVar[float]
-    """Log odds for each unit of difference between path scores."""
+    odds: ClassVar[Odds]
 
     @property
     def alphabet(self) -> set[str]:
@@ -38,7 +36,11 @@ class HmmModel:
 
     @property
     def language_weight(self) -> float:
-        return 1 / self.acoustic_scale
+        return 1 / self.odds.scale
+
+    @property
+    def lowered_by(self) -> float:
+        return self.transform.lowered_by
 
     def decode(
         self, sequences: Sequence[Values], grammar: Grammar, engine: Engine, workers: Workers
@@ -48,19 +50,17 @@ class HmmModel:
     def best_paths(
         self, sequences: Sequence[Values], grammar: Grammar, engine: Engine, workers: Workers
     ) -> list[Hypothesis]:
-        observed = [self.transform(np.asarray(values)) for values in sequences]
+        observed = [observe(self.transform, np.asarray(values)).values for values in sequences]
         return engine.decode(self.hmms, grammar, observed, workers)
 
     def reader(self, grammar: Grammar) -> WordReader:
-        return WordReader(self.transform, self.hmms, grammar, self.acoustic_scale)
+        return WordReader(self.transform, self.hmms, grammar, self.odds)
 
     def unspellable(self, words: Iterable[Letters]) -> list[Letters]:
         units = set(self.hmms.units)
         return [word for word in words if not can_spell(word, units)]
 
-    def adapt(
-        self, sequences: Sequence[Floats], words: Sequence[Letters], front_end: FrontEnd
-    ) -> Self:
+    def adapt(self, sequences: Sequence[Floats], words: Sequence[Letters]) -> Self:
         raise FsrError("Only the improved recipe adapts. Train with --recipe improved.")
 
     def arrays(self) -> dict[str, np.ndarray]:
@@ -72,7 +72,7 @@ class HmmModel:
 
         files = {name: text.encode() for name, text in decoding_files(self.hmms, grammar).items()}
         if values is not None:
-            files["input.htk"] = encode_parameters(self.transform(values), fps)
+            files["input.htk"] = encode_parameters(observe(self.transform, values).values, fps)
             files["test.scp"] = b"input.htk\n"
         return files
 
@@ -81,7 +81,7 @@ def read_hmms(arrays: Mapping[str, np.ndarray], transform: Transform, width: int
     """The kernels check no bounds, so arrays that disagree must never reach them."""
     hmms = ModelSet(read_words(arrays["units"]), *(arrays[name] for name in _HMM_ARRAYS))
     count, states = hmms.gaussians.shape
-    shape = len(hmms.gconsts), transform(np.zeros((1, width), np.float32)).shape[1]
+    shape = len(hmms.gconsts), observed_width(transform, width)
     if not (
         count == len(hmms.units)
         and hmms.transitions.shape == (count, states + 2, states + 2)

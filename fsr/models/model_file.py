@@ -11,6 +11,7 @@ from pydantic import PositiveFloat
 from fsr import __version__
 from fsr.core.settings import SettingsTable
 from fsr.corpus.description import CorpusDescription
+from fsr.frontends import open_front_end
 from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar, LetterNgram
 from fsr.io.archive import ModelArchive, read_words, text_array, words_array
 from fsr.models.recipe import Model
@@ -57,7 +58,9 @@ def read_model(path: Path) -> tuple[ModelCard, Model, Grammar]:
         card = ModelCard.model_validate(stored)
         if "fingerprints" not in stored:
             card, arrays = _from_format_1(card, arrays)
-        return card, RECIPES[card.recipe].load(arrays, card.settings, card.width), _grammar(arrays)
+        recipe = RECIPES[card.recipe]
+        front_end = open_front_end(card.description, recipe.extractor(card.settings))
+        return card, recipe.load(arrays, card.settings, front_end, card.width), _grammar(arrays)
 
 
 def _from_format_1(

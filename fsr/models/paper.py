@@ -14,12 +14,14 @@ from fsr.core.errors import FsrError
 from fsr.evaluation.published import FREE_STATES
 from fsr.features.names import select
 from fsr.features.paper import PaperExtractor
+from fsr.frontends import FrontEnd
 from fsr.hmm.engine import Trainer
 from fsr.hmm.models import ModelSet
 from fsr.htk.templates import prototype
 from fsr.io.htk.models import Hmm
 from fsr.models.examples import Example, Values
 from fsr.models.hmm_model import HmmModel, read_hmms
+from fsr.models.reader import Odds
 from fsr.models.recipe import HardCase, Recipe, TrainingWarning
 from fsr.models.scaling import SEQUENCES_AT_ONCE, MinMaxScaling
 from fsr.models.settings import PaperSettings, Settings
@@ -32,7 +34,7 @@ _Trained = tuple[Hmm, list[HardCase]]
 
 
 class PaperModel(HmmModel):
-    acoustic_scale = 0.007  # Fitted on the synthetic dev split.
+    odds = Odds(scale=0.007, unlisted=-6)  # Fitted on the synthetic dev split.
 
     def arrays(self) -> dict[str, np.ndarray]:
         return super().arrays() | vars(self.transform)
@@ -96,7 +98,9 @@ class PaperRecipe(Recipe):
         return PaperModel(scaling, hmms, warnings=tuple(warnings))
 
     @staticmethod
-    def load(arrays: Mapping[str, np.ndarray], settings: Settings, width: int) -> PaperModel:
+    def load(
+        arrays: Mapping[str, np.ndarray], settings: Settings, front_end: FrontEnd, width: int
+    ) -> PaperModel:
         scaling = MinMaxScaling(arrays["columns"], arrays["minimum"], arrays["span"])
         return PaperModel(scaling, read_hmms(arrays, scaling, width))
 

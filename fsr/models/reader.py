@@ -2,13 +2,14 @@
 
 from collections import deque
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from fsr.core.arrays import Floats, Ints
+from fsr.core.arrays import Floats
 from fsr.frontends.base import Features
 from fsr.hmm.alignment import best_path
 from fsr.hmm.beam import BeamDecoder, Search
@@ -16,91 +17,89 @@ from fsr.hmm.engine import Engine, Hypothesis, Segment
 from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar
 from fsr.hmm.models import ModelSet, log_probabilities
 from fsr.hmm.network import build_network
-from fsr.hmm.trellis import Trellis
 from fsr.models.words import Alternative, Letter, Word
 from fsr.text.letters import Letters, format_label
 from fsr.workers import Workers
 
 # Spellings that share the probability, however few the caller asks to see.
 _SHARING = 10
-# The log odds, before looking, that a word is not in the dictionary.
-_UNLISTED = -6.0
-# After a pause: the log odds by which a new letter must beat the one that was held.
-_NEW_LETTER_ODDS = 0.8
-# ... and by which it may trail the likeliest state of any transition.
-_FORMED_ODDS = 0.1
+_DOUBTFUL_BELOW = 0.5
+
+
+class Odds(NamedTuple):
+    scale: float
+    """Log odds for each unit of difference between path scores."""
+    unlisted: float
+    """The log odds, before looking, that a word is not in the dictionary."""
+
+
+class Observations(NamedTuple):
+    values: Floats
+    rows: np.ndarray
+    """The row of the features that each is of."""
 
 
 class Transform(Protocol):
+    """From a front end's features to what the HMMs describe."""
+
     @property
     def context(self) -> int:
-        """How many earlier rows a row's values depend on."""
+        """How many earlier rows a stream must keep for it."""
+
+    @property
+    def lag(self) -> int:
+        """How many later rows a stream should wait for."""
+
+    @property
+    def lowered_by(self) -> float: ...
 
     def __call__(self, values: Floats) -> Floats:
-        """What the HMMs describe, from a front end's features."""
+        """Row by row."""
+
+    def observe(self, values: Floats) -> Observations:
+        """Of a whole recording, only the rows that spell."""
+
+
+def observe(transform: Transform, values: Floats) -> Observations:
+    if len(values):
+        return transform.observe(values)
+    nothing = np.empty((0, observed_width(transform, values.shape[1])), np.float32)
+    return Observations(nothing, np.arange(0))
+
+
+def observed_width(transform: Transform, width: int) -> int:
+    return int(transform(np.arange(width, dtype=np.float32)[None]).shape[1])
 
 
 class WordReader:
     def __init__(
-        self, transform: Transform, models: ModelSet, grammar: Grammar, acoustic_scale: float
+        self, transform: Transform, models: ModelSet, grammar: Grammar, odds: Odds
     ) -> None:
-        self.transform, self.acoustic_scale = transform, acoustic_scale
+        self.transform, self._odds = transform, odds
         self.decoder = BeamDecoder(models, build_network(grammar, models.units))
         self._models, self._grammar = models, grammar
-        self._final_letters = np.array([unit[-1] for unit in models.units])
-        self._unlisted = (
-            BeamDecoder(models, build_network(FreeSpelling(), models.units))
-            if isinstance(grammar, Dictionary)
-            else None
-        )
+
+    @cached_property
+    def free(self) -> "WordReader":
+        if isinstance(self._grammar, FreeSpelling):
+            return self
+        return WordReader(self.transform, self._models, FreeSpelling(), self._odds)
+
+    def begin(self) -> "LiveSearch":
+        return LiveSearch(self.transform, self.free.decoder)
 
     def read(self, features: Features, n_best: int, engine: Engine | None = None) -> Word:
         """With an `engine`, that engine finds the best path."""
-        observed = self.transform(features.values)
-        paths = engine.decode(self._models, self._grammar, [observed], Workers(1)) if engine else []
+        observed, rows = observe(self.transform, features.values)
         densities = self.decoder.tiles.log_densities(observed)
-        trellis = self.decoder.search(densities)
-        return self.word(trellis, densities, features.frames, features.fps, n_best, *paths)
-
-    def begin(self) -> "LiveSearch":
-        return LiveSearch(self)
-
-    def shows_new_letter(self, row: Floats, held: str) -> bool:
-        odds = self.acoustic_scale * self.last_densities([row])[self._models.gaussians]
-        finals = odds[:, -1]
-        is_new = finals.max() > finals[self._final_letters == held].max() + _NEW_LETTER_ODDS
-        return bool(is_new and finals.max() > odds.max() - _FORMED_ODDS)
-
-    def last_densities(self, rows: Sequence[Floats]) -> Floats:
-        return self.decoder.tiles.log_densities(self.transform(np.array(rows))[-1:])[0]
-
-    def word(
-        self,
-        trellis: Trellis,
-        densities: Floats,
-        frames: Ints,
-        fps: float,
-        n_best: int,
-        chosen: Hypothesis | None = None,
-    ) -> Word:
-        """Row i of `densities` is of the recording's frame `frames[i]`.
-
-        `trellis` is the search of those rows, and maybe of later ones. `chosen` is another
-        engine's path, to describe in place of our own best.
-        """
-        ranked = trellis.best(max(n_best, _SHARING), len(densities))
-        if not ranked:
+        if not (ranked := self.decoder.best(densities, max(n_best, _SHARING))):
             return Word()
-        best = chosen or ranked[0]
-        spellings = [hypothesis.letters for hypothesis in ranked]
-        odds = [self.acoustic_scale * hypothesis.score for hypothesis in ranked]
-        for free in self._unlisted.best(densities, 1) if self._unlisted else ():
-            if free.letters not in spellings:
-                spellings.append(free.letters)
-                odds.append(self.acoustic_scale * free.score + _UNLISTED)
-        shares = np.exp(np.array(odds) - max(odds))
-        probabilities = dict(zip(spellings, (shares / shares.sum()).tolist(), strict=True))
+        best = ranked[0]
+        if engine:
+            (best,) = engine.decode(self._models, self._grammar, [observed], Workers(1))
+        probabilities = self._probabilities(ranked, densities)
 
+        frames, fps = features.frames[rows], features.fps
         changes = [self._midpoint(s, densities) for s in best.segments if len(s.unit) == 2]
         bounds = pairwise([int(frames[0]), *frames[changes].tolist(), int(frames[-1]) + 1])
         confidences = _agreement(best.letters, probabilities)
@@ -114,7 +113,28 @@ class WordReader:
             Alternative(format_label(h.letters), probabilities[h.letters]) for h in ranked[:n_best]
         )
         confidence = probabilities.get(best.letters, 0.0)
-        return Word(format_label(best.letters), confidence, tuple(letters), tuple(alternatives))
+        return Word(
+            format_label(best.letters),
+            confidence,
+            tuple(letters),
+            tuple(alternatives),
+            doubtful=confidence < _DOUBTFUL_BELOW,
+            unlisted=sum(probabilities[h.letters] for h in ranked) < _DOUBTFUL_BELOW,
+            frames_without_hand=int(
+                ((frames[0] < features.gaps) & (features.gaps < frames[-1])).sum()
+            ),
+        )
+
+    def _probabilities(
+        self, ranked: Sequence[Hypothesis], densities: Floats
+    ) -> dict[Letters, float]:
+        """Of the ranked spellings and, beside a dictionary's, of the best free one."""
+        odds = {path.letters: self._odds.scale * path.score for path in ranked}
+        if isinstance(self._grammar, Dictionary):
+            for free in self.free.decoder.best(densities, 1):
+                odds.setdefault(free.letters, self._odds.scale * free.score + self._odds.unlisted)
+        shares = np.exp(np.array([*odds.values()]) - max(odds.values()))
+        return dict(zip(odds, (shares / shares.sum()).tolist(), strict=True))
 
     def _midpoint(self, segment: Segment, densities: Floats) -> int:
         """The row at which a transition reaches the later half of its states."""
@@ -126,20 +146,22 @@ class WordReader:
 
 
 class LiveSearch:
-    def __init__(self, reader: WordReader) -> None:
-        self._reader, self._search = reader, Search(reader.decoder)
-        self._rows: deque[Floats] = deque(maxlen=reader.transform.context + 1)
-        self._densities: list[Floats] = []
+    def __init__(self, transform: Transform, decoder: BeamDecoder) -> None:
+        self._transform, self._tiles, self._search = transform, decoder.tiles, Search(decoder)
+        self._rows: deque[Floats] = deque(maxlen=transform.context + 1)
+        self._waiting = 0
+        self._letters: Letters = ()
 
     def advance(self, row: Floats) -> Letters:
+        """A transform that looks ahead is run on a few rows at once, which costs far less."""
         self._rows.append(row)
-        self._densities.append(self._reader.last_densities(self._rows))
-        self._search.advance(self._densities[-1])
-        return self._search.partial().letters
-
-    def read(self, frames: Sequence[int], fps: float, n_best: int) -> Word:
-        densities, numbers = np.array(self._densities[: len(frames)]), np.array(frames, np.int32)
-        return self._reader.word(self._search.trellis, densities, numbers, fps, n_best)
+        self._waiting += 1
+        if self._waiting > 2 * (lag := self._transform.lag):
+            observed = self._transform(np.array(self._rows))[-self._waiting : -lag or None]
+            for densities in self._tiles.log_densities(observed):
+                self._search.advance(densities)
+            self._waiting, self._letters = lag, self._search.partial().letters
+        return self._letters
 
 
 def _agreement(word: Letters, probabilities: dict[Letters, float]) -> Sequence[float]:

@@ -46,21 +46,19 @@ class LiveWord(Protocol):
     """A word that is being spelled."""
 
     def advance(self, row: Floats) -> Letters:
-        """Take the next row of features. Returns the word so far."""
-
-    def read(self, frames: Sequence[int], fps: float, n_best: int) -> Word:
-        """The word in the first rows, which are of these frames."""
+        """Take the next row of features. Returns the letters so far, whatever the grammar."""
 
 
 class Reader(Protocol):
     """A model that is prepared for one grammar."""
 
+    @property
+    def free(self) -> "Reader":
+        """The same model, for free spelling."""
+
     def read(self, features: Features, n_best: int, engine: Engine | None = None) -> Word: ...
 
     def begin(self) -> LiveWord: ...
-
-    def shows_new_letter(self, row: Floats, held: str) -> bool:
-        """Whether a row shows a letter that is fully formed, and is not `held`."""
 
 
 class Model(Protocol):
@@ -76,6 +74,10 @@ class Model(Protocol):
     def language_weight(self) -> float:
         """What puts an n-gram's log probabilities on the scale of this model's scores."""
 
+    @property
+    def lowered_by(self) -> float:
+        """Metres by which the hand must be lower for it to leave out a recording's ends."""
+
     def decode(
         self, sequences: Sequence[Values], grammar: Grammar, engine: Engine, workers: Workers
     ) -> list[Letters]: ...
@@ -85,9 +87,7 @@ class Model(Protocol):
     def unspellable(self, words: Iterable[Letters]) -> list[Letters]:
         """The words that need something which training did not yield."""
 
-    def adapt(
-        self, sequences: Sequence[Floats], words: Sequence[Letters], front_end: FrontEnd
-    ) -> Self: ...
+    def adapt(self, sequences: Sequence[Floats], words: Sequence[Letters]) -> Self: ...
 
     def arrays(self) -> dict[str, np.ndarray]:
         """All that its recipe's `load` needs."""
@@ -122,7 +122,9 @@ class Recipe(ABC):
 
     @staticmethod
     @abstractmethod
-    def load(arrays: Mapping[str, np.ndarray], settings: Settings, width: int) -> Model:
+    def load(
+        arrays: Mapping[str, np.ndarray], settings: Settings, front_end: FrontEnd, width: int
+    ) -> Model:
         """The model whose `arrays` these are. Raises ValueError if they do not fit together."""
 
     @abstractmethod

@@ -8,6 +8,7 @@ import numpy as np
 
 from fsr.core.arrays import Floats, Ints
 from fsr.models.examples import Values
+from fsr.models.reader import Observations
 from fsr.workers import Workers
 
 SEQUENCES_AT_ONCE = 200
@@ -22,7 +23,7 @@ class MinMaxScaling:
     span: Floats
     """Infinite for a constant column."""
 
-    context = 0
+    context, lag, lowered_by = 0, 0, np.inf
 
     @classmethod
     def fit(cls, sequences: Sequence[Values], columns: Sequence[int], workers: Workers) -> Self:
@@ -37,6 +38,9 @@ class MinMaxScaling:
 
     def __call__(self, values: Floats) -> Floats:
         return (values.take(self.columns, axis=1) - self.minimum) / self.span
+
+    def observe(self, values: Floats) -> Observations:
+        return Observations(self(values), np.arange(len(values)))
 
     def joined(self, sequences: Sequence[Values]) -> Floats:
         """The scaled frames of all these sequences, end to end."""

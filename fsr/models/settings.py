@@ -1,5 +1,6 @@
 """Every parameter of the recipes, as a `--settings` file gives them."""
 
+from math import inf
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field, field_validator
@@ -47,6 +48,8 @@ class PaperSettings(SettingsTable):
 class ImprovedSettings(SettingsTable):
     forearm_cut: Literal["paper", "arm"] = "arm"
     """Takes the place of the setting under `hand`."""
+    lowered_by: float = Field(default=0.15, gt=0)
+    """Likewise. Metres beyond the farthest that a training letter moves down."""
     cells: int = Field(default=12, ge=2, le=32)
     """Along each side of the grid."""
     cell_size: float = Field(default=0.0175, ge=0.002, le=0.1)
@@ -54,13 +57,15 @@ class ImprovedSettings(SettingsTable):
     augmentation: float = Field(default=1.5, ge=0, le=4)
     """How much each training frame is turned, tilted, resized and shifted."""
     hidden_layers: tuple[Annotated[int, Field(ge=1, le=2048)], ...] = (256, 256, 128)
-    """The MLP's. With none, the discriminant axes are found in the grid itself."""
+    """The shape network's."""
     steps: int = Field(default=4000, ge=10, le=1_000_000)
-    """Batches that the MLP learns from, however large the corpus."""
+    """Batches that the shape network learns from. The rest of training grows with its root."""
     dropout: float = Field(default=0.1, ge=0, le=0.9)
-    """The share of the MLP's inputs that is hidden in training."""
-    axes: int = Field(default=30, ge=1, le=256)
+    """The share of the shape network's inputs that is hidden in training."""
+    axes: int = Field(default=24, ge=1, le=256)
+    """Principal axes of the shape, along which the context network sees it change."""
     deltas: bool = True
+    """Whether that network sees which letters come before and after a frame."""
     seed: int = Field(default=0, ge=0)
 
 
@@ -76,5 +81,7 @@ class Settings(SettingsTable):
     def grid_extractor(self) -> "GridExtractor":
         from fsr.features.grid import GridExtractor
 
-        hand = self.hand.model_copy(update={"forearm_cut": self.improved.forearm_cut})
+        # Its model cuts off the way down, since it knows how far its letters move.
+        own = {"forearm_cut": self.improved.forearm_cut, "lowered_by": inf}
+        hand = self.hand.model_copy(update=own)
         return GridExtractor(hand, self.improved.cells, self.improved.cell_size)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from fsr.core.phrases import counted
+
 
 @dataclass(frozen=True, slots=True)
 class Letter:
@@ -23,7 +25,7 @@ class Alternative:
 
 @dataclass(frozen=True, slots=True)
 class Word:
-    """One spelled word. It is empty if no hand was seen for long enough."""
+    """One spelled word. It is empty if no hand was seen spelling."""
 
     text: str = ""
     confidence: float = 0.0
@@ -31,3 +33,19 @@ class Word:
     letters: tuple[Letter, ...] = ()
     n_best: tuple[Alternative, ...] = ()
     """The likeliest spellings, in order."""
+    doubtful: bool = False
+    """Whether it is more likely wrong than right."""
+    unlisted: bool = False
+    """Whether the hand seems to spell a word that the dictionary lacks. This is the nearest."""
+    frames_without_hand: int = 0
+    """Between its first and its last frame."""
+
+    def marked(self, separator: str = "\t") -> str:
+        """The text and, in brackets, any reasons to distrust it."""
+        marks = {
+            "doubtful": self.doubtful,
+            "not in the list": self.unlisted,
+            f"no hand in {counted(self.frames_without_hand, 'frame')}": self.frames_without_hand,
+        }
+        listed = "; ".join(mark for mark, applies in marks.items() if applies)
+        return f"{self.text}{separator}({listed})" if listed else self.text

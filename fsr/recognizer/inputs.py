@@ -46,7 +46,10 @@ class ModelInput:
                 "If it holds several, use --continuous."
             )
         self.require_familiar_size(areas)
-        features = self.front_end.features(track, source.fps, self.card.fps)
+        return self.of_track(track, source.fps)
+
+    def of_track(self, track: Floats, fps: float, first: int = 0) -> Features:
+        features = self.front_end.features(track, fps, self.card.fps, first)
         return replace(features, values=self.select(features.values))
 
     def select(self, values: Floats) -> Floats:

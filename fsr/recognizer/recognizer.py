@@ -108,12 +108,12 @@ class Recognizer:
         return self._reader.read(features, n_best, open_engine(engine) if engine else None)
 
     def recognize_words(
-        self, recording: SourceOrPath, *, pause: float = 1.0, n_best: int = 5
+        self, recording: SourceOrPath, *, pause: float | None = None, n_best: int = 5
     ) -> Iterator[Word]:
         """Each word of a long recording, as soon as it ends."""
         source = self.open(recording)
         way_in = ModelInput(self.card, source.description)
-        stream = Stream(self._reader, way_in, pause=pause, n_best=n_best)
+        stream = Stream(self._reader, way_in, self.model.lowered_by, pause, n_best)
         with source.prefetched() as prefetching:
             updates = map(stream.push_hand, way_in.front_end.hands(prefetching))
             yield from (update.word for update in updates if update.word)
@@ -128,7 +128,7 @@ class Recognizer:
         frame_size: tuple[int, int] | None = None,
         mirrored: bool | None = None,
         segmented: bool | None = None,
-        pause: float = 1.0,
+        pause: float | None = None,
         n_best: int = 5,
     ) -> Stream:
         """Begin taking frames one by one. What is not given is as in the training corpus."""
@@ -140,7 +140,7 @@ class Recognizer:
         if self.card.description.input == "features":
             keys["input"] = "depth"  # The paper's features can be made from it.
         way_in = ModelInput(self.card, self.card.description.updated(keys))
-        return Stream(self._reader, way_in, pause=pause, n_best=n_best)
+        return Stream(self._reader, way_in, self.model.lowered_by, pause, n_best)
 
     def adapt(
         self, recordings: Sequence[SourceOrPath], words: Sequence[Spelling] | None = None
@@ -168,9 +168,8 @@ class Recognizer:
                 "a folder of frames, or a file that holds them all."
             )
         shown, labels = zip(*usable, strict=True)
-        front_end = ModelInput(self.card, self.card.description).front_end
         with one_blas_thread():
-            model = self.model.adapt(shown, labels, front_end)
+            model = self.model.adapt(shown, labels)
         learnt = (*self.card.fingerprints, *(source.fingerprint() for source in sources))
         return replace(
             self, card=self.card.model_copy(update={"fingerprints": learnt}), model=model

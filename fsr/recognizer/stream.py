@@ -1,34 +1,29 @@
 """Recognise words as their frames arrive."""
 
-from bisect import bisect_right
 from collections import deque
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import Any
 
 import numpy as np
 
 from fsr.core.arrays import Floats
-from fsr.features.tracks import HandFrame
+from fsr.features.tracks import HandFrame, join_frames, raised_areas
 from fsr.frontends.base import resampled_counts
-from fsr.hand.endpointing import STILL
-from fsr.models.recipe import Reader
+from fsr.hand.endpointing import STILL, spelling_height
+from fsr.models.recipe import LiveWord, Reader
 from fsr.models.words import Word
-from fsr.recognizer.inputs import ModelInput
-from fsr.text.letters import format_label
+from fsr.recognizer.inputs import LONGEST_WORD_SECONDS, ModelInput
+from fsr.recognizer.pauses import PAUSE_KEPT, Pace, has_moved_before
+from fsr.text.letters import Letters, format_label
 
 # Frames over which the hand's speed is measured.
 _SPEED_FRAMES = 2
-# Metres a second at which the hand is surely on its way down.
-_FALLING = 0.3
-# Metres by which the hand must rise or drop to leave the place where it was spelling.
-_LEAVING_HEIGHT = 0.15
+# A stretch ends a little later than a recording would be cut, so that it is cut just the same.
+_SURELY = 1.1
 # Seconds.
 _LONGEST_ABSENCE = 0.3
-_LONGEST_WORD = 60.0
-_LAST_LETTER = 0.35
-# After a pause: frames of a new letter, after which a word starts even though the hand drifts.
-_FORMED_FRAMES = 6
+_FIRST_LETTER, _LAST_LETTER = 0.55, 0.35
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,51 +34,65 @@ class Update:
     """A word that has just ended."""
 
 
-class _Spelling:
-    """A word in progress."""
+class _Border(Enum):
+    """What begins or ends a stretch."""
 
-    def __init__(self, reader: Reader, height: float, follows_pause: bool) -> None:
-        self.search = reader.begin()
-        self.height = height
-        self.follows_pause = follows_pause
-        self.frames: list[int] = []
-        self.areas: list[int] = []
-        self.length = 0
-        """The rows that belong to the word. Later ones may be the hand on its way down."""
-        self.letters: tuple[str, ...] = ()
-        self.changed_at = 0
+    ABSENCE = auto()
+    RAISING = auto()
+    LOWERING = auto()
+    PAUSE = auto()
 
-    def add(self, row: Floats, frame: int, area: int, is_falling: bool) -> None:
-        letters = self.search.advance(row)
-        self.frames.append(frame)
-        self.areas.append(area)
-        if not is_falling:
-            self.length = len(self.frames)
-        if len(letters) != len(self.letters):
-            self.changed_at = frame
-        self.letters = letters
+
+@dataclass
+class _Stretch:
+    """The frames that may hold one word."""
+
+    first: int
+    after: _Border
+    hands: list[HandFrame | None] = field(default_factory=list)
+    heights: list[float] = field(default_factory=list)
+    settled: int | None = None
+    """How many of the frames passed before the hand stopped rising or falling."""
+    letters: Letters = ()
+    changed_at: int = 0
+    """The frame at which the last of `letters` showed."""
+
+    @property
+    def own_letters(self) -> Letters:
+        """After a pause, the first is the last word's."""
+        return self.letters[self.after is _Border.PAUSE :]
+
+    def part(self, start: int, after: _Border, end: int | None = None) -> "_Stretch":
+        return _Stretch(self.first + start, after, self.hands[start:end], self.heights[start:end])
 
 
 class Stream:
     """Takes a long recording frame by frame, in constant memory. Made by `Recognizer.stream`.
 
-    A word starts when the hand stops rising. It ends when the hand drops or leaves, or holds one
-    letter for `pause` seconds.
+    It only finds where one word's frames give way to the next's. Each stretch is then cut and
+    read as a recording of one word is.
     """
 
-    def __init__(self, reader: Reader, way_in: ModelInput, *, pause: float, n_best: int) -> None:
-        self._reader, self._way_in = reader, way_in
+    def __init__(
+        self,
+        reader: Reader,
+        way_in: ModelInput,
+        lowered_by: float,
+        pause: float | None,
+        n_best: int,
+    ) -> None:
+        self._reader, self._way_in, self._n_best = reader, way_in, n_best
         way_in.require_suitable()
         self._follower = way_in.front_end.follow(way_in.description)
         self._fps = way_in.description.camera.build().fps
-        self._pause, self._n_best = pause, n_best
-        self._last_hand: HandFrame | None = None
-        self._places: deque[Floats] = deque(maxlen=_SPEED_FRAMES + 1)
+        self._leaving = _SURELY * min(lowered_by, way_in.front_end.lowered_by)
+        self._pace = Pace(pause)
         self._frame = self._last_seen = -1
-        self._spelling: _Spelling | None = None
-        self._held: str | None = None
-        self._formed_frames = 0
-        self._last_height = -np.inf
+        self._recent: deque[float] = deque(maxlen=_SPEED_FRAMES + 1)
+        self._stretch: _Stretch | None = None
+        self._live: LiveWord | None = None
+        self._has_read = False
+        self._unread_areas: list[int] = []
 
     def push(self, frame: Any) -> Update:
         """Take the next frame: (rows, columns) depth in metres, with 0 or NaN where it is missing;
@@ -93,88 +102,134 @@ class Stream:
 
     def push_hand(self, hand: HandFrame | None) -> Update:
         """Like `push`, for a frame that has been through the front end."""
-        now, word = self._frame + 1, None
+        self._frame += 1
+        if hand and not self._stretch:
+            before = min(self._frame, 1)  # That the hand came into view tells how to cut.
+            gap: list[HandFrame | None] = [None] * before
+            self._stretch = _Stretch(self._frame - before, _Border.ABSENCE, gap, [np.nan] * before)
+        if not (stretch := self._stretch):
+            return Update("")
+        stretch.hands.append(hand)
+        stretch.heights.append(float(hand.position[1]) if hand else np.nan)
         if hand:
-            for self._frame, seen in self._with_gap_bridged(hand, now):  # noqa: B020
-                word = self._see(seen) or word
-            self._last_hand, self._last_seen = hand, now
-        self._frame = now
-        if self._seconds_since(self._last_seen) > _LONGEST_ABSENCE:
-            word = self.finish()
-        return Update(format_label(self._spelling.letters) if self._spelling else "", word)
+            self._last_seen, word = self._frame, self._see(stretch, hand)
+        else:
+            is_gone = self._seconds_since(self._last_seen) > _LONGEST_ABSENCE
+            word = self._leave() if is_gone else None
+        return Update(format_label(self._stretch.own_letters) if self._stretch else "", word)
 
     def finish(self) -> Word | None:
         """End the word in progress, as at the end of the recording."""
-        self._places.clear()
-        self._held = self._last_hand = None
-        return self._end_word()
-
-    def _with_gap_bridged(self, hand: HandFrame, now: int) -> Iterator[tuple[int, HandFrame]]:
-        if (last := self._last_hand) and self._way_in.front_end.bridges_gaps:
-            for frame in range(self._last_seen + 1, now):
-                share = (frame - self._last_seen) / (now - self._last_seen)
-                features = last.features + share * (hand.features - last.features)
-                position = last.position + share * (hand.position - last.position)
-                yield frame, HandFrame(features, position)
-        yield now, hand
-
-    def _see(self, hand: HandFrame) -> Word | None:
-        self._places.append(hand.position)
-        if len(self._places) <= _SPEED_FRAMES:
-            return None
-        velocity = (hand.position - self._places[0]) * self._fps / _SPEED_FRAMES
-        row, word = self._way_in.select(hand.features), None
-        for _ in range(resampled_counts(np.array(self._frame), self._fps, self._way_in.card.fps)):
-            word = self._step(row, float(hand.position[1]), velocity, hand.area) or word
+        word = self._leave()
+        self._way_in.require_familiar_size(self._unread_areas)  # That may be why none was read.
         return word
 
-    def _step(self, row: Floats, height: float, velocity: np.ndarray, area: int) -> Word | None:
-        if self._spelling is None:
-            if self._held and abs(height - self._last_height) > _LEAVING_HEIGHT:
-                self._held = None
-            if not self._starts_word(row, velocity):
+    def _leave(self) -> Word | None:
+        stretch, self._stretch, self._live = self._stretch, None, None
+        self._recent.clear()
+        return self._word(stretch, _Border.ABSENCE) if stretch else None
+
+    def _see(self, stretch: _Stretch, hand: HandFrame) -> Word | None:
+        self._recent.append(height := stretch.heights[-1])
+        if stretch.settled is None:
+            speed = abs(height - self._recent[0]) * self._fps / _SPEED_FRAMES
+            if len(self._recent) <= _SPEED_FRAMES or speed >= STILL:
                 return None
-            self._spelling = _Spelling(self._reader, height, self._held is not None)
-            self._held = None
-        spelling = self._spelling
-        if height > spelling.height + _LEAVING_HEIGHT and len(spelling.letters) <= 2:
-            self._spelling = None  # That was the hand at rest, before it was raised.
-            return None
-        spelling.add(row, self._frame, area, is_falling=velocity[1] < -STILL)
-        has_paused = self._seconds_since(spelling.changed_at) > self._pause
-        if has_paused and (len(spelling.letters) > 1 or spelling.follows_pause):
-            self._held = spelling.letters[-1]
-            last_frame = spelling.changed_at + _LAST_LETTER * self._fps
-            spelling.length = bisect_right(spelling.frames, last_frame)
-        elif has_paused and self._seconds_since(spelling.frames[0]) > _LONGEST_WORD / 2:
-            self._spelling = None  # Nobody holds one letter for so long: the hand is resting.
-            return None
-        elif (
-            height > spelling.height - _LEAVING_HEIGHT
-            and self._seconds_since(spelling.frames[0]) < _LONGEST_WORD
-        ):
-            return None
-        return self._end_word()
+            stretch.settled, self._live = len(stretch.hands) - 1, self._reader.begin()
+            stretch.changed_at = self._frame
+        self._advance(stretch, hand.features, self._frame)
 
-    def _starts_word(self, row: Floats, velocity: np.ndarray) -> bool:
-        if self._held is None:
-            return bool(-_FALLING < velocity[1] < STILL)
-        is_new = self._reader.shows_new_letter(row, self._held)
-        self._formed_frames = self._formed_frames + 1 if is_new else 0
-        return self._formed_frames >= (1 if np.linalg.norm(velocity) < STILL else _FORMED_FRAMES)
+        count = len(stretch.hands)
+        if height > stretch.heights[stretch.settled] + self._leaving:
+            start = stretch.settled + int(np.nanargmin(stretch.heights[stretch.settled :]))
+            return self._end(stretch, _Border.RAISING, stretch.part(start, _Border.RAISING))
+        if height < spelling_height(np.array(stretch.heights)) - self._leaving:
+            return self._end(stretch, _Border.LOWERING, stretch.part(count, _Border.LOWERING))
+        if self._seconds_since(stretch.first) >= LONGEST_WORD_SECONDS:
+            return self._end(stretch, _Border.ABSENCE, stretch.part(count, _Border.ABSENCE))
+        return self._end_if_paused(stretch)
 
-    def _end_word(self) -> Word | None:
-        spelling, self._spelling = self._spelling, None
-        if spelling is None or not spelling.length:
+    def _advance(self, stretch: _Stretch, features: Floats, frame: int) -> None:
+        assert self._live
+        row, letters = self._way_in.select(features), stretch.letters
+        for _ in range(resampled_counts(np.array(frame), self._fps, self._way_in.card.fps)):
+            letters = self._live.advance(row)
+        if len(letters) > len(stretch.letters) > 0:
+            if stretch.own_letters:
+                self._pace.add((frame - stretch.changed_at) / self._fps, len(stretch.letters) == 1)
+            stretch.changed_at = frame
+        stretch.letters = letters
+
+    def _end_if_paused(self, stretch: _Stretch) -> Word | None:
+        held, word = self._seconds_since(stretch.changed_at), None
+        if len(stretch.letters) > 1 and held > self._pace.pause:
+            last = stretch.changed_at + round(_LAST_LETTER * self._fps) - stretch.first
+            word = self._word(stretch.part(0, stretch.after, last), _Border.PAUSE)
+            start = min(last, len(stretch.hands) - 1)
+        elif stretch.after is _Border.PAUSE and not stretch.own_letters and held > 2 * PAUSE_KEPT:
+            start = len(stretch.hands) - round(PAUSE_KEPT * self._fps)
+        else:
             return None
-        word = spelling.search.read(spelling.frames[: spelling.length], self._fps, self._n_best)
-        was_lowered = spelling.height < self._last_height - _LEAVING_HEIGHT
-        if not word.letters or (was_lowered and len(spelling.letters) <= 2):
-            return None
-        if self._last_height == -np.inf:  # The first word shows whether the camera is right.
-            self._way_in.require_familiar_size(spelling.areas)
-        self._last_height = spelling.height
+        self._stretch, self._live = stretch.part(start, _Border.PAUSE), self._reader.begin()
+        self._stretch.settled = int(np.isfinite(self._stretch.heights).argmax())
+        self._stretch.changed_at = self._stretch.first
+        for frame, hand in enumerate(self._stretch.hands, self._stretch.first):
+            if hand:
+                self._advance(self._stretch, hand.features, frame)
         return word
+
+    def _end(self, stretch: _Stretch, border: _Border, following: _Stretch) -> Word | None:
+        self._stretch, self._live = following, None
+        return self._word(stretch, border)
+
+    def _word(self, stretch: _Stretch, until: _Border) -> Word | None:
+        if until is _Border.RAISING:
+            stretch = _before_rising(stretch, self._fps)
+        if stretch.after is _Border.LOWERING:
+            stretch = stretch.part(stretch.settled or 0, stretch.after)
+        if stretch.after is _Border.PAUSE:
+            word = self._word_after_pause(stretch)
+        else:
+            word = self._read(stretch, self._reader)
+        # A hand that is lowered into one shape, or raised out of it, is resting there.
+        is_low = stretch.after is _Border.LOWERING or until is _Border.RAISING
+        if not self._has_read:
+            self._unread_areas = max(self._unread_areas, raised_areas(stretch.hands), key=len)
+        if not word.letters or (is_low and len(self._read(stretch, self._reader.free).letters) < 2):
+            return None
+        if not self._has_read:  # The first word shows whether the camera is right.
+            self._way_in.require_familiar_size(raised_areas(stretch.hands))
+        self._has_read, self._unread_areas = True, []
+        return word
+
+    def _word_after_pause(self, stretch: _Stretch) -> Word:
+        """It starts with the held letter if the hand made that again, or if the list says so."""
+        if len(letters := self._read(stretch, self._reader.free).letters) < 2:
+            return Word()
+        change = letters[1].first_frame - stretch.first
+        starts = [change, max(0, change - round(_FIRST_LETTER * self._fps))]
+        is_doubled = letters[0].letter == letters[1].letter
+        if not is_doubled and has_moved_before(
+            stretch.hands[:change], self._way_in.front_end, self._fps
+        ):
+            starts.reverse()
+        words = [self._read(stretch.part(start, stretch.after), self._reader) for start in starts]
+        return min(words, key=lambda word: word.unlisted)
+
+    def _read(self, stretch: _Stretch, reader: Reader) -> Word:
+        front_end = self._way_in.front_end
+        width = len(front_end.names or ())
+        track = join_frames(stretch.hands, width, self._fps, front_end.lowered_by)
+        return reader.read(self._way_in.of_track(track, self._fps, stretch.first), self._n_best)
 
     def _seconds_since(self, frame: int) -> float:
         return (self._frame - frame) / self._fps
+
+
+def _before_rising(stretch: _Stretch, fps: float) -> _Stretch:
+    end = len(stretch.heights)
+    while end > 1 and not stretch.heights[end - 1] - stretch.heights[end - 2] <= STILL / fps:
+        end -= 1
+    part = stretch.part(0, stretch.after, end)
+    part.settled = stretch.settled
+    return part

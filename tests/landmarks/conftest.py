@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from fsr.corpus.records import Corpus, Recording
+from fsr.models.settings import ImprovedSettings, Settings
 from fsr.recognizer import Recognizer
-from fsr.synthetic import spell
+from fsr.synthetic import spell, varied_corpus
 from tests.recognizer.conftest import BRIEF
 
 WORDS = ["ALB", "BAW", "WAL", "LAB", "BWA", "ABL", "WBA"]
@@ -31,6 +32,13 @@ def landmark_recognizer():
         for word in WORDS
     )
     return Recognizer.train(Corpus("synthetic", tuple(recordings), synthetic=True), settings=BRIEF)
+
+
+@pytest.fixture(scope="session")
+def of_single_letters():
+    """It knows A, L, N, O, P and S, and the moving Ą, Ł and Ó."""
+    settings = Settings(improved=ImprovedSettings(steps=1500, hidden_layers=(128, 64)))
+    return Recognizer.train(varied_corpus(quick=True, landmarks=True), settings=settings)
 
 
 @pytest.fixture

@@ -56,7 +56,7 @@ def test_frames_without_a_hand_keep_their_place_in_time(track_of, nothing):
     pixels[[0, 1, 10, 11, 12, -1]] = nothing
     features = FRONT_END.features(track_of(pixels), 30, 30)
     assert features.frames.tolist() == list(range(2, len(pixels) - 1))
-    assert features.frames[~features.seen].tolist() == [10, 11, 12]
+    assert features.gaps.tolist() == [0, 1, 10, 11, 12, len(pixels) - 1]
     assert_allclose(features.values[9], features.values[[7, 11]].mean(axis=0), atol=1e-5)
 
 

@@ -6,16 +6,17 @@ from scipy.special import log_softmax
 
 from benchmarks.glides import Glides, ready_recipe
 from fsr.features.grid import GridExtractor
-from fsr.frontends.depth.augmentation import augment_grids
-from fsr.frontends.ready import ReadyFrontEnd
+from fsr.frontends.depth.augmentation import augment_grids, mirror_grids
 from fsr.hand.cloud import HandCloud
 from fsr.hand.settings import HandSettings
+from fsr.hmm.beam import BeamDecoder
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import Dictionary, FreeSpelling
+from fsr.hmm.network import build_network
 from fsr.models.examples import Example
-from fsr.models.improved.discriminants import discriminant_axes
 from fsr.models.improved.mlp import Mlp, cross_entropy
-from fsr.models.improved.states import TiedStates
+from fsr.models.improved.scores import _LETTER_COST, letter_hmms, pace_of
+from fsr.models.improved.takes import sample_examples
 from fsr.workers import Workers
 from tests.recognizer.conftest import BRIEF
 
@@ -45,23 +46,31 @@ def test_the_grid_holds_cover_normals_and_depth_about_the_centroid():
 
 def test_augmentation_of_strength_zero_changes_nothing_and_otherwise_varies():
     random = np.random.default_rng(0)
-    frames, rows = random.uniform(0.1, 1, (2, len(GRID.names))).astype("f4"), np.int32([1, 1])
-    np.testing.assert_allclose(augment_grids(frames, rows, GRID, 0, random), frames[rows, :-3])
-    first, second = augment_grids(frames, rows, GRID, 1, random)
+    shapes = np.tile(random.uniform(0.1, 1, len(GRID.names) - 3).astype("f4"), (2, 1))
+    same = augment_grids(shapes, GRID, lambda *shape: np.zeros((2, *shape), "f4"))
+    np.testing.assert_allclose(same, shapes)
+    first, second = augment_grids(shapes, GRID, lambda *s: random.standard_normal((2, *s), "f4"))
     assert np.abs(first - second).max() > 0.05
+
+
+def test_a_mirrored_grid_is_that_of_the_mirrored_hand():
+    random, flip = np.random.default_rng(0), np.float32([-1, 1, 1])
+    points, normals = random.normal(0, [[[0.02]], [[0.5]]], (2, 50, 3)).astype("f4")
+    right, left = (GRID.describe(HandCloud(points * f, normals * f))[None, :-3] for f in (1, flip))
+    np.testing.assert_allclose(mirror_grids(right, GRID), left, atol=1e-5)
 
 
 def test_gradients_match_finite_differences():
     random = np.random.default_rng(0)
     start = Mlp.untrained([3, 5, 4, 2], random)
     network = Mlp(*(tuple(p + np.float64(0.1) for p in ps) for ps in vars(start).values()))
-    inputs, targets = random.normal(size=(6, 3)), np.eye(2)[random.integers(2, size=6)]
+    inputs, labels = random.normal(size=(6, 3)), random.integers(2, size=6)
 
     def loss():
         logs = log_softmax(network.outputs(network.activations(inputs)[-1]), axis=1)
-        return -((0.95 * targets + 0.025) * logs).sum(axis=1).mean()
+        return -((0.95 * np.eye(2)[labels] + 0.025) * logs).sum(axis=1).mean()
 
-    gradients = network.gradients(inputs, targets, cross_entropy)
+    gradients = network.gradients(inputs, labels, cross_entropy)
     for part, gradient in zip(network.parts, gradients, strict=True):
         for index in np.ndindex(part.shape):
             before = loss()
@@ -69,20 +78,22 @@ def test_gradients_match_finite_differences():
             assert (loss() - before) / 1e-7 == pytest.approx(gradient[index], abs=1e-5)
 
 
-def test_the_first_axis_is_the_one_that_parts_the_classes():
-    random = np.random.default_rng(0)
-    labels = random.integers(2, size=4000, dtype=np.int32)
-    values = random.normal(size=(4000, 2)) * [1, 0.5] + labels[:, None] * [0, 3]
-    axis = discriminant_axes(values.astype(np.float32), labels, 1)[:, 0]
-    np.testing.assert_allclose(np.abs(axis), [0, 2], atol=0.1)
+def test_the_hmms_pick_out_the_scores_and_charge_for_each_new_letter():
+    hmms, scores = letter_hmms(("A", "B")), np.zeros((9, 4), np.float32)
+    decoder = BeamDecoder(hmms, build_network(FreeSpelling(), hmms.units))
+    scores[:4, 0], scores[5:, 1], scores[4, 2:4] = 1, 2, [6, 2]
+    paths = decoder.best(decoder.tiles.log_densities(scores), 20)
+    totals = {"".join(path.letters): path.score for path in paths}
+    assert totals["B"] - totals["A"] == pytest.approx(8 - 4, abs=1e-3)
+    assert totals["AB"] - totals["B"] == pytest.approx(4 + (6 + 2) / 2 - _LETTER_COST, abs=1e-3)
+    np.testing.assert_allclose(hmms.transitions[:, :-1].sum(axis=2), 1, atol=1e-6)
 
 
-def test_models_share_their_letters_and_shrink_for_low_frame_rates():
-    states = TiedStates.suiting("AB", frames_a_transition=20)
-    rows = dict(zip(states.units, states.gaussians.tolist(), strict=True))
-    assert rows["A", "B"] == [0, 0, 5, 6, 7, 1, 1]
-    assert rows["B",] == [1] * 7
-    assert [TiedStates.suiting("AB", pace).gaussians.shape[1] for pace in (10, 4)] == [5, 3]
+@pytest.mark.parametrize("frames", [4, 15, 100])
+def test_the_pace_is_how_long_a_letter_is_held(frames):
+    for wait in 0, 40:
+        scores = np.log(np.eye(3, 6).repeat([wait + frames, frames, frames + wait], axis=0) + 1e-6)
+        assert pace_of(scores, scores) == frames
 
 
 def test_whole_words_teach_transitions_that_were_never_recorded():
@@ -94,12 +105,13 @@ def test_whole_words_teach_transitions_that_were_never_recorded():
     assert spelled(model, [glides.track("ABBA"), glides.track("A")], lexicon) == ["ABBA", "A"]
 
 
-def test_a_large_corpus_is_sampled_for_the_mlp(monkeypatch):
-    monkeypatch.setattr("fsr.models.improved.recipe._MOST_FRAMES", 150)
+def test_a_large_corpus_is_sampled_and_keeps_its_rare_letters(monkeypatch):
+    monkeypatch.setattr("fsr.models.improved.takes._MOST_VALUES", 2000)
     glides = Glides("ABC", width=10)
-    model = fit(glides.examples())
-    assert len(model.replay) == 150
-    assert spelled(model, [glides.track("CABAC")]) == ["CABAC"]
+    examples = [*glides.examples(["AB", "BA"], takes=50), *glides.examples(["C"], takes=1)]
+    sample = sample_examples(examples)
+    assert 1800 < sum(example.values.size for example in sample) <= 2000
+    assert sample[-1].letters == ("C",)
 
 
 def test_constant_features_and_very_short_recordings_do_not_stop_training():
@@ -118,6 +130,6 @@ def test_adaptation_learns_a_signer_s_own_letter_and_keeps_the_others():
     words = ["DAD", "CAD", "DB"]
     tracks = list(map(glides.track, words))
     shown = [tuple("CAB"), tuple("BAC"), tuple("AC")]
-    adapted = model.adapt(list(map(glides.track, shown)), shown, ReadyFrontEnd())
+    adapted = model.adapt(list(map(glides.track, shown)), shown)
     assert spelled(model, tracks) != words
     assert spelled(adapted, tracks) == words

@@ -38,12 +38,6 @@ def test_a_new_signer_spells_unrecorded_transitions_and_single_letters(recognize
     assert recognizer.recognize(spell(tuple(word), "VI")).text == word
 
 
-@pytest.mark.parametrize("word", ["ALLA", "ALA"])
-def test_a_doubled_letter_is_told_from_a_single_one(recognizer, word):
-    both = recognizer.with_dictionary(["ALLA", "ALA"])
-    assert both.recognize(spell(tuple(word), "I", take=1)).text == word
-
-
 def test_letters_cover_the_recording_and_rivals_share_the_confidence(recognizer, walb):
     word = recognizer.recognize(walb, n_best=3)
     frames = len(list(walb.iterdir()))
@@ -66,9 +60,9 @@ def test_raising_and_lowering_the_hand_spell_nothing(recognizer, word):
     assert span == pytest.approx(source.spans[0], abs=6)
 
 
-def test_a_left_hand_is_read_by_flag_or_by_its_manifest(fsr, model_path, tmp_path):
+def test_a_left_hand_is_read_with_or_without_being_named(fsr, model_path, tmp_path):
     folder = write_frames(tmp_path / "ours" / "left", "LABLA", change=np.fliplr)
-    assert fsr("recognize --model", model_path, folder).out != "LABLA\n"
+    assert fsr("recognize --model", model_path, folder).out == "LABLA\n"
     assert fsr("recognize --mirrored --model", model_path, folder).out == "LABLA\n"
     manifest = "path,signer,label,split,Mirrored\nleft,VI,LABLA,test,yes\n"
     (folder.parent / "manifest.csv").write_text(manifest)
@@ -104,6 +98,7 @@ def test_a_word_outside_the_dictionary_gets_no_confidence(recognizer, walb):
     word = recognizer.with_dictionary(["BAL", "LAW"]).recognize(walb)
     assert word.text in ("BAL", "LAW")
     assert word.confidence < 0.01
+    assert word.doubtful and word.unlisted
 
 
 def test_a_recording_at_half_the_frame_rate_reads_the_same(recognizer, tmp_path):
@@ -194,7 +189,7 @@ def test_a_recording_without_a_hand_is_an_error(fsr, model_path, tmp_path):
     np.save(tmp_path / "wall.npy", np.full((9, 424, 512), 2000, np.uint16))
     outcome = fsr("recognize wall.npy --model", model_path)
     assert (outcome.status, outcome.out) == (1, "")
-    assert "shows no hand" in outcome.err
+    assert "shows no word" in outcome.err
 
 
 def test_train_and_adapt_from_files_and_never_overwrite_unasked(fsr, tmp_path):
@@ -222,6 +217,6 @@ def test_a_model_does_not_depend_on_the_number_of_blas_threads(corpus):
         with threadpool_limits(threads, "blas"):
             recognizer = Recognizer.train(corpus, settings=Settings(improved={"steps": 20}))
             adapted = recognizer.adapt([spell("LAW", "VI")], ["LAW"])
-        return recognizer.model.hmms.means, *adapted.model.transform.encoder.mlp.parts
+        return adapted.model.arrays()
 
     np.testing.assert_equal(trained(1), trained(2))

@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from fsr.recognizer import Recognizer
@@ -20,9 +21,8 @@ def test_a_stored_model_gives_the_answer_that_it_gave(fsr, release, recipe):
     now = fsr("recognize --json --model", model, recording).out
     then = (release / f"{recipe}.json").read_text("utf-8")
     assert json.loads(now)["text"] == "ABŁA"
-    assert json.loads(now) == json.loads(
-        then, parse_float=lambda x: pytest.approx(float(x), abs=1e-3)
-    )
+    expected = json.loads(then, parse_float=lambda x: pytest.approx(float(x), abs=1e-3))
+    assert {key: json.loads(now)[key] for key in expected} == expected
 
 
 def test_stored_results_are_recognised_kept_and_reproduced(fsr, release, tmp_path):
@@ -37,7 +37,7 @@ def test_stored_results_are_recognised_kept_and_reproduced(fsr, release, tmp_pat
     assert now == then
 
 
-def test_a_stored_model_of_depth_reads_streams_and_adapts(release):
+def test_a_stored_model_of_depth_reads_either_hand_streams_and_adapts(release):
     if not (release / "depth.fsr").exists():
         pytest.skip("this release stored none")
     recognizer, source = Recognizer.load(release / "depth.fsr"), spell("WAL", "I", take=1)
@@ -47,5 +47,8 @@ def test_a_stored_model_of_depth_reads_streams_and_adapts(release):
     assert [one.first_frame for one in now.letters] == [o["first_frame"] for o in then["letters"]]
     stream = recognizer.stream()
     assert not any(stream.push(frame).word for frame in source.frames())
+    assert stream.finish().text == "WAL"
+    for frame in source.frames():
+        stream.push(np.fliplr(frame))
     assert stream.finish().text == "WAL"
     assert recognizer.adapt([spell("LAW", "I")], ["LAW"]).recognize(source).text == "WAL"

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from fsr.core.arrays import Floats, Ints
+from fsr.core.arrays import Floats
 from fsr.core.jit import inline_kernel, reordering_kernel
 from fsr.features.grid import CHANNELS, DEPTH_UNIT, NORMAL_UNIT, GridExtractor
+from fsr.frontends.base import Draw
 
 # Standard deviations at strength 1.
 _TURN = np.radians(8)
@@ -18,24 +19,26 @@ _FACING = 0.7
 _CHANNELS = len(CHANNELS)
 
 
-def augment_grids(
-    frames: Floats, rows: Ints, grid: GridExtractor, strength: float, random: np.random.Generator
-) -> Floats:
-    """The grids in `rows` of `frames`, each turned, tilted, resized and shifted anew."""
+def mirror_grids(shapes: Floats, grid: GridExtractor) -> Floats:
+    signs = np.array([-1 if channel == "normal_x" else 1 for channel in CHANNELS], np.float32)
+    grids = shapes.reshape(-1, grid.cells, grid.cells, _CHANNELS)
+    return grids[:, :, ::-1].reshape(shapes.shape) * np.tile(signs, grid.cells**2)
+
+
+def augment_grids(shapes: Floats, grid: GridExtractor, noise: Draw) -> Floats:
+    """Each grid turned, tilted, resized and shifted."""
 
     def draw(deviation: float, *shape: int) -> Floats:
-        noise = random.standard_normal((len(rows), *shape), np.float32)
-        return np.float32(strength * deviation) * noise
+        return np.float32(deviation) * noise(*shape)
 
     cells, cell_size = grid.cells, grid.cell_size
     roll = draw(_TURN)
     turn = np.stack([np.cos(roll), np.sin(roll), -np.sin(roll), np.cos(roll)], axis=1)
     turn = turn.reshape(-1, 2, 2)
     stretch = np.exp(draw(_LOG_SIZE, 1, 1)) * (np.eye(2, dtype="f4") + draw(_STRETCH, 2, 2))
-    warped = np.zeros((len(rows), cells, cells, _CHANNELS), np.float32)
+    warped = np.zeros((len(shapes), cells, cells, _CHANNELS), np.float32)
     _warp(
-        frames,
-        rows,
+        np.ascontiguousarray(shapes),
         stretch @ turn,
         turn,
         draw(_SHIFT / cell_size, 2),
@@ -44,13 +47,12 @@ def augment_grids(
         np.float32(DEPTH_UNIT / cell_size),
         warped,
     )
-    return warped.reshape(len(rows), -1)
+    return warped.reshape(shapes.shape)
 
 
 @reordering_kernel
 def _warp(
-    frames: Floats,
-    rows: Ints,
+    shapes: Floats,
     mappings: Floats,
     turns: Floats,
     shifts: Floats,
@@ -63,10 +65,10 @@ def _warp(
     cells = warped.shape[1]
     middle, sideways = np.float32((cells - 1) / 2), np.float32(_FACING / NORMAL_UNIT)
     grid = np.zeros((cells + 2, cells + 2, _CHANNELS), np.float32)
-    for sample in range(len(rows)):
+    for sample in range(len(shapes)):
         for row in range(cells):
             for place in range(cells * _CHANNELS):
-                value = frames[rows[sample], row * cells * _CHANNELS + place]
+                value = shapes[sample, row * cells * _CHANNELS + place]
                 grid[row + 1, place // _CHANNELS + 1, place % _CHANNELS] = value
         mapping, turn = mappings[sample], turns[sample]
         tilt_x, tilt_y = tilts[sample]

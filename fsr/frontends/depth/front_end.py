@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from fsr.core.arrays import Floats, Ints
+from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
 from fsr.corpus.depth.units import unit_of
 from fsr.corpus.description import CorpusDescription
@@ -15,8 +15,7 @@ from fsr.corpus.files import FileSource
 from fsr.corpus.sources import Source
 from fsr.features.cache import FeatureStore, store_of
 from fsr.features.extractor import Extractor
-from fsr.features.names import POSITION
-from fsr.features.tracks import HandFrame, describe_cloud, join_frames
+from fsr.features.tracks import HandFrame, describe_cloud, join_frames, raised_areas
 from fsr.frontends.base import Follower, FrontEnd
 from fsr.frontends.depth import scanning
 from fsr.frontends.scans import FullScan, QuickScan
@@ -34,12 +33,8 @@ class DepthFrontEnd(FrontEnd):
         return self.extractor.names
 
     @property
-    def position_columns(self) -> int:
-        return len(POSITION) if self.names[-len(POSITION) :] == POSITION else 0
-
-    @property
-    def has_like_units(self) -> bool:
-        return bool(self.position_columns)
+    def lowered_by(self) -> float:
+        return self.extractor.hand.lowered_by
 
     @property
     def store(self) -> FeatureStore:
@@ -74,25 +69,13 @@ class DepthFrontEnd(FrontEnd):
     def measure(self, source: Source, most_frames: int) -> tuple[Floats, list[int]]:
         with source.prefetched() as prefetching:
             hands = list(islice(self.hands(prefetching), most_frames))
-        track = join_frames(hands, len(self.names), source.fps, self.extractor.hand.lowered_by)
-        spelling = zip(hands, ~np.isnan(track[:, 0]), strict=True)
-        return track, [hand.area for hand, is_spelling in spelling if hand and is_spelling]
+        return join_frames(hands, len(self.names), source.fps, self.lowered_by), raised_areas(hands)
 
     def areas(self, source: Source, count: int) -> list[int]:
         from fsr.hand.tracker import hand_clouds
 
         hands = filter(None, hand_clouds(source, self.extractor.hand))
         return [len(cloud.points) for cloud in islice(hands, count)]
-
-    def augment(
-        self, frames: Floats, rows: Ints, strength: float, random: np.random.Generator
-    ) -> Floats:
-        from fsr.features.grid import GridExtractor
-        from fsr.frontends.depth.augmentation import augment_grids
-
-        if isinstance(self.extractor, GridExtractor):
-            return augment_grids(frames, rows, self.extractor, strength, random)
-        return frames[rows]
 
     def quick_scan(self, source: FileSource) -> QuickScan:
         return scanning.quick_scan(source)

@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from fsr.core.arrays import Floats, Ints
+from fsr.core.arrays import Floats
 from fsr.core.code import code_digest
 from fsr.core.errors import FsrError
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.landmark_file import as_described
 from fsr.corpus.sources import LandmarkSource, Source
 from fsr.features.cache import FeatureStore
-from fsr.features.tracks import HandFrame, cut_to_spelling
-from fsr.frontends.base import Follower, FrontEnd
-from fsr.frontends.landmarks.augmentation import augment_shapes
-from fsr.frontends.landmarks.skeleton import POINTS, normalise, steps
+from fsr.features.tracks import HandFrame, cut_to_spelling, hand_frames
+from fsr.frontends.base import Draw, Follower, FrontEnd
+from fsr.frontends.landmarks.skeleton import POINTS, bones_of, normalise, steps
 from fsr.io.landmarks import Landmarks
+from fsr.synthetic.sources import idle_hands
 
 _POSITION = ("palm.x", "palm.y")
 
@@ -26,12 +26,11 @@ _POSITION = ("palm.x", "palm.y")
 @dataclass(frozen=True)
 class LandmarkFrontEnd(FrontEnd):
     dimensions: int
-    lowered_by: float
+    lowered_by: float = np.inf
 
     noun = "hand landmarks"
     remark = "Features: hand landmarks, not the paper's."
     position_columns = len(_POSITION)
-    has_like_units = True
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -49,11 +48,27 @@ class LandmarkFrontEnd(FrontEnd):
         follower = _PalmFollower()
         return lambda frame: follower(as_described(_as_stored(frame), description, "The frame")[0])
 
-    def augment(
-        self, frames: Floats, rows: Ints, strength: float, random: np.random.Generator
-    ) -> Floats:
-        shapes = frames[rows, : -len(_POSITION)].reshape(len(rows), len(POINTS), -1)
-        return augment_shapes(shapes, strength, random).reshape(len(rows), -1)
+    def mirror(self, shapes: Floats) -> Floats:
+        signs = np.array([-1, 1, 1], np.float32)[: self.dimensions]
+        return shapes * np.tile(signs, len(POINTS))
+
+    def augment(self, shapes: Floats, draw: Draw) -> Floats:
+        from fsr.frontends.landmarks.augmentation import augment_shapes  # Imports SciPy.
+
+        return augment_shapes(self._as_points(shapes), draw).reshape(shapes.shape)
+
+    def expand(self, shapes: Floats) -> Floats:
+        """The points, and the bones' directions."""
+        points = normalise(self._as_points(shapes))[0]
+        bones = bones_of(points)
+        bones /= np.sqrt(np.einsum("fba,fba->fb", bones, bones))[..., None] + 1e-6
+        return np.hstack([points, bones]).reshape(len(shapes), -1)
+
+    def idle_shapes(self) -> Floats:
+        return self.split(hand_frames(self._extract(idle_hands().as_landmarks())))[0]
+
+    def _as_points(self, shapes: Floats) -> Floats:
+        return shapes.reshape(-1, len(POINTS), self.dimensions)
 
     def _points(self, source: Source) -> Floats:
         assert isinstance(source, LandmarkSource)
@@ -62,7 +77,7 @@ class LandmarkFrontEnd(FrontEnd):
     def _extract(self, source: Source) -> Floats:
         shapes, centres, sizes = normalise(self._points(source))
         seen = np.flatnonzero(np.isfinite(sizes))
-        positions = np.full(centres.shape, np.nan, np.float32)
+        positions = np.full((len(sizes), len(_POSITION)), np.nan, np.float32)
         positions[seen[:1]] = 0
         positions[seen[1:]] = steps(centres[seen], sizes[seen]).cumsum(axis=0)
         rows = np.hstack([shapes.reshape(-1, len(self.names) - len(_POSITION)), positions])
@@ -72,7 +87,7 @@ class LandmarkFrontEnd(FrontEnd):
 class _PalmFollower:
     def __init__(self) -> None:
         self._last: Floats | None = None
-        self._position = np.zeros(2, np.float32)
+        self._position = np.zeros(len(_POSITION), np.float32)
 
     def __call__(self, points: Floats) -> HandFrame | None:
         both = np.array([points if self._last is None else self._last, points])

@@ -154,7 +154,7 @@ class Inspection:
                 "focal_length and segmented in corpus.toml."
             )
         if self.word:
-            yield f"Recognised: {self.word.text or 'nothing'}."
+            yield f"Recognised: {self.word.marked(' ') or 'nothing'}."
 
 
 def inspect_recording(

@@ -1,1 +1,1 @@
-"""The improved recipe: a learnt embedding of hand shapes, and tied letter states over it."""
+"""The improved recipe: a shape network, a context network taught by composed words, and HMMs."""

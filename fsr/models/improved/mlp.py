@@ -1,19 +1,20 @@
 """A small multilayer perceptron (MLP), and training it by AdamW."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import count, pairwise, takewhile
 from typing import Self
 
 import numpy as np
 
-from fsr.core.arrays import Floats
+from fsr.core.arrays import Floats, Ints
 from fsr.core.jit import reordering_kernel
 
-Loss = Callable[[Floats, Floats], Floats]
+Loss = Callable[[Floats, np.ndarray], Floats]
 """A loss's gradient with respect to the outputs, given the outputs and their targets."""
 
-_WARM_UP = 0.1
+BATCH = 256
+_RATE, _WARM_UP = 3e-3, 0.1
 _WEIGHT_DECAY = 0.02
 _LABEL_SMOOTHING = 0.05
 _HUBER_LIMIT = 3
@@ -51,11 +52,7 @@ class Mlp:
     def outputs(self, last_activation: Floats) -> Floats:
         return last_activation @ self.weights[-1] + self.biases[-1]
 
-    def with_last_layer(self, weight: Floats) -> Self:
-        bias = np.zeros(weight.shape[1], np.float32)
-        return type(self)((*self.weights[:-1], weight), (*self.biases[:-1], bias))
-
-    def gradients(self, inputs: Floats, targets: Floats, loss: Loss) -> list[Floats]:
+    def gradients(self, inputs: Floats, targets: np.ndarray, loss: Loss) -> list[Floats]:
         """Of the mean loss, with respect to each of `parts`."""
         layers = self.activations(inputs)
         errors = [loss(self.outputs(layers[-1]), targets) / len(inputs)]
@@ -65,11 +62,45 @@ class Mlp:
         return [*of_weights, *(error.sum(axis=0) for error in errors)]
 
 
-def cross_entropy(outputs: Floats, targets: Floats) -> Floats:
-    """The `Loss` of class scores against probabilities, which are smoothed a little."""
-    probabilities = np.exp(outputs - outputs.max(axis=1, keepdims=True))
-    probabilities /= probabilities.sum(axis=1, keepdims=True)
-    return probabilities - (1 - _LABEL_SMOOTHING) * targets - _LABEL_SMOOTHING / targets.shape[1]
+@dataclass(frozen=True, eq=False)
+class Network:
+    """An MLP of standardised inputs."""
+
+    centre: Floats
+    scale: Floats
+    mlp: Mlp
+
+    @classmethod
+    def load(cls, arrays: Mapping[str, np.ndarray], prefix: str = "") -> Self:
+        layers = list(takewhile(lambda layer: f"{prefix}weight{layer}" in arrays, count()))
+        parts = (tuple(arrays[f"{prefix}{part}{n}"] for n in layers) for part in ("weight", "bias"))
+        return cls(arrays[f"{prefix}centre"], arrays[f"{prefix}scale"], Mlp(*parts))
+
+    def arrays(self, prefix: str = "") -> dict[str, np.ndarray]:
+        return {
+            f"{prefix}centre": self.centre,
+            f"{prefix}scale": self.scale,
+            **{f"{prefix}weight{layer}": weight for layer, weight in enumerate(self.mlp.weights)},
+            **{f"{prefix}bias{layer}": bias for layer, bias in enumerate(self.mlp.biases)},
+        }
+
+    def standardise(self, inputs: Floats) -> Floats:
+        return (inputs - self.centre) * self.scale
+
+    def __call__(self, inputs: Floats) -> Floats:
+        return self.mlp.outputs(self.mlp.activations(self.standardise(inputs))[-1])
+
+
+def log_softmax(outputs: Floats) -> Floats:
+    outputs = outputs - outputs.max(axis=1, keepdims=True)
+    return outputs - np.log(np.exp(outputs).sum(axis=1, keepdims=True))
+
+
+def cross_entropy(outputs: Floats, labels: Ints) -> Floats:
+    """The `Loss` of class scores against labels, which are smoothed a little."""
+    errors = np.exp(log_softmax(outputs)) - _LABEL_SMOOTHING / outputs.shape[1]
+    errors[np.arange(len(labels)), labels] -= 1 - _LABEL_SMOOTHING
+    return errors
 
 
 def huber(outputs: Floats, targets: Floats) -> Floats:
@@ -78,21 +109,38 @@ def huber(outputs: Floats, targets: Floats) -> Floats:
 
 
 class Optimiser:
-    """Trains an MLP in place, at a rate that rises to `rate` and falls over `steps`."""
+    """Trains a network in place, at a rate that rises to `rate` and falls over `steps`.
 
-    def __init__(self, mlp: Mlp, loss: Loss, steps: int, rate: float) -> None:
-        self._mlp, self._loss, self._steps, self._rate = mlp, loss, steps, rate
+    The share `dropout` of its inputs is hidden.
+    """
+
+    def __init__(
+        self,
+        network: Network,
+        steps: int,
+        dropout: float,
+        random: np.random.Generator,
+        rate: float = _RATE,
+        loss: Loss = cross_entropy,
+    ) -> None:
+        self._network, self._dropout, self._random = network, dropout, random
+        self._loss, self._steps, self._rate = loss, steps, rate
         self._step = 0
-        self._parameters = mlp.parts
+        self._parameters = network.mlp.parts
         self._moments = [np.zeros((2, part.size), np.float32) for part in self._parameters]
 
-    def learn(self, inputs: Floats, targets: Floats) -> None:
+    def learn(self, inputs: Floats, targets: np.ndarray) -> None:
+        inputs = self._network.standardise(inputs)
+        inputs *= (
+            self._random.integers(256, size=inputs.shape, dtype=np.uint8) >= 256 * self._dropout
+        )
+        inputs *= 1 / (1 - self._dropout)
         self._step += 1
         progress = self._step / (self._steps + 1)
         rate = self._rate * min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
         unbiased = (1 - _SQUARE_MOMENTUM**self._step) ** 0.5 / (1 - _MOMENTUM**self._step)
         step, kept = np.float32(rate * unbiased), np.float32(1 - rate * _WEIGHT_DECAY)
-        gradients = self._mlp.gradients(inputs, targets, self._loss)
+        gradients = self._network.mlp.gradients(inputs, targets, self._loss)
         for part, gradient, moments in zip(self._parameters, gradients, self._moments, strict=True):
             flat = part.reshape(-1, copy=False)
             _adam(flat, gradient.ravel(), moments[0], moments[1], step, kept)

@@ -1,7 +1,6 @@
-"""The improved recipe's model, and fitting it to a new signer from a few of their words."""
+"""The improved recipe's model."""
 
-from collections.abc import Sequence
-from copy import deepcopy
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -9,60 +8,86 @@ import numpy as np
 
 from fsr.core.arrays import Floats
 from fsr.frontends import FrontEnd
-from fsr.models.hmm_model import HmmModel
-from fsr.models.improved.alignment import Aligner
-from fsr.models.improved.embedding import Embedding
-from fsr.models.improved.mlp import Optimiser, huber
-from fsr.models.improved.states import TiedStates
+from fsr.models.hmm_model import HmmModel, read_hmms
+from fsr.models.improved.context import REACH, ContextNetwork, Surroundings
+from fsr.models.improved.mlp import Network
+from fsr.models.improved.scores import STATES, letter_scores, spelling_rows
+from fsr.models.improved.shapes import Frames, ShapeNetwork
+from fsr.models.improved.takes import Take, raised_rows
+from fsr.models.reader import Observations, Odds
+from fsr.models.settings import ImprovedSettings
 from fsr.text.letters import Letters
 
-REPLAY_FRAMES = 2000
-_STEPS, _RATE = 200, 1.5e-3
-# Frames in a batch, and how strongly they are varied.
-_OWN_FRAMES, _OWN_AUGMENTATION = 64, 1.0
-_REPLAYED_FRAMES, _REPLAYED_AUGMENTATION = 192, 1.5
-# A few words teach their accidents too, so the weights go only this far towards what they teach.
-_TRUST = 0.8
+
+@dataclass(frozen=True, eq=False)
+class LetterScorer:
+    network: ContextNetwork
+    lowered_by: float
+
+    context, lag = 2 * REACH, 2
+
+    @property
+    def shapes(self) -> ShapeNetwork:
+        return self.network.surroundings.shapes
+
+    def __call__(self, values: Floats) -> Floats:
+        return letter_scores(*self.network(values))
+
+    def observe(self, values: Floats) -> Observations:
+        raised = raised_rows(values, self.shapes.front_end, self.lowered_by)
+        shapes, context = self.network(values[raised])
+        rows = np.arange(len(context))[spelling_rows(context)]
+        if not len(rows):
+            return Observations(letter_scores(shapes, context)[:0], rows)
+        rows = rows.repeat(-(-STATES // len(rows)))  # Even a still picture fills a model.
+        return Observations(letter_scores(shapes[rows], context[rows]), raised.start + rows)
 
 
 @dataclass(frozen=True, eq=False)
 class ImprovedModel(HmmModel):
-    transform: Embedding
-    replay: Floats
-    """Some training frames. Adaptation keeps their embedding, so that no letter is forgotten."""
+    transform: LetterScorer
+    replay: Frames
+    """Some training frames, so that adaptation forgets no letter."""
+    settings: ImprovedSettings
 
-    acoustic_scale = 0.15  # Fitted on the synthetic dev split.
+    odds = Odds(scale=0.45, unlisted=-2.5)  # Fitted on real development data.
+
+    @classmethod
+    def load(
+        cls,
+        arrays: Mapping[str, np.ndarray],
+        settings: ImprovedSettings,
+        front_end: FrontEnd,
+        width: int,
+    ) -> Self:
+        shapes = ShapeNetwork(front_end, Network.load(arrays, "shape_"))
+        surroundings = Surroundings(shapes, arrays["axes"], settings.deltas)
+        network = ContextNetwork(surroundings, Network.load(arrays, "context_"))
+        scorer = LetterScorer(network, float(arrays["lowered_by"]))
+        replay = Frames(arrays["replay"], arrays["replay_labels"], np.ones(len(arrays["replay"])))
+        shapes(replay.shapes[:1])[:, replay.labels]  # Fails if they do not fit the network.
+        return cls(scorer, read_hmms(arrays, scorer, width), replay, settings)
 
     def arrays(self) -> dict[str, np.ndarray]:
-        encoder = self.transform.encoder
+        context = self.transform.network
         return super().arrays() | {
-            "centre": encoder.centre,
-            "scale": encoder.scale,
-            **{f"weight{layer}": weight for layer, weight in enumerate(encoder.mlp.weights)},
-            **{f"bias{layer}": bias for layer, bias in enumerate(encoder.mlp.biases)},
-            "replay": self.replay,
+            **self.transform.shapes.network.arrays("shape_"),
+            **context.network.arrays("context_"),
+            "axes": context.surroundings.axes,
+            "lowered_by": np.array(self.lowered_by),
+            "replay": self.replay.shapes,
+            "replay_labels": self.replay.labels,
         }
 
-    def adapt(
-        self, sequences: Sequence[Floats], words: Sequence[Letters], front_end: FrontEnd
-    ) -> Self:
-        """Train the MLP on, to put the signer's frames where the models expect them."""
-        aligner = Aligner(TiedStates.of(self.hmms), words)
-        labels = aligner.by_likelihood(list(map(self.transform, sequences)), self.hmms)
-        original, encoder = self.transform.encoder, deepcopy(self.transform.encoder)
-        frames = np.concatenate(sequences)
-        expected = self.hmms.means[labels, : len(encoder.mlp.biases[-1])]
-        random = np.random.default_rng(0)
-        optimiser = Optimiser(encoder.mlp, huber, _STEPS, _RATE)
-        for _ in range(_STEPS):
-            own = random.integers(len(frames), size=_OWN_FRAMES, dtype=np.int32)
-            old = random.integers(len(self.replay), size=_REPLAYED_FRAMES, dtype=np.int32)
-            replayed = front_end.augment(self.replay, old, _REPLAYED_AUGMENTATION, random)
-            varied = front_end.augment(frames, own, _OWN_AUGMENTATION, random)
-            optimiser.learn(
-                encoder.standardise(np.vstack([varied, replayed])),
-                np.vstack([expected[own], original(replayed)]),
-            )
-        for new, before in zip(encoder.mlp.parts, original.mlp.parts, strict=True):
-            new -= (1 - _TRUST) * (new - before)
-        return replace(self, transform=replace(self.transform, encoder=encoder))
+    def adapt(self, sequences: Sequence[Floats], words: Sequence[Letters]) -> Self:
+        """Only the shape network learns. The context network takes its verdicts as before."""
+        scorer, alphabet = self.transform, tuple(sorted(self.alphabet))
+        front_end = scorer.shapes.front_end
+        takes = [
+            Take.evenly("", word, values[raised_rows(values, front_end, self.lowered_by)], alphabet)
+            for values, word in zip(sequences, words, strict=True)
+        ]
+        shapes = scorer.shapes.adapted(takes, self.replay, self.settings)
+        surroundings = replace(scorer.network.surroundings, shapes=shapes)
+        network = replace(scorer.network, surroundings=surroundings)
+        return replace(self, transform=replace(scorer, network=network))

@@ -1,68 +1,134 @@
-"""Learn to tell hand shapes apart, from frames that are varied anew each time they are shown."""
+"""The shape network tells letters and an idle hand apart, in single frames of either hand."""
 
-import math
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from fsr.core.arrays import Floats, Ints
 from fsr.frontends import FrontEnd
-from fsr.models.improved.discriminants import discriminant_axes
-from fsr.models.improved.embedding import ShapeEncoder
-from fsr.models.improved.mlp import Mlp, Optimiser, cross_entropy
+from fsr.models.improved.mlp import BATCH, Mlp, Network, Optimiser, log_softmax
+from fsr.models.improved.takes import Take
 from fsr.models.settings import ImprovedSettings
 from fsr.workers import Workers
 
-_BATCH = 256
-_RATE = 3e-3
-_BATCHES_FOR_AXES = 120
+# The share of the steps in each turn. After each, words and transitions are aligned again.
+_TURNS = (0.1, 0.15, 0.75)
+_FRAMES_FOR_SCALE = 4000
+_ADAPTING_STEPS = 500
+_OWN_SHARE = 0.8  # Of a batch, if the new signer shows every letter.
+# An idle hand weighs less than a letter, so that a letter which looks like one still wins.
+_IDLE_WEIGHT = 0.5
 
 
-class ShapeLearner:
-    """Trains `classifier` on the (frames, features) that `front_end` gave."""
+@dataclass(frozen=True, eq=False)
+class Frames:
+    """Labelled shapes to draw from."""
 
-    def __init__(
-        self, frames: Floats, front_end: FrontEnd, classes: int, settings: ImprovedSettings
-    ) -> None:
-        self._frames, self._front_end, self._settings = frames, front_end, settings
-        self._random = np.random.default_rng(settings.seed)
-        if front_end.has_like_units:
-            # Scaling would amplify what hardly varies, such as the grid's rarely covered cells.
-            centre = frames[:, : -front_end.position_columns].mean(axis=0)
-            scale = np.ones_like(centre)
-        else:
-            centre, spread = frames.mean(axis=0), frames.std(axis=0)
-            varies = frames.max(axis=0) > frames.min(axis=0)
-            scale = np.divide(1, spread, out=np.zeros_like(spread), where=varies)
-        mlp = Mlp.untrained([len(centre), *settings.hidden_layers, classes], self._random)
-        self.classifier = ShapeEncoder(centre, scale, mlp)
-        self._optimiser = Optimiser(mlp, cross_entropy, settings.steps, _RATE)
+    shapes: Floats
+    labels: Ints
+    weights: np.ndarray
 
-    def learn(self, labels: Ints, targets: Floats, steps: int, workers: Workers) -> None:
-        """Take `steps` of those planned. Frame i should score as row `labels[i]` of `targets`."""
-        for rows, inputs in workers.ahead(self._training_batch() for _ in range(steps)):
-            self._optimiser.learn(inputs, targets[labels[rows]])
+    @classmethod
+    def of(cls, takes: Sequence[Take], front_end: FrontEnd) -> Self:
+        """A take weighs as the root of its length: 100 frames are worth ten still pictures."""
+        lengths = np.array([len(take.values) for take in takes])
+        return cls(
+            np.concatenate([front_end.split(take.values)[0] for take in takes]),
+            np.concatenate([take.labels for take in takes]),
+            (lengths**-0.5).repeat(lengths),
+        )
 
-    def encoder(self, labels: Ints, workers: Workers) -> ShapeEncoder:
-        """The classifier with, for its last layer, the axes that best part `labels`.
+    def with_idle(self, shapes: Floats | None) -> Self:
+        """With these as one more class, after the letters."""
+        if shapes is None:
+            return self
+        letters = int(self.labels.max()) + 1
+        weight = _IDLE_WEIGHT * self.weights.sum() / letters / len(shapes)
+        return type(self)(
+            np.vstack([self.shapes, shapes]),
+            np.append(self.labels, np.full(len(shapes), letters, np.int32)),
+            np.append(self.weights, np.full(len(shapes), weight)),
+        )
 
-        They are found on varied frames, so that they ignore what varies between hands.
-        """
-        batches = workers.ahead(self._batch() for _ in range(_BATCHES_FOR_AXES))
-        seen = [(labels[rows], self.classifier.last_activation(varied)) for rows, varied in batches]
-        classes, activations = map(np.concatenate, zip(*seen, strict=True))
-        axes = discriminant_axes(activations, classes, self._settings.axes)
-        return replace(self.classifier, mlp=self.classifier.mlp.with_last_layer(axes))
+    def sample(self, count: int) -> Self:
+        """Up to `count` of them, drawn by weight."""
+        chances, count = self.weights / self.weights.sum(), min(count, len(self.labels))
+        rows = np.random.default_rng(0).choice(len(chances), count, replace=False, p=chances)
+        return type(self)(self.shapes[rows], self.labels[rows], np.ones(count))
 
-    def _training_batch(self) -> tuple[Ints, Floats]:
-        (rows, varied), dropout = self._batch(), self._settings.dropout
-        inputs = self.classifier.standardise(varied)
-        draws = self._random.integers(256, size=inputs.shape, dtype=np.uint8)
-        inputs *= draws >= math.ceil(256 * dropout)
-        inputs *= 1 / (1 - dropout)
-        return rows, inputs
+    def batches(
+        self, front_end: FrontEnd, strength: float, random: np.random.Generator, size: int = BATCH
+    ) -> Iterator[tuple[Floats, Ints]]:
+        """Endless inputs and labels. Each shape is varied anew, and every other one mirrored."""
+        limits = self.weights.cumsum()
 
-    def _batch(self) -> tuple[Ints, Floats]:
-        rows = self._random.integers(len(self._frames), size=_BATCH, dtype=np.int32)
-        strength = self._settings.augmentation
-        return rows, self._front_end.augment(self._frames, rows, strength, self._random)
+        def draw(*shape: int) -> Floats:
+            return np.float32(strength) * random.standard_normal((size, *shape), np.float32)
+
+        while True:
+            rows = limits.searchsorted(random.random(size) * limits[-1])
+            shapes = front_end.augment(self.shapes[rows], draw)
+            shapes[::2] = front_end.mirror(shapes[::2])
+            yield front_end.expand(shapes), self.labels[rows]
+
+
+@dataclass(frozen=True, eq=False)
+class ShapeNetwork:
+    front_end: FrontEnd
+    network: Network
+
+    def __call__(self, shapes: Floats) -> Floats:
+        """Each frame's log probability of each class. It is the same for either hand."""
+        both = np.vstack([shapes, self.front_end.mirror(shapes)])
+        outputs = self.network(self.front_end.expand(both))
+        return log_softmax((outputs[: len(shapes)] + outputs[len(shapes) :]) / 2)
+
+    def align(self, take: Take) -> Take:
+        return take.aligned(self(self.front_end.split(take.values)[0])) if take.can_align else take
+
+    def adapted(self, takes: Sequence[Take], replay: Frames, settings: ImprovedSettings) -> Self:
+        """Trained on with a new signer's takes, among frames that it knew."""
+        adapted, random = replace(self, network=deepcopy(self.network)), np.random.default_rng(0)
+        shown = len(np.unique(np.concatenate([take.word for take in takes])))
+        count = max(1, round(BATCH * _OWN_SHARE * shown / len(self.network.mlp.biases[-1])))
+        old = replay.batches(self.front_end, settings.augmentation, random, BATCH - count)
+        optimiser = Optimiser(adapted.network, _ADAPTING_STEPS, settings.dropout, random)
+        # It starts from an even split too, or a letter that it misreads would get no frames.
+        for share in _TURNS:
+            own = Frames.of(takes, self.front_end)
+            new = own.batches(self.front_end, settings.augmentation, random, count)
+            for _ in range(int(share * _ADAPTING_STEPS)):
+                (inputs, labels), (known, known_labels) = next(new), next(old)
+                optimiser.learn(np.vstack([inputs, known]), np.append(labels, known_labels))
+            takes = list(map(adapted.align, takes))
+        return adapted
+
+
+def learn_shapes(
+    takes: Sequence[Take],
+    idle: Floats | None,
+    front_end: FrontEnd,
+    settings: ImprovedSettings,
+    workers: Workers,
+) -> tuple[ShapeNetwork, list[Take], Frames]:
+    """The network and the alignment improve each other in turns. Returns both, and the frames."""
+    varying, dropping = np.random.default_rng(settings.seed).spawn(2)
+    frames, strength = Frames.of(takes, front_end).with_idle(idle), settings.augmentation
+    inputs, _ = next(frames.batches(front_end, strength, varying, _FRAMES_FOR_SCALE))
+    spread = inputs.std(axis=0) if front_end.needs_scaling else np.ones_like(inputs[0])
+    scale = np.divide(1, spread, out=np.zeros_like(spread), where=np.ptp(inputs, axis=0) > 0)
+    classes = max(int(take.word.max()) for take in takes) + 1 + (idle is not None)
+    mlp = Mlp.untrained([len(scale), *settings.hidden_layers, classes], varying)
+    shapes = ShapeNetwork(front_end, Network(inputs.mean(axis=0), scale, mlp))
+    optimiser = Optimiser(shapes.network, settings.steps, settings.dropout, dropping)
+    for share in workers.announce(_TURNS, "Learning the hand shapes"):
+        batches = frames.batches(front_end, strength, varying)
+        for batch in workers.ahead(next(batches) for _ in range(int(share * settings.steps))):
+            optimiser.learn(*batch)
+        takes = workers.local.map_in_batches(shapes.align, takes, 50)
+        labels = np.concatenate([take.labels for take in takes])
+        frames.labels[: len(labels)] = labels
+    return shapes, list(takes), frames

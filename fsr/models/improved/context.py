@@ -1,0 +1,83 @@
+"""The context network. From the shapes and the hand's path around a frame, it tells which letter
+is being made, or that the hand is between letters, doubling one, or not spelling.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fsr.core.arrays import Floats
+from fsr.models.improved.mlp import Network, log_softmax
+from fsr.models.improved.shapes import ShapeNetwork
+
+REACH = 32
+"""Frames to either side that a frame's scores depend on."""
+_LAGS = np.array([1, 2, 4, 8, 16, REACH, -1, -2, -4, -8, -16, -REACH])
+_WINDOWS = ((0, 2), (2, 7), (7, 24))  # Frames before and after, which are averaged.
+# The first axes are passed on too. They show the turns of a moving letter, which the shape
+# network has learnt to ignore. An input without a path has no moving letters.
+_SHOWN_AXES = 16
+# Metres along x, y and z. Longer moves count by their logarithm.
+_STEP = np.array([0.01, 0.01, 0.03], np.float32)
+_SMALL_PATH = 3  # Steps. A longer path is also shown at one size, so that its form stands out.
+
+
+@dataclass(frozen=True, eq=False)
+class Surroundings:
+    """Makes the context network's inputs."""
+
+    shapes: ShapeNetwork
+    axes: Floats
+    """The principal axes of the shape network's inputs."""
+    deltas: bool
+
+    def __call__(self, shapes: Floats, path: Floats, rows: np.ndarray) -> tuple[Floats, Floats]:
+        """The inputs for some `rows`, and the shape network's log probabilities for all."""
+        scores, expanded = self.shapes(shapes), self.shapes.front_end.expand(shapes)
+        verdicts, forms = np.exp(scores / 2), self.shapes.network.standardise(expanded) @ self.axes
+        shown = _SHOWN_AXES if self.shapes.front_end.position_columns else 0
+        values = np.hstack([verdicts, forms[:, :shown]])
+        others = (rows[:, None] + _LAGS).clip(0, len(shapes) - 1)
+        moves, new_verdicts, new_forms = (
+            series[others] - series[rows, None] for series in (path / _STEP, verdicts, forms)
+        )
+        distances = _lengths(moves)
+        columns = [
+            values[rows],
+            *(_window_changes(values, rows) if self.deltas else []),
+            np.arcsinh(moves).reshape(len(rows), -1),
+            np.arcsinh(2 * distances),
+            (moves / (distances.max(axis=1) + _SMALL_PATH)[:, None, None]).reshape(len(rows), -1),
+            _lengths(new_verdicts),
+            np.log(0.05 + _lengths(new_forms)),
+        ]
+        return np.hstack(columns), scores
+
+
+@dataclass(frozen=True, eq=False)
+class ContextNetwork:
+    surroundings: Surroundings
+    network: Network
+
+    def __call__(self, values: Floats) -> tuple[Floats, Floats]:
+        """Each frame's log probabilities by the shape network, and by this one."""
+        shapes, path = self.surroundings.shapes.front_end.split(values)
+        inputs, scores = self.surroundings(shapes, path, np.arange(len(values)))
+        return scores, log_softmax(self.network(inputs))
+
+
+def _window_changes(values: Floats, rows: np.ndarray) -> list[Floats]:
+    """How the mean of each window differs from the row's own values."""
+    reach = _WINDOWS[-1][1]
+    sums = values[np.arange(-reach - 1, len(values) + reach).clip(0, len(values) - 1)].cumsum(
+        axis=0
+    )
+    own, now, changes = values[rows], rows + reach, []
+    for near, far in _WINDOWS:
+        changes.append((sums[now + 1 + far] - sums[now + 1 + near]) / (far - near) - own)
+        changes.append((sums[now - near] - sums[now - far]) / (far - near) - own)
+    return changes
+
+
+def _lengths(vectors: Floats) -> Floats:
+    return np.sqrt(np.einsum("rlv,rlv->rl", vectors, vectors))

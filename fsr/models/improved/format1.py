@@ -1,0 +1,122 @@
+"""The improved models of format 1: an embedding of one hand's shapes, and its Gaussians."""
+
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from fsr.core.arrays import Floats
+from fsr.frontends import FrontEnd
+from fsr.models.hmm_model import HmmModel, read_hmms
+from fsr.models.improved.mlp import Network, Optimiser, huber
+from fsr.models.improved.takes import Take, raised_rows
+from fsr.models.reader import Observations, Odds
+from fsr.models.settings import ImprovedSettings
+from fsr.text.letters import Letters
+
+_LAG = 2
+# Metres by which one move over that lag differs from the move before it.
+_FULL_BOUNCE = 0.01
+_STEPS, _RATE = 200, 1.5e-3
+# Frames in a batch, and how strongly they are varied.
+_OWN, _REPLAYED = (64, 1.0), (192, 1.5)
+# A few words teach their accidents too, so the weights go only this far towards what they teach.
+_TRUST = 0.8
+
+
+@dataclass(frozen=True, eq=False)
+class Embedding:
+    """Each frame's shape along some axes; with `deltas`, its change; and the hand's bounce."""
+
+    front_end: FrontEnd
+    network: Network
+    letters: Floats
+    """Where each letter's shape lies."""
+    deltas: bool
+    lowered_by: float
+
+    context, lag = 32, 0
+
+    def __call__(self, values: Floats) -> Floats:
+        shapes, path = self.front_end.split(values)
+        embedded, turns = self.network(self.as_trained(shapes)), _changes(_changes(path))
+        turns[: 2 * _LAG] = 0
+        bounce = np.minimum(np.linalg.norm(turns, axis=1, keepdims=True) / _FULL_BOUNCE, 1)
+        return np.hstack([embedded, *([_changes(embedded)] if self.deltas else []), bounce])
+
+    def observe(self, values: Floats) -> Observations:
+        rows = np.arange(len(values))[raised_rows(values, self.front_end, self.lowered_by)]
+        return Observations(self(values[rows]), rows)
+
+    def as_trained(self, shapes: Floats) -> Floats:
+        """The shapes or their mirror images: whichever lie nearer to the letters."""
+        hands = shapes, self.front_end.mirror(shapes)
+        return min(hands, key=lambda hand: self.distances(hand).min(axis=1).sum())
+
+    def distances(self, shapes: Floats) -> Floats:
+        return ((self.network(shapes)[:, None] - self.letters) ** 2).sum(axis=2)
+
+
+@dataclass(frozen=True, eq=False)
+class EmbeddingModel(HmmModel):
+    transform: Embedding
+    replay: Floats
+
+    odds = Odds(scale=0.15, unlisted=-6)
+
+    @classmethod
+    def load(
+        cls,
+        arrays: Mapping[str, np.ndarray],
+        settings: ImprovedSettings,
+        front_end: FrontEnd,
+        width: int,
+    ) -> Self:
+        network, letters = Network.load(arrays), len(np.unique(arrays["gaussians"][:, 0]))
+        means = arrays["means"][:letters, : len(network.mlp.biases[-1])]
+        embedding = Embedding(front_end, network, means, settings.deltas, settings.lowered_by)
+        if arrays["replay"].shape[1] != width:
+            raise ValueError("the replay buffer has other features")
+        return cls(embedding, read_hmms(arrays, embedding, width), arrays["replay"])
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        return super().arrays() | self.transform.network.arrays() | {"replay": self.replay}
+
+    def adapt(self, sequences: Sequence[Floats], words: Sequence[Letters]) -> Self:
+        """Train on, to put the signer's frames on their letters and keep the others in place."""
+        embedding, alphabet = self.transform, tuple(sorted(self.alphabet))
+        front_end, takes = embedding.front_end, []
+        for values, word in zip(sequences, words, strict=True):
+            shapes = embedding.as_trained(
+                front_end.split(values[embedding.observe(values).rows])[0]
+            )
+            take = Take.evenly("", word, shapes, alphabet)
+            takes.append(take.aligned(-embedding.distances(shapes)) if take.can_align else take)
+        own = np.concatenate([take.values for take in takes])
+        expected = embedding.letters[np.concatenate([take.labels for take in takes])]
+        random, network = np.random.default_rng(0), deepcopy(embedding.network)
+
+        def varied(shapes: Floats, count: int, strength: float) -> tuple[np.ndarray, Floats]:
+            rows = random.integers(len(shapes), size=count)
+            return rows, front_end.augment(
+                shapes[rows], lambda *size: strength * random.standard_normal((count, *size), "f4")
+            )
+
+        optimiser = Optimiser(network, _STEPS, 0, random, _RATE, huber)
+        for _ in range(_STEPS):
+            (rows, new), (_, old) = (
+                varied(own, *_OWN),
+                varied(front_end.split(self.replay)[0], *_REPLAYED),
+            )
+            optimiser.learn(
+                np.vstack([new, old]), np.vstack([expected[rows], embedding.network(old)])
+            )
+        for after, before in zip(network.mlp.parts, embedding.network.mlp.parts, strict=True):
+            after -= (1 - _TRUST) * (after - before)
+        return replace(self, transform=replace(embedding, network=network))
+
+
+def _changes(values: Floats) -> Floats:
+    return values - values[np.maximum(np.arange(len(values)) - _LAG, 0)]

@@ -1,0 +1,159 @@
+"""What real people do and the default synthetic signers do not, in simulation."""
+
+import json
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pytest
+from rapidfuzz.distance import Levenshtein
+
+from fsr.corpus.records import Corpus, Recording
+from fsr.prepare.opening import open_source
+from fsr.recognizer import Recognizer
+from fsr.synthetic import idle, session, spell
+from tests.landmarks.conftest import points
+from tests.recognizer.conftest import BRIEF
+
+
+@pytest.fixture
+def stored(tmp_path):
+    def store(*parts):
+        np.save(path := tmp_path / f"{len(list(tmp_path.iterdir()))}.npy", np.concatenate(parts))
+        return path
+
+    return store
+
+
+def letter_accuracy(recognizer, words, signer):
+    read = (recognizer.recognize(spell(word, signer).as_landmarks()).text for word in words)
+    return 1 - sum(map(Levenshtein.distance, words, read)) / len("".join(words))
+
+
+def streamed(recognizer, source, **options):
+    return [word.text for word in recognizer.recognize_words(source, **options)]
+
+
+def lowered(hand, pixels, frames=12):
+    """The hand on its way down from the frame `hand`."""
+    return hand + np.linspace(0, pixels, frames)[:, None, None] * [0, 1, 0]
+
+
+@pytest.mark.parametrize(("signer", "least"), [("slow", 0.9), ("shaky", 0.9), ("fast", 0.8)])
+def test_single_letters_teach_words_at_any_pace(of_single_letters, signer, least):
+    words = ["PLAN", "SALON", "OPAL", "LAS", "NASA", "POLAN", "SPAN", "ALPS"]
+    assert letter_accuracy(of_single_letters, words, signer) >= least
+
+
+@pytest.mark.parametrize("signer", ["VII", "shaky"])
+def test_moving_letters_are_told_from_their_still_shapes(of_single_letters, signer):
+    words = ["SĄ", "SA", "ŁAN", "LAN", "SÓL", "SOL", "PŁOS", "NÓP", "PĄS"]
+    assert letter_accuracy(of_single_letters, words, signer) >= 0.9
+
+
+def test_a_long_unsteady_hold_is_one_letter(of_single_letters):
+    for letter, signer in product("ALNOPS", ["slow", "shaky"]):
+        assert len(of_single_letters.recognize(spell(letter, signer).as_landmarks()).letters) == 1
+
+
+def test_doubled_letters_are_told_from_single_ones(of_single_letters):
+    pairs = [("ALLA", "ALA"), ("ANNA", "ANA"), ("APPA", "APA"), ("LASSA", "LASA")]
+    doubled, single = zip(*pairs, strict=True)
+    assert letter_accuracy(of_single_letters, doubled, "V") > 0.9
+    assert letter_accuracy(of_single_letters, single, "V") > 0.9
+
+
+def test_waiting_on_the_first_and_last_letter_hides_no_quick_one(of_single_letters, stored):
+    word = points("PLAN")
+    assert of_single_letters.recognize(stored(word[[0] * 60], word, word[[-1] * 60])).text == "PLAN"
+
+
+def test_still_pictures_are_enough_to_train_on_and_to_read(stored):
+    pictures = (
+        Recording(letter + signer, signer, (letter,), "train", open_source(stored(frames[:1])))
+        for signer in ("I", "II", "III")
+        for letter in "ABLW"
+        for frames in [points(letter, signer)]
+    )
+    recognizer = Recognizer.train(Corpus("pictures", tuple(pictures), True), settings=BRIEF)
+    assert recognizer.recognize(spell("WALB", "VI").as_landmarks()).text == "WALB"
+    assert recognizer.recognize(stored(points("L")[:1])).text == "L"
+
+
+def test_either_hand_needs_no_flag(of_single_letters, stored):
+    left = [640, 0, 0] + points("ŁAPS") * [-1, 1, 1]
+    assert of_single_letters.recognize(stored(left)).text == "ŁAPS"
+
+
+@pytest.mark.parametrize("kind", ["resting", "waving"])
+def test_an_idle_hand_is_no_word(of_single_letters, kind):
+    sources = [idle(kind, "VI", seed).as_landmarks() for seed in range(10)]
+    assert sum(bool(of_single_letters.recognize(source).text) for source in sources) <= 1
+    assert sum(len(streamed(of_single_letters, source)) for source in sources) <= 1
+
+
+def test_plain_output_marks_what_is_unsure(fsr, of_single_letters, stored, tmp_path):
+    of_single_letters.save(tmp_path / "m.fsr")
+    frames = points("SALON")
+    assert fsr("recognize --model m.fsr", stored(frames)).out == "SALON\n"
+    (tmp_path / "words.txt").write_text("pan\n")
+    listed = fsr("recognize --model m.fsr --lexicon words.txt", stored(frames))
+    assert listed.out == "PAN\t(doubtful; not in the list)\n"
+    frames[1:4] = np.nan
+    assert fsr("recognize --model m.fsr", stored(frames)).out == "SALON\t(no hand in 3 frames)\n"
+    details = json.loads(fsr("recognize --json --model m.fsr", stored(frames)).out)
+    assert (details["doubtful"], details["frames_without_hand"]) == (False, 3)
+
+
+def test_a_word_may_start_with_the_letter_that_was_held(of_single_letters):
+    words = ["PLAN", "NAS", "SAL", "PAN", "LAS"]
+    source = session(words, "VI", lower=False).as_landmarks()
+    assert streamed(of_single_letters, source) == words
+    assert streamed(of_single_letters.with_dictionary(words), source) == words
+
+
+def test_a_slow_signer_s_letters_are_no_pauses(of_single_letters):
+    source = spell("PLAN", "slow").as_landmarks()
+    assert streamed(of_single_letters, source) == ["PLAN"]
+    assert len(streamed(of_single_letters, source, pause=1)) > 1
+
+
+@pytest.mark.parametrize("leaves_the_picture", [False, True])
+def test_a_short_word_may_be_spelled_lower(landmark_recognizer, stored, leaves_the_picture):
+    high, low = points("BAL"), points("WA") + np.array([0, 220, 0])
+    way = np.linspace(high[-1], low[0], 12) * (np.nan if leaves_the_picture else 1)
+    assert streamed(landmark_recognizer, stored(high, way, low)) == ["BAL", "WA"]
+    assert streamed(landmark_recognizer, stored(low, np.linspace(low[-1], high[0], 12), high)) == [
+        "WA",
+        "BAL",
+    ]
+
+
+@pytest.mark.parametrize("pixels", [0, 60, 160, 300])
+def test_a_recording_is_cut_alike_as_a_stream(landmark_recognizer, stored, pixels):
+    word = points("WAL")
+    up, down = lowered(word[0], pixels)[::-1], lowered(word[-1], pixels)
+    path = stored(up[[0] * 10], up, word, down, down[[-1] * 5])
+    alone, (in_stream,) = (
+        landmark_recognizer.recognize(path),
+        landmark_recognizer.recognize_words(path),
+    )
+    assert alone.text == "WAL"
+    assert [replace(one, confidence=0) for one in in_stream.letters] == [
+        replace(one, confidence=0) for one in alone.letters
+    ]
+
+
+def test_a_letter_that_moves_far_down_is_not_the_way_down():
+    recordings = tuple(
+        Recording(
+            f"{s}{letter}{take}", s, (letter,), "train", spell(letter, s, take).as_landmarks()
+        )
+        for s in ("I", "III")
+        for letter in "ANŃP"
+        for take in range(2)
+    )
+    recognizer = Recognizer.train(Corpus("synthetic", recordings, True), settings=BRIEF)
+    for word in "PAŃ", "PAN":
+        source = spell(word, "VI").as_landmarks()
+        assert [recognizer.recognize(source).text] == streamed(recognizer, source) == [word]
