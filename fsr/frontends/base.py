@@ -41,6 +41,8 @@ class FrontEnd(ABC):
     """What its recordings hold, for messages."""
     bridges_gaps = True
     """Whether a frame without a hand keeps its place between its neighbours, or is dropped."""
+    steady_share = np.inf
+    """By how much of its length a held shape may waver, if that tells a hold from a turn."""
 
     @property
     @abstractmethod

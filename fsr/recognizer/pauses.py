@@ -18,7 +18,7 @@ _LETTERS_REMEMBERED, _LETTERS_TO_TRUST = 6, 3
 # Seconds before the middle of a transition: in which the hand may make the held letter again,
 # and in which it is already on its way.
 _REMAKING, _LEAVING = 1.0, 0.25
-_REMADE_METRES, _REMADE_SHARE = 0.012, 0.18
+_REMADE_METRES = 0.012
 
 
 class Pace:
@@ -56,5 +56,5 @@ def has_moved_before(hands: Sequence[HandFrame | None], front_end: FrontEnd, fps
         return float(np.linalg.norm(ends[1] - ends[0]))
 
     shapes = front_end.split(np.array([hand.features for hand in seen]))[0]
-    has_turned = change(shapes) > _REMADE_SHARE * float(np.linalg.norm(shapes[0]))
+    has_turned = change(shapes) > front_end.steady_share * float(np.linalg.norm(shapes[0]))
     return has_turned or change(np.array([hand.position for hand in seen])) > _REMADE_METRES

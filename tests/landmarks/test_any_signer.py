@@ -154,6 +154,6 @@ def test_a_letter_that_moves_far_down_is_not_the_way_down():
         for take in range(2)
     )
     recognizer = Recognizer.train(Corpus("synthetic", recordings, True), settings=BRIEF)
-    for word in "PAŃ", "PAN":
+    for word in "PAŃ", "ŃAP", "NAP":
         source = spell(word, "VI").as_landmarks()
         assert [recognizer.recognize(source).text] == streamed(recognizer, source) == [word]

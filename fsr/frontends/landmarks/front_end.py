@@ -30,6 +30,7 @@ class LandmarkFrontEnd(FrontEnd):
 
     noun = "hand landmarks"
     remark = "Features: hand landmarks, not the paper's."
+    steady_share = 0.18
     position_columns = len(_POSITION)
 
     @cached_property
