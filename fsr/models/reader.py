@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
+from math import ceil
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -137,12 +138,14 @@ class WordReader:
         return dict(zip(odds, (shares / shares.sum()).tolist(), strict=True))
 
     def _midpoint(self, segment: Segment, densities: Floats) -> int:
-        """The row at which a transition reaches the later half of its states."""
+        """The row at which a transition is halfway through its states."""
         model = self._models.units.index(segment.unit)
         own = densities[segment.start : segment.end].T[self._models.gaussians[model]].copy()
         path = np.empty(own.shape[1], np.int32)
         best_path(own, 0, len(path), log_probabilities(self._models.transitions[model]), path)
-        return segment.start + min(int(path.searchsorted(len(own) / 2)), len(path) - 1)
+        # With an odd number of states, that is the middle of the middle one.
+        middle = path.searchsorted([len(own) // 2, len(own) / 2]).mean()
+        return segment.start + min(ceil(middle), len(path) - 1)
 
 
 class LiveSearch:
