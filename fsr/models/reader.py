@@ -143,8 +143,8 @@ class WordReader:
         own = densities[segment.start : segment.end].T[self._models.gaussians[model]].copy()
         path = np.empty(own.shape[1], np.int32)
         best_path(own, 0, len(path), log_probabilities(self._models.transitions[model]), path)
-        # With an odd number of states, that is the middle of the middle one.
-        middle = path.searchsorted([len(own) // 2, len(own) / 2]).mean()
+        # Of three states, the second is the whole move.
+        middle = path.searchsorted([1, 2] if len(own) == 3 else [len(own) / 2]).mean()
         return segment.start + min(ceil(middle), len(path) - 1)
 
 

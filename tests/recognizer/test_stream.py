@@ -15,7 +15,8 @@ def test_each_word_of_a_long_recording_is_found(recognizer, lower):
     words = list(recognizer.recognize_words(source))
     assert [word.text for word in words] == WORDS
     for word, (first, end) in zip(words, source.spans, strict=True):
-        assert word.letters[0].first_frame == pytest.approx(first, abs=8)
+        # After a pause, a word starts halfway through the slow move to its first letter.
+        assert word.letters[0].first_frame == pytest.approx(first, abs=12)
         # Nothing shows where a lone letter ends and the pause on it begins.
         if lower or len(word.letters) > 1:
             assert word.letters[-1].end_frame == pytest.approx(end, abs=8)
