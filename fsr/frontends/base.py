@@ -141,6 +141,11 @@ class FrontEnd(ABC):
         return FullScan(len(self.store.load(source)), self.quick_scan(source).parts)
 
 
+def independent_draws(random: np.random.Generator, rows: int, strength: float) -> Draw:
+    """The `Draw` that varies each row on its own."""
+    return lambda *shape: np.float32(strength) * random.standard_normal((rows, *shape), np.float32)
+
+
 def resampled_counts(frames: np.ndarray, fps: float, wanted_fps: float) -> np.ndarray:
     """How many times each of these frames is used at another rate.
 

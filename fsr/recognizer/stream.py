@@ -193,12 +193,12 @@ class Stream:
             word = self._read(stretch, self._reader)
         # A hand that is lowered into one shape, or raised out of it, is resting there.
         is_low = stretch.after is _Border.LOWERING or until is _Border.RAISING
-        if not self._has_read:
-            self._unread_areas = max(self._unread_areas, raised_areas(stretch.hands), key=len)
+        # Only the first word has to show whether the camera is right.
+        areas = [] if self._has_read else raised_areas(stretch.hands)
+        self._unread_areas = max(self._unread_areas, areas, key=len)
         if not word.letters or (is_low and len(self._read(stretch, self._reader.free).letters) < 2):
             return None
-        if not self._has_read:  # The first word shows whether the camera is right.
-            self._way_in.require_familiar_size(raised_areas(stretch.hands))
+        self._way_in.require_familiar_size(areas)
         self._has_read, self._unread_areas = True, []
         return word
 

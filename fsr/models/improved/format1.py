@@ -9,6 +9,7 @@ import numpy as np
 
 from fsr.core.arrays import Floats
 from fsr.frontends import FrontEnd
+from fsr.frontends.base import independent_draws
 from fsr.models.hmm_model import HmmModel, read_hmms
 from fsr.models.improved.mlp import Network, Optimiser, huber
 from fsr.models.improved.takes import Take, raised_rows
@@ -89,9 +90,8 @@ class EmbeddingModel(HmmModel):
         embedding, alphabet = self.transform, tuple(sorted(self.alphabet))
         front_end, takes = embedding.front_end, []
         for values, word in zip(sequences, words, strict=True):
-            shapes = embedding.as_trained(
-                front_end.split(values[embedding.observe(values).rows])[0]
-            )
+            raised = values[raised_rows(values, front_end, self.lowered_by)]
+            shapes = embedding.as_trained(front_end.split(raised)[0])
             take = Take.evenly("", word, shapes, alphabet)
             takes.append(take.aligned(-embedding.distances(shapes)) if take.can_align else take)
         own = np.concatenate([take.values for take in takes])
@@ -100,16 +100,12 @@ class EmbeddingModel(HmmModel):
 
         def varied(shapes: Floats, count: int, strength: float) -> tuple[np.ndarray, Floats]:
             rows = random.integers(len(shapes), size=count)
-            return rows, front_end.augment(
-                shapes[rows], lambda *size: strength * random.standard_normal((count, *size), "f4")
-            )
+            return rows, front_end.augment(shapes[rows], independent_draws(random, count, strength))
 
+        replay = front_end.split(self.replay)[0]
         optimiser = Optimiser(network, _STEPS, 0, random, _RATE, huber)
         for _ in range(_STEPS):
-            (rows, new), (_, old) = (
-                varied(own, *_OWN),
-                varied(front_end.split(self.replay)[0], *_REPLAYED),
-            )
+            (rows, new), (_, old) = varied(own, *_OWN), varied(replay, *_REPLAYED)
             optimiser.learn(
                 np.vstack([new, old]), np.vstack([expected[rows], embedding.network(old)])
             )

@@ -9,6 +9,7 @@ import numpy as np
 
 from fsr.core.arrays import Floats, Ints
 from fsr.frontends import FrontEnd
+from fsr.frontends.base import independent_draws
 from fsr.models.improved.mlp import BATCH, Mlp, Network, Optimiser, log_softmax
 from fsr.models.improved.takes import Take
 from fsr.models.settings import ImprovedSettings
@@ -63,11 +64,7 @@ class Frames:
         self, front_end: FrontEnd, strength: float, random: np.random.Generator, size: int = BATCH
     ) -> Iterator[tuple[Floats, Ints]]:
         """Endless inputs and labels. Each shape is varied anew, and every other one mirrored."""
-        limits = self.weights.cumsum()
-
-        def draw(*shape: int) -> Floats:
-            return np.float32(strength) * random.standard_normal((size, *shape), np.float32)
-
+        limits, draw = self.weights.cumsum(), independent_draws(random, size, strength)
         while True:
             rows = limits.searchsorted(random.random(size) * limits[-1])
             shapes = front_end.augment(self.shapes[rows], draw)

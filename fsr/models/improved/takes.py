@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from fsr.core.arrays import Floats, Ints
+from fsr.corpus.camera import USUAL_FPS
 from fsr.frontends import FrontEnd
 from fsr.hand.endpointing import find_endpoints
 from fsr.hmm.alignment import best_path
@@ -15,8 +16,6 @@ from fsr.hmm.models import linear_transitions, log_probabilities
 from fsr.models.examples import Example
 from fsr.text.letters import Letters
 
-USUAL_FPS = 30
-"""The recipe counts time in frames. Its constants were chosen at this rate."""
 _MOST_VALUES = 60_000_000
 _LEAST_LETTER_FRAMES = 3
 _REACH_PERCENTILE = 90
@@ -84,4 +83,5 @@ def reach_of(examples: Sequence[Example], front_end: FrontEnd) -> float:
 def raised_rows(values: Floats, front_end: FrontEnd, lowered_by: float) -> slice:
     """Those between the hand's way up and its way down, as far as its height tells them."""
     heights = front_end.split(values)[1][:, 1].astype(np.float64)
+    # The recipe counts time in frames, and its constants were chosen at the usual rate.
     return find_endpoints(heights, USUAL_FPS, lowered_by)
