@@ -7,18 +7,18 @@ from itertools import permutations
 from statistics import mean
 from typing import Any
 
+from fsr.core.workers import Workers
 from fsr.corpus.records import Corpus, Recording
 from fsr.corpus.splits import Split
 from fsr.evaluation.metrics import letter_score
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar
 from fsr.models.examples import load_examples
+from fsr.models.inputs import ModelInput
+from fsr.models.recognizer import Recognizer
 from fsr.models.settings import ImprovedSettings, Settings
-from fsr.recognizer import Recognizer
-from fsr.recognizer.inputs import ModelInput
 from fsr.synthetic import spell
 from fsr.text.letters import Letters
-from fsr.workers import Workers
 
 Row = tuple[str, str]
 

@@ -19,18 +19,18 @@ import numpy as np
 from benchmarks.timing import Timing
 from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
+from fsr.core.workers import Workers
 from fsr.corpus.records import Corpus
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import Dictionary, FreeSpelling
+from fsr.hmm.htk.engine import HtkEngine
+from fsr.hmm.htk.tools import find_tools
 from fsr.hmm.models import ModelSet
-from fsr.htk.engine import HtkEngine
-from fsr.htk.tools import find_tools
 from fsr.io.htk.parameters import read_parameters
 from fsr.models.examples import Example, load_examples
 from fsr.models.paper import PaperRecipe
 from fsr.models.registry import open_recipe
 from fsr.models.settings import Settings
-from fsr.workers import Workers
 
 _ONE_CORE = Workers(1)
 _EACH: dict[str, Any] = {

@@ -3,8 +3,8 @@
 import sys
 from pathlib import Path
 
-from fsr.features.paper import PaperExtractor
-from fsr.features.tracks import extract_track
+from fsr.frontends.depth.descriptors.paper import PaperExtractor
+from fsr.frontends.tracks import extract_track
 from fsr.prepare.opening import open_source
 
 if __name__ == "__main__":

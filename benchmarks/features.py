@@ -19,11 +19,11 @@ from fsr.core.arrays import Doubles, Floats
 from fsr.corpus.camera import Camera
 from fsr.corpus.records import Corpus
 from fsr.corpus.sources import DepthSource
-from fsr.features.names import ALL_FEATURES, PAPER_FEATURES, select
-from fsr.features.paper import PaperExtractor
-from fsr.features.settings import DescriptorSettings
-from fsr.hand.settings import HandSettings
-from fsr.hand.tracker import HandTracker
+from fsr.frontends.depth.descriptors.names import ALL_FEATURES, PAPER_FEATURES, select
+from fsr.frontends.depth.descriptors.paper import PaperExtractor
+from fsr.frontends.depth.descriptors.settings import DescriptorSettings
+from fsr.frontends.depth.hand.settings import HandSettings
+from fsr.frontends.depth.hand.tracker import HandTracker
 
 _METRES_A_UNIT = 0.000125
 

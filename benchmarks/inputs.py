@@ -8,9 +8,9 @@ from benchmarks.features import compare_features, sample_frames
 from benchmarks.glides import LARGE_ALPHABET, Glides, random_words, ready_recipe
 from benchmarks.timing import Timing
 from benchmarks.views import VIEWS
+from fsr.core.workers import Workers
 from fsr.corpus.records import Corpus
-from fsr.features.names import ALL_FEATURES
-from fsr.workers import Workers
+from fsr.frontends.depth.descriptors.names import ALL_FEATURES
 
 # Title, letters, takes of each transition, test words, and letters in each of those.
 _CORPORA = (

@@ -9,11 +9,11 @@ import numpy as np
 
 from benchmarks.processes import time_process
 from benchmarks.timing import Timing
+from fsr.core.workers import Workers
 from fsr.corpus.rows import COLUMNS, MANIFEST
 from fsr.synthetic import spell
 from fsr.synthetic.alphabet import LETTERS
 from fsr.text.spreadsheet import write_csv
-from fsr.workers import Workers
 
 _SEQUENCES, _SIGNERS, _TESTED = 67_000, 94, 9
 _STYLES = ("I", "II", "III", "IV", "V", "VI")

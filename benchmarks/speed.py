@@ -12,13 +12,14 @@ from benchmarks.features import compare_features, compare_files, sample_frames
 from benchmarks.timing import Timing, seconds_of
 from benchmarks.writers import millimetres, pngs
 from fsr.core.arrays import Floats
+from fsr.core.workers import Workers
 from fsr.corpus.camera import KINECT2
 from fsr.corpus.records import Corpus
 from fsr.evaluation.published import FREE_STATES
-from fsr.features.paper import PaperExtractor
-from fsr.features.tracks import describe_cloud, extract_track, join_frames
-from fsr.frontends.depth import DepthFrontEnd
-from fsr.hand.tracker import HandTracker
+from fsr.frontends.depth.descriptors.paper import PaperExtractor
+from fsr.frontends.depth.front_end import DepthFrontEnd
+from fsr.frontends.depth.hand.tracker import HandTracker
+from fsr.frontends.tracks import describe_cloud, extract_track, join_frames
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import FreeSpelling
 from fsr.models.examples import Example, load_examples
@@ -26,7 +27,6 @@ from fsr.models.paper import PaperRecipe
 from fsr.models.settings import Settings
 from fsr.prepare.opening import open_source
 from fsr.synthetic import spell
-from fsr.workers import Workers
 
 _PAIRS = 11
 _EXTRACTOR = PaperExtractor()

@@ -29,8 +29,8 @@ def bench(
     from benchmarks.speed import measure_speed
     from benchmarks.tracking import measure_tracking
     from benchmarks.usage import measure_usage
+    from fsr.core.workers import Workers
     from fsr.synthetic import synthetic_corpus
-    from fsr.workers import Workers
 
     corpus = synthetic_corpus(quick=quick)
     with Workers(progress=True) as workers:
@@ -57,8 +57,8 @@ def bench(
 def bench_accuracy(*, quick: Quick = False) -> None:
     """Measure the improved recipe's parts, less recording, and adaptation."""
     from benchmarks.accuracy import Trials
+    from fsr.core.workers import Workers
     from fsr.synthetic import synthetic_corpus
-    from fsr.workers import Workers
 
     corpus = synthetic_corpus(quick=quick)
     print(f"Corpus: {corpus.name}. Free network, unless stated.\n")

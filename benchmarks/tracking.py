@@ -15,10 +15,10 @@ from benchmarks.timing import Timing
 from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
 from fsr.corpus.camera import USUAL_FPS
+from fsr.frontends.landmarks.tracking import HandNetworks, open_networks
+from fsr.frontends.landmarks.tracking.recording import track_recording
 from fsr.io.colour import VIDEO_SUFFIXES, read_pictures
 from fsr.io.landmarks.hands import Tracked, choose
-from fsr.tracking import HandNetworks, open_networks
-from fsr.tracking.recording import track_recording
 
 _PEER = "MediaPipe, two hands"
 _PEER_SCRIPT = Path(__file__).with_name("mediapipe_peer.py")

@@ -14,16 +14,16 @@ from benchmarks.processes import time_process
 from benchmarks.timing import Timing, median_seconds, seconds_of
 from benchmarks.views import VIEWS
 from benchmarks.writers import millimetres, pngs
+from fsr.core.workers import Workers
 from fsr.corpus.camera import KINECT2, Camera
 from fsr.corpus.records import Corpus
-from fsr.features.cache import load_tracks
-from fsr.features.names import PAPER_FEATURES
+from fsr.frontends.depth.descriptors.names import PAPER_FEATURES
+from fsr.frontends.store import load_tracks
 from fsr.io.htk.parameters import encode_parameters
+from fsr.models.recognizer import Recognizer
 from fsr.models.settings import Settings
-from fsr.recognizer import Recognizer
 from fsr.synthetic import session, spell
 from fsr.text.letters import Letters
-from fsr.workers import Workers
 
 _ON_THE_CORPUS = (
     *(f"reproduce-table{number}" for number in (2, 3, 4, 5)),

@@ -8,7 +8,7 @@ __version__ = "0.3.0"
 # They are imported when first used, so that a task's help comes at once.
 _HOMES = {
     "Hand": "frontends.base",
-    "Recognizer": "recognizer",
+    "Recognizer": "models.recognizer",
     "Result": "experiments.result",
     "System": "experiments.methods",
     "compare": "experiments.comparing",

@@ -3,7 +3,7 @@
 import pytest
 
 from fsr.core.errors import FsrError
-from fsr.htk.tools import find_tools
+from fsr.hmm.htk.tools import find_tools
 
 
 def _has_htk():

@@ -16,7 +16,7 @@ import tasks
 from devtasks.programs import CHECKOUT
 from fsr.cli import command
 from fsr.cli.options import open_settings
-from fsr.htk.tools import EMBEDDED_TOOLS, TOOLS
+from fsr.hmm.htk.tools import EMBEDDED_TOOLS, TOOLS
 from fsr.synthetic import synthetic_corpus
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the image's scripts are for Linux")

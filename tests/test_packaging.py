@@ -49,7 +49,7 @@ def test_the_wheel_holds_the_package_and_its_templates(installed):
 
 def test_the_installed_package_renders_its_templates(installed):
     script = (
-        "import fsr; from fsr.htk.templates import prototype, render;"
+        "import fsr; from fsr.hmm.htk.templates import prototype, render;"
         "print(fsr.__file__); print(prototype('B2', 2, 1).transitions[1].tolist());"
         "print(render('acronyms.gram', words=['PO', 'NATO']).split())"
     )

@@ -6,8 +6,8 @@ import numpy  # noqa: F401 (loads BLAS)
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from fsr.workers import Workers
-from fsr.workers.blas import one_blas_thread
+from fsr.core.workers import Workers
+from fsr.core.workers.blas import one_blas_thread
 
 
 @pytest.mark.parametrize("jobs", [1, 2])

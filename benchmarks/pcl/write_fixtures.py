@@ -12,10 +12,10 @@ import numpy as np
 from benchmarks.pcl.build import build
 from fsr.core.arrays import Floats, Ints
 from fsr.corpus.camera import KINECT2
-from fsr.hand.cloud import build_cloud
-from fsr.hand.settings import HandSettings
-from fsr.hand.tracker import HandTracker
-from fsr.hand.voxels import voxel_centroids
+from fsr.frontends.depth.hand.cloud import build_cloud
+from fsr.frontends.depth.hand.settings import HandSettings
+from fsr.frontends.depth.hand.tracker import HandTracker
+from fsr.frontends.depth.hand.voxels import voxel_centroids
 from fsr.synthetic import spell
 
 _FIXTURES = Path(__file__).parents[2] / "tests" / "features" / "pcl"

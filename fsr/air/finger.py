@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 
 from fsr.corpus.camera import USUAL_FPS
+from fsr.frontends.landmarks.tracking import HandFollower, fingertip_path, open_networks
+from fsr.frontends.landmarks.tracking.fingertip import Tip
+from fsr.frontends.landmarks.tracking.stored import track_files
 from fsr.io.colour import read_pictures
 from fsr.io.video import TimedFrame
-from fsr.tracking import HandFollower, fingertip_path, open_networks
-from fsr.tracking.fingertip import Tip
-from fsr.tracking.stored import track_files
 
 
 def in_video(file: str) -> Iterator[Tip]:

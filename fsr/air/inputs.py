@@ -16,11 +16,11 @@ from fsr.air.pen import find_strokes
 from fsr.air.settings import PenSettings
 from fsr.core.errors import FsrError
 from fsr.corpus.sources import DepthSource
-from fsr.hand.settings import HandSettings
-from fsr.hand.tracker import HandTracker
+from fsr.frontends.depth.hand.settings import HandSettings
+from fsr.frontends.depth.hand.tracker import HandTracker
+from fsr.frontends.landmarks.tracking.fingertip import Tip
 from fsr.io.colour import VIDEO_SUFFIXES
 from fsr.io.video import colour_frames
-from fsr.tracking.fingertip import Tip
 
 FINGER = "finger"
 """In the place of a marker's colour: the tip of the bare index finger."""

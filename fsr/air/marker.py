@@ -12,8 +12,8 @@ import cv2
 import numpy as np
 
 from fsr.core.errors import FsrError
+from fsr.frontends.landmarks.tracking.fingertip import Tip
 from fsr.io.video import TimedFrame
-from fsr.tracking.fingertip import Tip
 
 HUES = {"blue": (80, 128), "green": (38, 85), "yellow": (22, 36), "pink": (140, 172)}
 """On OpenCV's scale of 0 to 179. Red and orange are too close to skin."""

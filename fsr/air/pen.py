@@ -13,7 +13,7 @@ import numpy as np
 
 from fsr.air.settings import PenSettings
 from fsr.air.strokes import Stroke
-from fsr.tracking.fingertip import Tip
+from fsr.frontends.landmarks.tracking.fingertip import Tip
 
 _STRAIGHT = 0.1
 _BOTTOM = 0.9

@@ -20,9 +20,9 @@ from fsr.air.strokes import Trajectories
 from fsr.core.arrays import Floats, Ints
 from fsr.core.errors import FsrError
 from fsr.core.settings import SettingsSource, read_settings
+from fsr.core.workers import Workers
+from fsr.core.workers.progress import show_progress
 from fsr.text.letters import Letters
-from fsr.workers import Workers
-from fsr.workers.progress import show_progress
 
 _PAPER_RATE = 0.001
 _PEAK_RATE = 0.004

@@ -16,6 +16,6 @@ class HandModelOption:
 
     def __post_init__(self) -> None:
         if self.hand_model:
-            from fsr.tracking.weights import VARIABLE, find_model
+            from fsr.frontends.landmarks.tracking.weights import VARIABLE, find_model
 
             os.environ[VARIABLE] = str(find_model(self.hand_model).absolute())

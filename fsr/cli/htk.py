@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @command()
 def copy_templates(*, out: Annotated[Path, "New folder for the copies."]) -> None:
     """Copy HTK's prototypes and grammars, to edit them and give them to --templates."""
-    from fsr.io.htk.template_files import read_templates
+    from fsr.hmm.htk.template_files import read_templates
 
     _require_new(out)
     read_templates().write(out)
@@ -36,8 +36,8 @@ def export_htk_training(
     """Write a model and a corpus's train split as HTK files, for HHEd and HERest."""
     from fsr.models.examples import load_examples
     from fsr.models.htk_exchange import export_training
+    from fsr.models.inputs import ModelInput
     from fsr.prepare.checks import require_usable
-    from fsr.recognizer.inputs import ModelInput
 
     _require_new(out)
     card, trained, _ = _read(model)
@@ -62,7 +62,7 @@ def import_htk(
     output: ModelOutput,
 ) -> None:
     """Make a model file from HMMs that HHEd or HERest has changed."""
-    from fsr.htk.names import htk_name
+    from fsr.hmm.htk.names import htk_name
     from fsr.models.htk_exchange import import_models
     from fsr.models.model_file import write_model
 

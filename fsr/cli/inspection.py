@@ -23,7 +23,7 @@ def inspect(
 ) -> None:
     """Picture a recording: its frames at each stage, or its skeleton, and its features."""
     from fsr.inspection.recording import draw_inspection, inspect_recording, open_subject
-    from fsr.recognizer import Recognizer
+    from fsr.models.recognizer import Recognizer
     from fsr.report.folder import prepare_folder
 
     if model and settings:

@@ -30,9 +30,9 @@ def live(
     from fsr.io.stored import import_extra
 
     import_extra("aiohttp", "webcam", "This serves a page")
+    from fsr.frontends.landmarks.tracking import HandFollower, open_networks
     from fsr.live.server import serving
     from fsr.live.studio import Studio
-    from fsr.tracking import HandFollower, open_networks
 
     new_tracker = partial(HandFollower, open_networks())
     studio = Studio(corpus, new_tracker, model=model, settings=open_settings(settings))

@@ -15,11 +15,11 @@ from fsr.core.errors import FsrError
 from fsr.core.locks import reserved
 
 if TYPE_CHECKING:
+    from fsr.core.workers import Workers
     from fsr.corpus.description import CorpusDescription
     from fsr.corpus.records import Corpus
     from fsr.experiments import Output
     from fsr.models.settings import Settings
-    from fsr.workers import Workers
 
 SettingsFile = Annotated[Path | None, "TOML file with any parameter of a recipe."]
 
@@ -48,7 +48,7 @@ class WorkerOptions:
     scheduler: Annotated[str | None, "Address of a Dask scheduler to run the work on."] = None
 
     def open(self) -> "Workers":
-        from fsr.workers import Workers
+        from fsr.core.workers import Workers
 
         return Workers(self.jobs, scheduler=self.scheduler, progress=True)
 

@@ -24,7 +24,7 @@ from fsr.core.locks import reserved
 from fsr.core.phrases import counted
 
 if TYPE_CHECKING:
-    from fsr.recognizer import Recognizer
+    from fsr.models.recognizer import Recognizer
     from fsr.text.letters import Letters
 
 ModelFile = Annotated[Path, "Model file, from train or adapt."]
@@ -57,7 +57,7 @@ class LanguageOptions:
             )
 
     def load(self, model: Path) -> "Recognizer":
-        from fsr.recognizer import Recognizer
+        from fsr.models.recognizer import Recognizer
 
         return self.apply(Recognizer.load(model), self.words())
 
@@ -91,8 +91,8 @@ def train(
     workers: WorkerOptions,
 ) -> None:
     """Train a recogniser on a corpus's train split, and write it to one file."""
-    from fsr.recognizer import Recognizer
-    from fsr.recognizer.inputs import ModelInput
+    from fsr.models.inputs import ModelInput
+    from fsr.models.recognizer import Recognizer
 
     opened, chosen, words = engine.open(), open_settings(settings), language.words()
     corpus = source.open()
@@ -173,10 +173,10 @@ def adapt(
     output: ModelOutput,
 ) -> None:
     """Fit an improved model to a new signer from a few of their words, with labels or without."""
+    from fsr.core.workers import Workers
+    from fsr.models.recognizer import Recognizer
     from fsr.prepare.checks import require_usable
     from fsr.prepare.opening import open_corpus
-    from fsr.recognizer import Recognizer
-    from fsr.workers import Workers
 
     recognizer = Recognizer.load(model)
     if corpus and not (unlabelled or mirrored):

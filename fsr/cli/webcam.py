@@ -19,7 +19,13 @@ def get_hand_model() -> None:
     pip downloads Google's MediaPipe wheel (36 MB). fsr keeps two networks from it, and installs
     and runs nothing else of it.
     """
-    from fsr.tracking.weights import CREDIT, RELEASE, cached_model, fetch_model, read_weights
+    from fsr.frontends.landmarks.tracking.weights import (
+        CREDIT,
+        RELEASE,
+        cached_model,
+        fetch_model,
+        read_weights,
+    )
 
     out, is_there = cached_model(), False
     with suppress(FsrError, OSError):

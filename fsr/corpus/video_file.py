@@ -44,7 +44,7 @@ class VideoFile(FileSource, LandmarkSource):
 
     def pixels(self) -> Floats:
         """(frames, 21, 3) as they lie in the upright picture."""
-        from fsr.tracking.stored import track_files  # Imports OpenCV.
+        from fsr.frontends.landmarks.tracking.stored import track_files  # Imports OpenCV.
 
         if (header := self.header()) and header.has_only_depth:
             raise FsrError(
@@ -70,7 +70,7 @@ class VideoFile(FileSource, LandmarkSource):
                 return
 
     def fingerprint(self) -> str:
-        from fsr.tracking.weights import model_key
+        from fsr.frontends.landmarks.tracking.weights import model_key
 
         return super().fingerprint() + model_key()
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from fsr.core.cache import digest
 from fsr.core.errors import FsrError
 from fsr.core.phrases import counted, shown_name, some_of
+from fsr.core.workers import Workers
 from fsr.corpus.records import Corpus, Recording
 from fsr.evaluation.predictions import Predictions
 from fsr.evaluation.results import Comparison, HardCases, Heading, Name, Vocabulary, unanswered
@@ -18,14 +19,13 @@ from fsr.hmm.engine import Engine
 from fsr.hmm.grammar import Dictionary, LetterNgram
 from fsr.models.engines import open_engine
 from fsr.models.examples import load_examples
+from fsr.models.inputs import ModelInput, sample_areas
+from fsr.models.recognizer import Recognizer
 from fsr.prepare.checks import require_usable
 from fsr.prepare.leaks import check_features
 from fsr.prepare.opening import open_corpus
-from fsr.recognizer import Recognizer
-from fsr.recognizer.inputs import ModelInput, sample_areas
 from fsr.report.page import Section
 from fsr.report.results import write_result
-from fsr.workers import Workers
 
 _NAME = Name("evaluation", "Evaluation")
 

@@ -23,8 +23,8 @@ from fsr.hmm.engine import Engine
 from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar
 from fsr.models.engines import open_engine
 from fsr.models.recipe import Recipe
+from fsr.models.recognizer import Spelling, parse_words
 from fsr.models.settings import Settings
-from fsr.recognizer.recognizer import Spelling, parse_words
 from fsr.text.letters import Letters
 from fsr.text.lexicon import read_lexicon
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from itertools import pairwise
 
-from fsr.htk.names import letters_of
+from fsr.hmm.htk.names import letters_of
 from fsr.io.hypotheses import Answer
 from fsr.text.letters import Letters, parse_word
 

@@ -12,8 +12,8 @@ from fsr.core.settings import SettingsSource, read_settings
 from fsr.core.user_code import UserCode
 from fsr.corpus.records import Corpus
 from fsr.evaluation.published import FREE_STATES
-from fsr.features.names import ALL_FEATURES
-from fsr.frontends import FrontEnd
+from fsr.frontends.base import FrontEnd
+from fsr.frontends.depth.descriptors.names import ALL_FEATURES
 from fsr.frontends.ready import ReadyFrontEnd
 from fsr.frontends.user import UserFrontEnd
 from fsr.hmm.engine import Engine

@@ -5,21 +5,21 @@ from functools import partial
 
 import numpy as np
 
-from fsr.features.names import ALL_FEATURES
-from fsr.frontends.depth import DepthFrontEnd
+from fsr.core.workers import Workers
+from fsr.frontends.depth.descriptors.names import ALL_FEATURES
+from fsr.frontends.depth.front_end import DepthFrontEnd
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import FreeSpelling
 from fsr.models.examples import Example
 from fsr.models.paper import PaperRecipe
 from fsr.models.recipe import Recipe
-from fsr.workers import Workers
 
 
 def rehearse_recipes(recipes: Iterable[Recipe], workers: Workers) -> None:
     for recipe in recipes:
         is_builtin = type(recipe) is PaperRecipe and isinstance(recipe.engine, BuiltinEngine)
         if is_builtin and isinstance(recipe.front_end, DepthFrontEnd):
-            from fsr.features.rehearsal import rehearse  # Imports OpenCV.
+            from fsr.frontends.depth.descriptors.rehearsal import rehearse  # Imports OpenCV.
 
             rehearse(recipe.front_end.extractor, workers, partial(_train_on_noise, recipe))
             return

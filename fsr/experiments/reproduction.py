@@ -10,6 +10,7 @@ from typing import Any
 
 from fsr.core.errors import FsrError
 from fsr.core.settings import SettingsSource
+from fsr.core.workers import Workers
 from fsr.corpus.records import Corpus
 from fsr.evaluation.results import Name, Vocabulary
 from fsr.experiments.ablation import ablation, can_ablate, table_by_features
@@ -29,7 +30,6 @@ from fsr.prepare.coverage import check_coverage
 from fsr.prepare.opening import open_corpus
 from fsr.report.page import Section, tables_first, write_page
 from fsr.report.results import write_result
-from fsr.workers import Workers
 
 _FREE, _DICTIONARY = Vocabulary
 _BY_SIGNER = {

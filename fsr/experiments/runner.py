@@ -8,13 +8,15 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
+from fsr.core.workers import Workers
+from fsr.core.workers.held import Value
 from fsr.corpus.records import Recording
 from fsr.corpus.splits import Split
 from fsr.evaluation.predictions import Prediction, Predictions
 from fsr.evaluation.results import HardCaseRecord, HardCases, Name, Vocabulary, unanswered
 from fsr.experiments.experiment import Experiment, Training, Trial
 from fsr.experiments.rehearsal import rehearse_recipes
-from fsr.frontends import FrontEnd
+from fsr.frontends.base import FrontEnd
 from fsr.hmm.engine import Engine
 from fsr.hmm.grammar import Grammar
 from fsr.models.examples import Example, load_examples
@@ -22,8 +24,6 @@ from fsr.models.recipe import Decoder, Recipe, TrainingWarning
 from fsr.prepare.leaks import check_features
 from fsr.report.results import Content
 from fsr.text.letters import Letters
-from fsr.workers import Workers
-from fsr.workers.held import Value
 
 Systems = Mapping[str, Sequence[Trial]]
 

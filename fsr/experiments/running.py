@@ -5,6 +5,7 @@ from typing import Any
 
 from fsr.core.errors import FsrError
 from fsr.core.settings import SettingsSource
+from fsr.core.workers import Workers
 from fsr.corpus.records import Corpus
 from fsr.evaluation.provenance import qualified
 from fsr.evaluation.results import Timing, Unseen
@@ -17,7 +18,6 @@ from fsr.hmm.engine import Engine
 from fsr.models.engines import open_engine
 from fsr.prepare.checks import require_usable
 from fsr.prepare.opening import open_corpus
-from fsr.workers import Workers
 
 _OTHER_NAMES = {"leave-one-out": "table6", "leave-one-out-free": "table6-free"}
 

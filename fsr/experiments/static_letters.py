@@ -10,6 +10,7 @@ import numpy as np
 
 from fsr.core.errors import FsrError
 from fsr.core.settings import SettingsSource
+from fsr.core.workers import Workers
 from fsr.corpus.records import Corpus, Recording
 from fsr.evaluation import published
 from fsr.evaluation.predictions import Metric, Prediction, Predictions
@@ -25,7 +26,6 @@ from fsr.prepare.leaks import require_apart
 from fsr.report.page import Section
 from fsr.report.results import write_result
 from fsr.text.letters import Letters
-from fsr.workers import Workers
 
 StaticSplit = Literal["signer", "time"]
 

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from statistics import fmean
 from time import perf_counter
 
+from fsr.core.workers import Workers
 from fsr.corpus.records import Recording
 from fsr.evaluation.results import Name, Timing, Vocabulary
 from fsr.experiments.experiment import Experiment, Training, Trial
 from fsr.experiments.runner import Outcomes, Plan
-from fsr.frontends import FrontEnd
+from fsr.frontends.base import FrontEnd
 from fsr.models.examples import load_examples
-from fsr.workers import Workers
 
 _RECORDINGS_FOR_FRAMES = 10
 _RECORDINGS_FOR_SEQUENCES = 200

@@ -12,9 +12,9 @@ from fsr.core.errors import FsrError
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.files import FileSource
 from fsr.corpus.sources import Source
-from fsr.features.cache import FeatureStore
-from fsr.features.tracks import HandFrame, hand_frames
 from fsr.frontends.scans import FullScan, QuickScan, row_digests
+from fsr.frontends.store import FeatureStore
+from fsr.frontends.tracks import HandFrame, hand_frames
 
 Follower = Callable[[Any], HandFrame | None]
 """Takes a recording's frames one by one, in order."""

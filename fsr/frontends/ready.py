@@ -8,9 +8,9 @@ from typing import Any, NoReturn
 from fsr.core.errors import FsrError
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.sources import Source
-from fsr.features.cache import FeatureStore
-from fsr.features.names import ALL_FEATURES
 from fsr.frontends.base import Follower, FrontEnd
+from fsr.frontends.depth.descriptors.names import ALL_FEATURES
+from fsr.frontends.store import FeatureStore
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,9 @@ from fsr.core.user_code import UserCode
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.records import Recording
 from fsr.corpus.sources import LandmarkSource, Source
-from fsr.features.cache import FeatureStore
-from fsr.features.tracks import join_frames
 from fsr.frontends.base import Follower, FrontEnd, Hand, HandFrame
+from fsr.frontends.store import FeatureStore
+from fsr.frontends.tracks import join_frames
 
 _MOST_COLUMNS = 10_000
 

@@ -11,19 +11,19 @@ from fsr import __version__
 from fsr.core.arrays import Flags, Floats
 from fsr.core.errors import FsrError
 from fsr.core.jit import kernel
+from fsr.core.workers import Workers
 from fsr.hmm.baum_welch import train_by_baum_welch
 from fsr.hmm.beam import BeamDecoder
 from fsr.hmm.decoder import Decoder
 from fsr.hmm.engine import Hypothesis, Models, Stage, TakesOf, Utterance
 from fsr.hmm.estimation import Estimate, Takes, join_takes, seven_digits
 from fsr.hmm.grammar import Grammar
+from fsr.hmm.htk.template_files import Templates, read_templates
 from fsr.hmm.models import ModelSet
 from fsr.hmm.network import build_network
 from fsr.hmm.viterbi_training import train_by_viterbi
 from fsr.io.htk.models import Hmm
-from fsr.io.htk.template_files import Templates, read_templates
 from fsr.text.letters import Letters
-from fsr.workers import Workers
 
 _SEQUENCES_A_BATCH = 50
 # Up to here, searching the whole network in vector steps costs no more than a beam.

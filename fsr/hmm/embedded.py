@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fsr.core.arrays import Doubles, Floats, Ints
+from fsr.core.workers import Workers
 from fsr.hmm.aligned import LINE, padded
 from fsr.hmm.chain_counts import Parameters, Sums, count_chain
 from fsr.hmm.chains import NO_ARC, Chain, join_models
@@ -19,7 +20,6 @@ from fsr.hmm.sequences import bounds_of
 from fsr.hmm.splitting import split_mixtures
 from fsr.io.htk.models import gconsts_of
 from fsr.text.letters import Letters
-from fsr.workers import Workers
 
 # Few enough frames to stay in the processor's cache while each Gaussian passes over them.
 _SEQUENCES_A_GROUP = 16

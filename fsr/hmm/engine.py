@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import NamedTuple, Protocol, Self
 
 from fsr.core.arrays import Floats
+from fsr.core.workers import Workers
 from fsr.hmm.grammar import Grammar
+from fsr.hmm.htk.template_files import Templates
 from fsr.hmm.models import ModelSet
 from fsr.io.htk.models import Hmm
-from fsr.io.htk.template_files import Templates
 from fsr.text.letters import Letters, merge_transitions
-from fsr.workers import Workers
 
 LEAST_WEIGHT = 2e-5
 """Of a Gaussian in its mixture. HTK would drop one that fell below 1e-5."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fsr.corpus.records import Recording
 from fsr.corpus.splits import last_share
 from fsr.evaluation.metrics import GAP, count_confusions
-from fsr.recognizer import Recognizer
+from fsr.models.recognizer import Recognizer
 from fsr.text.letters import Letters, format_label, format_words
 
 _HELD_SHARE = 0.34

@@ -9,7 +9,7 @@ from zipfile import BadZipFile, ZipFile
 from fsr.air import require_torch
 from fsr.core.errors import FsrError
 from fsr.live.folder import CorpusFolder
-from fsr.recognizer import Recognizer
+from fsr.models.recognizer import Recognizer
 
 if TYPE_CHECKING:
     from fsr.air.model import AirModel

@@ -5,7 +5,7 @@ from concurrent.futures import CancelledError
 from threading import Event
 from typing import NamedTuple, TypeVar
 
-from fsr.workers import Workers
+from fsr.core.workers import Workers
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")

@@ -7,8 +7,8 @@ from fsr.core.errors import FsrError
 from fsr.core.phrases import counted
 from fsr.hmm.grammar import Dictionary
 from fsr.live.frames import FPS, Frame
+from fsr.models.recognizer import Recognizer
 from fsr.models.words import Word
-from fsr.recognizer import Recognizer
 from fsr.synthetic import spell
 from fsr.text.letters import Letters, format_label
 

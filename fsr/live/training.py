@@ -14,9 +14,9 @@ from fsr.live.folder import CorpusFolder
 from fsr.live.models import Models, Speller
 from fsr.live.progress import WatchedWorkers
 from fsr.live.takes import listed_takes, training_takes
+from fsr.models.recognizer import Recognizer
 from fsr.models.settings import Settings
 from fsr.prepare.opening import open_corpus
-from fsr.recognizer import Recognizer
 
 
 class Training:

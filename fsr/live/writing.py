@@ -10,8 +10,8 @@ import numpy as np
 from fsr.air.pen import TimedStroke, find_strokes
 from fsr.air.settings import PenSettings
 from fsr.air.strokes import Stroke, spread_evenly
+from fsr.frontends.landmarks.tracking.fingertip import Tip, fingertip_path
 from fsr.live.frames import FPS, Frame
-from fsr.tracking.fingertip import Tip, fingertip_path
 
 if TYPE_CHECKING:
     from fsr.air.model import AirModel

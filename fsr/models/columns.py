@@ -7,8 +7,14 @@ from fnmatch import fnmatchcase
 
 from fsr.core.errors import FsrError
 from fsr.core.phrases import some_of
-from fsr.features.names import ALL_FEATURES, GROUPS, PAPER_FEATURES, PAPER_GROUPS, select
-from fsr.frontends import FrontEnd
+from fsr.frontends.base import FrontEnd
+from fsr.frontends.depth.descriptors.names import (
+    ALL_FEATURES,
+    GROUPS,
+    PAPER_FEATURES,
+    PAPER_GROUPS,
+    select,
+)
 
 _DESCRIPTORS = ("VFH", "ESF2", "GRSD-C", "E", "O", "C", "L", "S", "A", "P")
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fsr.core.errors import FsrError
 from fsr.hmm.engine import Engine
-from fsr.io.htk.template_files import read_templates
+from fsr.hmm.htk.template_files import read_templates
 
 
 def open_engine(
@@ -25,7 +25,7 @@ def open_engine(
         return name
     name = name or os.environ.get("FSR_ENGINE") or "builtin"
     if name == "htk":
-        from fsr.htk.engine import HtkEngine
+        from fsr.hmm.htk.engine import HtkEngine
 
         return HtkEngine(keep, read_templates(templates))
     if name != "builtin":

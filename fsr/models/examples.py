@@ -7,11 +7,11 @@ from functools import partial
 import numpy as np
 
 from fsr.core.arrays import Floats
+from fsr.core.workers import Workers
 from fsr.corpus.records import Recording
-from fsr.features.cache import Reload, StoredArray
-from fsr.frontends import FrontEnd
+from fsr.frontends.base import FrontEnd
+from fsr.frontends.store import Reload, StoredArray
 from fsr.text.letters import Letters
-from fsr.workers import Workers
 
 Values = Floats | StoredArray
 """(rows, features). Its length and shape cost nothing, and `np.asarray` gives the values."""

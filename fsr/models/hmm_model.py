@@ -8,17 +8,17 @@ import numpy as np
 
 from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
+from fsr.core.workers import Workers
 from fsr.hmm.engine import Engine, Hypothesis
 from fsr.hmm.grammar import SILENCE, Grammar, can_spell
+from fsr.hmm.htk.template_files import Templates
 from fsr.hmm.models import ModelSet
 from fsr.io.archive import read_words, words_array
 from fsr.io.htk.parameters import encode_parameters
-from fsr.io.htk.template_files import Templates
 from fsr.models.examples import Values
 from fsr.models.reader import Odds, Transform, WordReader, observe, observed_width
 from fsr.models.recipe import TrainingWarning
 from fsr.text.letters import Letters
-from fsr.workers import Workers
 
 _HMM_ARRAYS = ("gaussians", "transitions", "means", "variances", "gconsts")
 
@@ -79,7 +79,7 @@ class HmmModel:
         fps: float,
         templates: Templates | None = None,
     ) -> dict[str, bytes]:
-        from fsr.htk.export import decoding_files
+        from fsr.hmm.htk.export import decoding_files
 
         files = decoding_files(self.hmms, grammar, templates)
         if values is not None:

@@ -10,10 +10,10 @@ import numpy as np
 from fsr.core.errors import FsrError
 from fsr.hmm.builtin import variance_floor
 from fsr.hmm.grammar import SILENCE, can_spell, speller
-from fsr.htk.model_sets import read_model_set
-from fsr.htk.scripts import script_opening
-from fsr.htk.tools import Workspace
-from fsr.htk.training import herest_command, write_embedded_input
+from fsr.hmm.htk.model_sets import read_model_set
+from fsr.hmm.htk.scripts import script_opening
+from fsr.hmm.htk.tools import Workspace
+from fsr.hmm.htk.training import herest_command, write_embedded_input
 from fsr.models.examples import Example
 from fsr.models.hmm_model import HmmModel
 from fsr.models.model_file import ModelCard

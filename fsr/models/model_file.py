@@ -11,7 +11,7 @@ from pydantic import Field, JsonValue, PositiveFloat
 from fsr import __version__
 from fsr.core.settings import SettingsTable
 from fsr.corpus.description import CorpusDescription
-from fsr.frontends import open_front_end
+from fsr.frontends.opening import open_front_end
 from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar, LetterNgram
 from fsr.io.archive import ModelArchive, read_words, text_array, words_array
 from fsr.models.recipe import Model

@@ -9,11 +9,12 @@ import numpy as np
 
 from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
+from fsr.core.workers import Workers
 from fsr.evaluation.published import FREE_STATES
-from fsr.features.paper import PaperExtractor
-from fsr.frontends import FrontEnd
+from fsr.frontends.base import FrontEnd
+from fsr.frontends.depth.descriptors.paper import PaperExtractor
+from fsr.hmm.htk.templates import prototype
 from fsr.hmm.sequences import parted
-from fsr.htk.templates import prototype
 from fsr.io.htk.models import Hmm
 from fsr.models.columns import choose_columns
 from fsr.models.deltas import ScalingWithDeltas
@@ -25,7 +26,6 @@ from fsr.models.recipe import BuiltinRecipe, HardCase, TrainingWarning
 from fsr.models.scaling import SEQUENCES_AT_ONCE, MinMaxScaling
 from fsr.models.settings import PaperSettings, Settings
 from fsr.text.letters import Letters
-from fsr.workers import Workers
 
 _LIKE = "B2"
 """The topology whose numbers of states a user's own takes."""

@@ -10,6 +10,7 @@ import numpy as np
 
 from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
+from fsr.core.workers import Workers
 from fsr.hmm.engine import Stage, Trainer, Utterance
 from fsr.hmm.grammar import SILENCE, speller
 from fsr.hmm.models import ModelSet, flat_model, linear_transitions
@@ -20,7 +21,6 @@ from fsr.models.recipe import HardCase
 from fsr.models.scaling import SEQUENCES_AT_ONCE, MinMaxScaling
 from fsr.models.settings import PaperSettings
 from fsr.text.letters import Letters
-from fsr.workers import Workers
 
 # Models train in batches of about this many frames, which stay in the processor's cache.
 _FRAMES_A_BATCH = 3000

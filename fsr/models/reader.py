@@ -11,6 +11,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from fsr.core.arrays import Floats
+from fsr.core.workers import Workers
 from fsr.frontends.base import Features
 from fsr.hmm.alignment import best_path
 from fsr.hmm.beam import BeamDecoder, Search
@@ -20,7 +21,6 @@ from fsr.hmm.models import ModelSet, log_probabilities
 from fsr.hmm.network import build_network
 from fsr.models.words import Alternative, Letter, Word
 from fsr.text.letters import Letters, format_label
-from fsr.workers import Workers
 
 # Spellings that share the probability, however few the caller asks to see.
 _SHARING = 10

@@ -9,16 +9,16 @@ from typing import Protocol, Self
 import numpy as np
 
 from fsr.core.arrays import Floats
-from fsr.features.extractor import Extractor
+from fsr.core.workers import Workers
 from fsr.frontends.base import Features, FrontEnd
+from fsr.frontends.depth.descriptors.extractor import Extractor
 from fsr.hmm.engine import Engine
 from fsr.hmm.grammar import Grammar
-from fsr.io.htk.template_files import Templates
+from fsr.hmm.htk.template_files import Templates
 from fsr.models.examples import Example, Values
 from fsr.models.settings import Settings
 from fsr.models.words import Word
 from fsr.text.letters import Letters
-from fsr.workers import Workers
 
 
 class HardCase(Enum):

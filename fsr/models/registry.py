@@ -2,7 +2,7 @@
 
 from fsr.core.errors import FsrError
 from fsr.corpus.description import CorpusDescription
-from fsr.frontends import open_front_end
+from fsr.frontends.opening import open_front_end
 from fsr.hmm.engine import Engine
 from fsr.models.improved.recipe import ImprovedRecipe
 from fsr.models.paper import PaperRecipe

@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 
 from fsr.core.arrays import Floats, Ints
+from fsr.core.workers import Workers
 from fsr.models.examples import Values
 from fsr.models.reader import Observations
-from fsr.workers import Workers
 
 SEQUENCES_AT_ONCE = 200
 

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import Field
 
 from fsr.core.settings import SettingsTable, read_settings
-from fsr.features.paper import PaperExtractor
-from fsr.features.settings import DescriptorSettings
-from fsr.hand.settings import HandSettings
+from fsr.frontends.depth.descriptors.paper import PaperExtractor
+from fsr.frontends.depth.descriptors.settings import DescriptorSettings
+from fsr.frontends.depth.hand.settings import HandSettings
 
 if TYPE_CHECKING:
-    from fsr.features.grid import GridExtractor
+    from fsr.frontends.depth.descriptors.grid import GridExtractor
 
 
 class PaperSettings(SettingsTable):
@@ -94,7 +94,7 @@ class Settings(SettingsTable):
         return PaperExtractor(self.hand, self.descriptors)
 
     def grid_extractor(self) -> "GridExtractor":
-        from fsr.features.grid import GridExtractor
+        from fsr.frontends.depth.descriptors.grid import GridExtractor
 
         # Its model cuts off the way down, since it knows how far its letters move.
         own = {"forearm_cut": self.improved.forearm_cut, "lowered_by": inf}

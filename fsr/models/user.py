@@ -14,13 +14,13 @@ from rapidfuzz.process import extractOne
 from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
 from fsr.core.user_code import UserCode
+from fsr.core.workers import Workers
 from fsr.hmm.engine import Engine
 from fsr.hmm.grammar import Dictionary, Grammar
 from fsr.models.columns import choose_columns
 from fsr.models.examples import Example, Values
 from fsr.models.recipe import HardCase, Recipe, TrainingWarning
 from fsr.text.letters import Letters, parse_word
-from fsr.workers import Workers
 
 _SEED_NAMES = ("seed", "random_state")
 

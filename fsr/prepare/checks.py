@@ -8,18 +8,18 @@ from typing import TypeVar, cast
 
 from fsr.core.errors import FsrError
 from fsr.core.phrases import counted, some_of
+from fsr.core.workers import Workers
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.files import FileSource
 from fsr.corpus.records import Corpus, Recording, by_signer
-from fsr.frontends import open_front_end
+from fsr.frontends.depth.hand.size import shown_length
+from fsr.frontends.opening import open_front_end
 from fsr.frontends.scans import FullScan, QuickScan
-from fsr.hand.size import shown_length
 from fsr.models.settings import Settings
 from fsr.prepare.coverage import check_coverage
 from fsr.prepare.leaks import find_leaks, suspects
 from fsr.prepare.problems import Problem, by_remedy, stop_on_error
 from fsr.text.letters import Letters
-from fsr.workers import Workers
 
 Scan = TypeVar("Scan")
 

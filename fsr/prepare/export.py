@@ -14,6 +14,7 @@ from fsr.core.arrays import Flags, Floats
 from fsr.core.errors import FsrError
 from fsr.core.locks import reserved
 from fsr.core.storage import write_atomically, writing
+from fsr.core.workers import Workers
 from fsr.corpus.camera import is_same_rate
 from fsr.corpus.depth.units import MILLIMETRE
 from fsr.corpus.description import DESCRIPTION, CorpusDescription, Keys
@@ -23,15 +24,14 @@ from fsr.corpus.records import Corpus, Recording
 from fsr.corpus.rows import COLUMNS, MANIFEST, SOURCE
 from fsr.corpus.sources import DepthSource, LandmarkSource
 from fsr.corpus.video_file import VIDEO_ADVICE, VideoFile
-from fsr.frontends import open_front_end
 from fsr.frontends.base import resampled_counts
+from fsr.frontends.opening import open_front_end
 from fsr.io.htk.parameters import encode_parameters
 from fsr.models.settings import Settings
 from fsr.prepare.checks import require_usable
 from fsr.prepare.opening import open_recording
 from fsr.text.letters import format_label
 from fsr.text.spreadsheet import write_csv
-from fsr.workers import Workers
 
 
 def feature_paths(corpus: Corpus, suffix: str = ".htk") -> list[str]:

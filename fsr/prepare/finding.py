@@ -17,8 +17,8 @@ from fsr.corpus.discovery import read_description
 from fsr.corpus.manifest import ManifestRow
 from fsr.corpus.rows import MANIFEST
 from fsr.corpus.splits import Split
-from fsr.features.paper import PaperExtractor
-from fsr.frontends import open_front_end
+from fsr.frontends.depth.descriptors.paper import PaperExtractor
+from fsr.frontends.opening import open_front_end
 from fsr.io.colour import COLOUR_SUFFIXES
 from fsr.io.depth import STILL_SUFFIXES, suffix_of
 from fsr.io.folders import WILDCARD

@@ -10,7 +10,7 @@ from fsr.core.phrases import counted, some_of
 from fsr.corpus.records import Recording
 from fsr.evaluation.intervals import numbered
 from fsr.evaluation.leaks import COPIED_SHARE, borrowed, identical, overlapping
-from fsr.frontends import FrontEnd
+from fsr.frontends.base import FrontEnd
 from fsr.frontends.scans import FullScan, QuickScan
 from fsr.models.examples import Values
 from fsr.prepare.problems import Problem, by_remedy, stop_on_error

@@ -50,7 +50,7 @@ def test_a_kernel_is_compiled_again_when_one_that_it_calls_changes(run, tmp_path
 )
 def test_features_are_extracted_again_when_their_code_changes(run, tmp_path, file, old, new):
     program = """
-from fsr.frontends.landmarks import LandmarkFrontEnd
+from fsr.frontends.landmarks.front_end import LandmarkFrontEnd
 from fsr.synthetic import spell
 store, source = LandmarkFrontEnd(3, 0.25).store, spell("AL").as_landmarks()
 print(store.load(source).sum(), store.extract(source).sum())

@@ -17,7 +17,7 @@ from fsr.cli.command import handle_os_errors
 from fsr.core import jit
 from fsr.core.cache import remember
 from fsr.core.storage import write_atomically
-from fsr.htk.tools import Workspace
+from fsr.hmm.htk.tools import Workspace
 from fsr.io.htk.parameters import encode_parameters
 from tests.pages import CHECKOUT
 

@@ -7,9 +7,9 @@ from hypothesis.extra.numpy import arrays
 from benchmarks import writers as w
 from fsr.core.errors import FsrError
 from fsr.corpus.camera import KINECT2
-from fsr.hand.settings import HandSettings
-from fsr.hand.tracker import HandTracker, hand_clouds
-from fsr.hand.voxels import voxel_centroids
+from fsr.frontends.depth.hand.settings import HandSettings
+from fsr.frontends.depth.hand.tracker import HandTracker, hand_clouds
+from fsr.frontends.depth.hand.voxels import voxel_centroids
 from fsr.io.depth import read_file
 from fsr.io.depth.layout import FrameLayout
 from fsr.prepare.opening import open_corpus, open_source

@@ -3,8 +3,8 @@ import pytest
 
 from benchmarks import writers as w
 from fsr.corpus.camera import KINECT2
-from fsr.hand.settings import HandSettings
-from fsr.hand.tracker import HandTracker
+from fsr.frontends.depth.hand.settings import HandSettings
+from fsr.frontends.depth.hand.tracker import HandTracker
 from fsr.prepare.opening import open_corpus, open_source
 from fsr.synthetic import spell
 from tests.corpus import scenes as s

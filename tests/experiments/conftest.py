@@ -4,7 +4,7 @@ from itertools import pairwise, permutations
 import numpy as np
 import pytest
 
-from fsr.features.names import ALL_FEATURES
+from fsr.frontends.depth.descriptors.names import ALL_FEATURES
 from fsr.io.htk.parameters import encode_parameters
 from fsr.text.letters import parse_label
 from fsr.text.spreadsheet import write_csv

@@ -15,12 +15,12 @@ import numpy as np
 import pytest
 
 from fsr.core.errors import FsrError
-from fsr.features.cache import load_tracks
-from fsr.features.paper import PaperExtractor
-from fsr.features.tracks import extract_track
-from fsr.htk.tools import find_tools
+from fsr.core.workers import Workers, cluster
+from fsr.frontends.depth.descriptors.paper import PaperExtractor
+from fsr.frontends.store import load_tracks
+from fsr.frontends.tracks import extract_track
+from fsr.hmm.htk.tools import find_tools
 from fsr.synthetic import protocol, spell
-from fsr.workers import Workers, cluster
 from tests.engines import needs_htk
 
 distributed = pytest.importorskip("distributed")
@@ -128,10 +128,10 @@ def test_features_survive_a_worker_that_is_killed(address, tmp_path):
 
 def test_two_runs_share_one_cache_at_the_same_time(tmp_path):
     script = """
-from fsr.features.cache import load_tracks
-from fsr.features.paper import PaperExtractor
+from fsr.frontends.store import load_tracks
+from fsr.frontends.depth.descriptors.paper import PaperExtractor
 from fsr.synthetic import spell
-from fsr.workers import Workers
+from fsr.core.workers import Workers
 sources = [spell(("A", "B"), take=take) for take in range(10)]
 print([track.tobytes().hex() for track in load_tracks(sources, PaperExtractor(), Workers(1))])
 """

@@ -12,7 +12,7 @@ import pytest
 import fsr as api
 from fsr.core.errors import FsrError
 from fsr.corpus.records import Corpus, Recording
-from fsr.features.names import ALL_FEATURES
+from fsr.frontends.depth.descriptors.names import ALL_FEATURES
 from fsr.io.htk.parameters import encode_parameters, read_parameters
 from fsr.synthetic import spell
 

@@ -2,13 +2,13 @@ import re
 from collections import Counter
 from html.parser import HTMLParser
 
+from fsr.core.workers import Workers
 from fsr.evaluation import published
 from fsr.experiments.experiment import Experiment
 from fsr.experiments.reproduction import plan_all
 from fsr.experiments.runner import run_plans
 from fsr.models.paper import PaperRecipe
 from fsr.prepare.opening import open_corpus
-from fsr.workers import Workers
 
 NAME = "<script>alert(1)</script> Łódź $x$"
 SIGNER = "=<img src=x>"

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
+from fsr.core.workers import Workers
 from fsr.corpus.sources import CloudSource
-from fsr.features.cache import load_tracks
-from fsr.features.paper import PaperExtractor
-from fsr.features.tracks import extract_track, hand_frames
-from fsr.hand.settings import HandSettings
+from fsr.frontends.depth.descriptors.paper import PaperExtractor
+from fsr.frontends.depth.hand.settings import HandSettings
+from fsr.frontends.store import load_tracks
+from fsr.frontends.tracks import extract_track, hand_frames
 from fsr.synthetic import spell
-from fsr.workers import Workers
 
 EXTRACTOR = PaperExtractor()
 
@@ -115,10 +115,10 @@ def test_runs_share_a_cache(cache):
 def test_a_warm_run_imports_no_compiler():
     program = """
 import sys
-from fsr.features.cache import load_tracks
-from fsr.features.paper import PaperExtractor
+from fsr.frontends.store import load_tracks
+from fsr.frontends.depth.descriptors.paper import PaperExtractor
 from fsr.synthetic import spell
-from fsr.workers import Workers
+from fsr.core.workers import Workers
 
 print(load_tracks([spell("A")], PaperExtractor(), Workers(1))[0].shape[1], "numba" in sys.modules)
 """

@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from fsr.core.errors import FsrError
-from fsr.features import eigen, esf, grsd, vfh
-from fsr.features.names import ALL_FEATURES, PAPER_FEATURES, select
-from fsr.features.paper import PaperExtractor
-from fsr.features.settings import DescriptorSettings
-from fsr.hand.cloud import HandCloud, build_cloud
-from fsr.hand.settings import HandSettings
+from fsr.frontends.depth.descriptors import eigen, esf, grsd, vfh
+from fsr.frontends.depth.descriptors.names import ALL_FEATURES, PAPER_FEATURES, select
+from fsr.frontends.depth.descriptors.paper import PaperExtractor
+from fsr.frontends.depth.descriptors.settings import DescriptorSettings
+from fsr.frontends.depth.hand.cloud import HandCloud, build_cloud
+from fsr.frontends.depth.hand.settings import HandSettings
 
 DEFAULTS = DescriptorSettings()
 

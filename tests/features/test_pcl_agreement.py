@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from fsr.features import esf, grsd, vfh
-from fsr.features.moments import mean_and_deviation
-from fsr.features.settings import DescriptorSettings
-from fsr.hand.cloud import HandCloud, estimate_normals
-from fsr.hand.voxels import voxel_centroids
+from fsr.frontends.depth.descriptors import esf, grsd, vfh
+from fsr.frontends.depth.descriptors.moments import mean_and_deviation
+from fsr.frontends.depth.descriptors.settings import DescriptorSettings
+from fsr.frontends.depth.hand.cloud import HandCloud, estimate_normals
+from fsr.frontends.depth.hand.voxels import voxel_centroids
 
 
 @pytest.fixture(scope="module", params=["C", "W"])

@@ -6,9 +6,9 @@ from tests.pages import CHECKOUT
 
 SCRIPT = """
 from fsr.core.jit import awaits_compilation
-from fsr.features import esf, rehearsal
-from fsr.features.paper import PaperExtractor
-from fsr.workers import Workers
+from fsr.frontends.depth.descriptors import esf, rehearsal
+from fsr.frontends.depth.descriptors.paper import PaperExtractor
+from fsr.core.workers import Workers
 
 rehearsal.rehearse(PaperExtractor(), Workers(1))
 assert not rehearsal._started and awaits_compilation(esf._sum_triangles)

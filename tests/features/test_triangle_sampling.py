@@ -3,12 +3,12 @@ from pathlib import Path
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 
-from fsr.features import esf
-from fsr.features.moments import mean_and_deviation
-from fsr.features.occupancy import fit_to_grid, mark_surface, trace_lines
-from fsr.features.settings import DescriptorSettings
-from fsr.hand.cloud import build_cloud
-from fsr.hand.settings import HandSettings
+from fsr.frontends.depth.descriptors import esf
+from fsr.frontends.depth.descriptors.moments import mean_and_deviation
+from fsr.frontends.depth.descriptors.occupancy import fit_to_grid, mark_surface, trace_lines
+from fsr.frontends.depth.descriptors.settings import DescriptorSettings
+from fsr.frontends.depth.hand.cloud import build_cloud
+from fsr.frontends.depth.hand.settings import HandSettings
 
 
 def trace(grid, starts, ends):

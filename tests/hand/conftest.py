@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 from fsr.corpus.camera import KINECT2
-from fsr.hand.settings import HandSettings
-from fsr.hand.tracker import HandTracker
+from fsr.frontends.depth.hand.settings import HandSettings
+from fsr.frontends.depth.hand.tracker import HandTracker
 
 
 class Drawing:

@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from fsr.hand.cloud import build_cloud, eigenvalues, least_axis
-from fsr.hand.settings import HandSettings
-from fsr.hand.voxels import voxel_centroids
+from fsr.frontends.depth.hand.cloud import build_cloud, eigenvalues, least_axis
+from fsr.frontends.depth.hand.settings import HandSettings
+from fsr.frontends.depth.hand.voxels import voxel_centroids
 
 
 def slanted_plane():

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 from fsr.corpus.camera import KINECT1, Camera
-from fsr.hand.settings import HandSettings
-from fsr.hand.tracker import HandTracker
+from fsr.frontends.depth.hand.settings import HandSettings
+from fsr.frontends.depth.hand.tracker import HandTracker
 
 SR305 = Camera(476.007, (313.683, 242.755))
 UPRIGHT = "20210326-231615"

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from fsr.corpus.camera import KINECT2, Camera
-from fsr.hand.settings import HandSettings
-from fsr.hand.tracker import HandTracker, hand_clouds
+from fsr.frontends.depth.hand.settings import HandSettings
+from fsr.frontends.depth.hand.tracker import HandTracker, hand_clouds
 from fsr.synthetic import session, spell
 
 

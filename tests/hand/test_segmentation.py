@@ -3,8 +3,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from fsr.corpus.camera import KINECT2, Camera
-from fsr.hand.settings import HandSettings
-from fsr.hand.tracker import HandTracker
+from fsr.frontends.depth.hand.settings import HandSettings
+from fsr.frontends.depth.hand.tracker import HandTracker
 
 
 def tracker(**settings):

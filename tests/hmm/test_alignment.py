@@ -13,9 +13,9 @@ from fsr.hmm.baum_welch import backward, empty_paths, forward
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.estimation import seven_digits
 from fsr.hmm.gaussians import tile_gaussians, training_densities
+from fsr.hmm.htk.templates import prototype
 from fsr.hmm.log_sums import NEGLIGIBLE_GAP, log_add
 from fsr.hmm.models import IMPOSSIBLE, log_probabilities
-from fsr.htk.templates import prototype
 from fsr.io.htk.models import gconsts_of
 
 STATES, FRAMES = 4, 6

@@ -9,6 +9,7 @@ from scipy.stats import norm
 
 from benchmarks.glides import Glides, ready_recipe
 from fsr.core.errors import FsrError
+from fsr.core.workers import Workers
 from fsr.hmm.alignment import best_path
 from fsr.hmm.beam import BeamDecoder, Search
 from fsr.hmm.builtin import BuiltinEngine
@@ -18,7 +19,6 @@ from fsr.hmm.models import IMPOSSIBLE, log_probabilities
 from fsr.hmm.network import build_network
 from fsr.text.letters import merge_transitions, transitions_of
 from fsr.text.ngram import count_histories
-from fsr.workers import Workers
 
 WORDS = [tuple(word) for word in ("A", "AB", "ABC", "ABA", "CAB", "BCAB")]
 

@@ -14,13 +14,13 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.glides import ready_recipe
+from fsr.core.workers import Workers
 from fsr.hmm.grammar import LetterNgram
+from fsr.hmm.htk.engine import HtkEngine
+from fsr.hmm.htk.export import model_files, read_model_set
+from fsr.hmm.htk.scoring import HRESULTS, scoring_files
 from fsr.hmm.models import ModelSet, flat_model, linear_transitions
-from fsr.htk.engine import HtkEngine
-from fsr.htk.export import model_files, read_model_set
-from fsr.htk.scoring import HRESULTS, scoring_files
 from fsr.models.examples import Example
-from fsr.workers import Workers
 from tests.htk import parity_case
 from tests.htk.parity_case import WORDS, load_tracks
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from fsr.htk.engine import hypothesis_of
+from fsr.hmm.htk.engine import hypothesis_of
 from fsr.io.htk.labels import read_labels
 from fsr.io.htk.parameters import encode_parameters
 from fsr.recognizer import Recognizer

@@ -5,10 +5,10 @@ from collections import Counter
 import numpy as np
 
 from benchmarks.glides import Glides, ready_recipe
+from fsr.core.workers import Workers
 from fsr.evaluation.hresults import count_as_hresults
 from fsr.hmm.grammar import FreeSpelling
-from fsr.htk.engine import HtkEngine
-from fsr.workers import Workers
+from fsr.hmm.htk.engine import HtkEngine
 from tests.engines import needs_htk
 from tests.htk.settings_case import FIXTURES
 

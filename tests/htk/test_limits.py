@@ -13,14 +13,14 @@ import pytest
 
 from benchmarks.glides import Glides, ready_recipe
 from fsr.core.errors import FsrError
+from fsr.core.workers import Workers
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import Dictionary, FreeSpelling, LetterNgram
-from fsr.htk.engine import HtkEngine, hypothesis_of
-from fsr.htk.export import decoding_files, read_model_set
-from fsr.htk.tools import TOOLS, HtkError, find_tools
+from fsr.hmm.htk.engine import HtkEngine, hypothesis_of
+from fsr.hmm.htk.export import decoding_files, read_model_set
+from fsr.hmm.htk.tools import TOOLS, HtkError, find_tools
 from fsr.io.htk.labels import read_labels
 from fsr.io.htk.parameters import encode_parameters
-from fsr.workers import Workers
 from tests.engines import needs_htk
 from tests.htk.parity_case import FIXTURES
 

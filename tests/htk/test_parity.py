@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 from benchmarks.glides import Glides, ready_recipe
+from fsr.core.workers import Workers
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import Dictionary, FreeSpelling, LetterNgram
-from fsr.htk.engine import HtkEngine, hypothesis_of
-from fsr.htk.export import read_model_set
+from fsr.hmm.htk.engine import HtkEngine, hypothesis_of
+from fsr.hmm.htk.export import read_model_set
 from fsr.io.htk.labels import read_labels
 from fsr.models.engines import open_engine
 from fsr.models.paper import PaperModel
-from fsr.workers import Workers
 from tests.engines import needs_htk, on_both_engines
 from tests.htk.parity_case import FIXTURES, GRAMMARS, RECIPES, load_tracks
 

@@ -10,24 +10,24 @@ import pytest
 
 from benchmarks.glides import Glides, ready_recipe
 from fsr.core.errors import FsrError
+from fsr.core.workers import Workers
 from fsr.frontends.base import Features
 from fsr.hmm.beam import BeamDecoder
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.engine import Stage, Utterance
 from fsr.hmm.gaussians import add_densities
 from fsr.hmm.grammar import Dictionary, FreeSpelling
+from fsr.hmm.htk.engine import HtkEngine, hypothesis_of
+from fsr.hmm.htk.export import read_model_set
 from fsr.hmm.models import LOG_ZERO, ModelSet, flat_model, linear_transitions
 from fsr.hmm.network import build_network
 from fsr.hmm.splitting import split_mixtures
-from fsr.htk.engine import HtkEngine, hypothesis_of
-from fsr.htk.export import read_model_set
 from fsr.io.htk.labels import read_labels
 from fsr.io.htk.parameters import read_parameters
 from fsr.models.deltas import ScalingWithDeltas
 from fsr.models.engines import open_engine
 from fsr.models.examples import Example
 from fsr.models.recipe import HardCase
-from fsr.workers import Workers
 from tests.engines import needs_htk, on_both_engines
 from tests.htk.settings_case import FIXTURES, GRAMMARS, RECIPES, load_corpus, uneven_models
 from tests.htk.test_limits import write_tools

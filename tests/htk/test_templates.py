@@ -8,12 +8,12 @@ import pytest
 
 from benchmarks.glides import Glides, ready_recipe
 from fsr.core.errors import FsrError
+from fsr.core.workers import Workers
 from fsr.evaluation.published import DICTIONARY_STATES
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import FreeSpelling
-from fsr.io.htk.template_files import read_templates
+from fsr.hmm.htk.template_files import read_templates
 from fsr.models.engines import open_engine
-from fsr.workers import Workers
 from tests.engines import needs_htk, on_both_engines
 
 ONE = Workers(1)

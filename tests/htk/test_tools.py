@@ -7,12 +7,12 @@ import pytest
 
 from benchmarks.glides import Glides, ready_recipe
 from fsr.core.errors import FsrError
+from fsr.core.workers import Workers
 from fsr.hmm.grammar import FreeSpelling
-from fsr.htk.engine import HtkEngine
-from fsr.htk.templates import prototype
-from fsr.htk.tools import HtkError, find_tools, workspace
+from fsr.hmm.htk.engine import HtkEngine
+from fsr.hmm.htk.templates import prototype
+from fsr.hmm.htk.tools import HtkError, find_tools, workspace
 from fsr.models.engines import open_engine
-from fsr.workers import Workers
 from tests.engines import needs_htk
 
 

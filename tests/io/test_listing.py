@@ -8,7 +8,7 @@ import pytest
 from benchmarks import writers as w
 from fsr.core import cache
 from fsr.core.errors import FsrError
-from fsr.features.cache import key_of
+from fsr.frontends.store import key_of
 from fsr.io import folders
 from fsr.io.listing import frame_files
 from fsr.prepare.opening import open_source

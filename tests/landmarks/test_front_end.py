@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 
 from fsr.core.errors import FsrError
 from fsr.corpus.description import CorpusDescription
-from fsr.frontends.landmarks import LandmarkFrontEnd
+from fsr.frontends.landmarks.front_end import LandmarkFrontEnd
 from fsr.prepare.opening import open_source
 from fsr.synthetic import session, spell
 from tests.landmarks.conftest import points

@@ -66,7 +66,7 @@ def test_a_port_in_use_gets_a_message(studio, port):
 
 @pytest.fixture
 def with_networks(monkeypatch):
-    monkeypatch.setattr("fsr.tracking.open_networks", lambda: None)
+    monkeypatch.setattr("fsr.frontends.landmarks.tracking.open_networks", lambda: None)
 
 
 def test_the_task_serves_until_it_is_interrupted(fsr, with_networks, monkeypatch, capsys, tmp_path):

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 from benchmarks.glides import Glides, ready_recipe
+from fsr.core.workers import Workers
 from fsr.corpus.records import Recording
 from fsr.corpus.sources import FeatureSource, LandmarkSource
-from fsr.frontends.landmarks import LandmarkFrontEnd
+from fsr.frontends.landmarks.front_end import LandmarkFrontEnd
 from fsr.frontends.ready import ReadyFrontEnd
 from fsr.hmm.grammar import FreeSpelling
 from fsr.models.examples import load_examples
-from fsr.workers import Workers
 from tests.recognizer.conftest import BRIEF
 
 LANDMARKS = LandmarkFrontEnd(3, 100.0)

@@ -5,10 +5,11 @@ import pytest
 from scipy.special import log_softmax
 
 from benchmarks.glides import Glides, ready_recipe
-from fsr.features.grid import GridExtractor
+from fsr.core.workers import Workers
 from fsr.frontends.depth.augmentation import augment_grids, mirror_grids
-from fsr.hand.cloud import HandCloud
-from fsr.hand.settings import HandSettings
+from fsr.frontends.depth.descriptors.grid import GridExtractor
+from fsr.frontends.depth.hand.cloud import HandCloud
+from fsr.frontends.depth.hand.settings import HandSettings
 from fsr.hmm.beam import BeamDecoder
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import Dictionary, FreeSpelling
@@ -17,7 +18,6 @@ from fsr.models.examples import Example
 from fsr.models.improved.mlp import Mlp, Optimiser, cross_entropy
 from fsr.models.improved.scores import _LETTER_COST, letter_hmms, pace_of
 from fsr.models.improved.takes import shards_of
-from fsr.workers import Workers
 from tests.recognizer.conftest import BRIEF
 
 ENGINE, ONE = BuiltinEngine(), Workers(1)

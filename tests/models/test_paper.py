@@ -6,14 +6,14 @@ import pytest
 
 from benchmarks.glides import Glides, ready_recipe
 from fsr.core.errors import FsrError
-from fsr.features.names import ALL_FEATURES, PAPER_FEATURES
+from fsr.core.workers import Workers
+from fsr.frontends.depth.descriptors.names import ALL_FEATURES, PAPER_FEATURES
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import Dictionary, FreeSpelling
 from fsr.models.engines import open_engine
 from fsr.models.examples import Example
 from fsr.models.recipe import HardCase
 from fsr.models.scaling import MinMaxScaling
-from fsr.workers import Workers
 from tests.engines import on_both_engines
 
 ONE = Workers(1)

@@ -5,12 +5,12 @@ import pytest
 
 from benchmarks.writers import pngs
 from fsr.core.errors import FsrError
+from fsr.core.workers import Workers
 from fsr.io.htk.parameters import encode_parameters
 from fsr.models.settings import Settings
 from fsr.prepare.checks import find_problems, require_usable
 from fsr.prepare.opening import open_corpus
 from fsr.synthetic import spell
-from fsr.workers import Workers
 from tests.prepare.corpora import HEADER, add_row, ball, small_corpus
 
 

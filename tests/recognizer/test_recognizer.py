@@ -11,8 +11,8 @@ from threadpoolctl import threadpool_limits
 from fsr.core.errors import FsrError
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.records import Corpus, Recording
-from fsr.features.tracks import extract_track
-from fsr.htk.engine import HtkEngine, hypothesis_of
+from fsr.frontends.tracks import extract_track
+from fsr.hmm.htk.engine import HtkEngine, hypothesis_of
 from fsr.io.htk.labels import read_labels
 from fsr.io.htk.parameters import encode_parameters
 from fsr.models.settings import Settings

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from fsr.core.errors import FsrError
-from fsr.recognizer.inputs import ModelInput
+from fsr.models.inputs import ModelInput
 from fsr.synthetic import session, spell
 
 WORDS = ["BAL", "WA", "L", "ALBA"]

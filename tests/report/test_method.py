@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from fsr.corpus.records import Corpus, Recording
 from fsr.corpus.sources import CloudSource, FeatureSource
 from fsr.experiments.output import provenance_of
-from fsr.hand.cloud import CELL_COUNT
-from fsr.hand.settings import HandSettings
+from fsr.frontends.depth.hand.cloud import CELL_COUNT
+from fsr.frontends.depth.hand.settings import HandSettings
 from fsr.inspection.method import panels
 from fsr.inspection.method.diagrams import arcs_of, varied_words
 from fsr.inspection.method.section import FIGURE_NAMES, write_method

@@ -5,10 +5,10 @@ import sys
 import numpy as np
 import pytest
 
+from fsr.core.workers import Workers
 from fsr.synthetic import sensor, spell
 from fsr.synthetic.raycast import draw_limbs
 from fsr.synthetic.sensor import record
-from fsr.workers import Workers
 
 LIMBS = {
     "slanted": [[0.1, 0.02, 0.7, 0.02], [0.16, -0.05, 0.76, 0.01]],

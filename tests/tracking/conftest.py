@@ -2,8 +2,8 @@ import threading
 
 import pytest
 
-from fsr.tracking import stored
-from fsr.tracking.weights import VARIABLE
+from fsr.frontends.landmarks.tracking import stored
+from fsr.frontends.landmarks.tracking.weights import VARIABLE
 from tests.tracking import stand_ins
 
 

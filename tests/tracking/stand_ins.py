@@ -10,8 +10,8 @@ import cv2
 import numpy as np
 import pytest
 
-from fsr.tracking import HandNetworks
-from fsr.tracking.networks import ANCHORS
+from fsr.frontends.landmarks.tracking import HandNetworks
+from fsr.frontends.landmarks.tracking.networks import ANCHORS
 
 SIZE = 320, 240
 _REACHES = {"A": 0.4, "B": 1.0}

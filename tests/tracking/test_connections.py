@@ -59,7 +59,7 @@ def test_the_download_is_seen(fsr, networks, attempts):
 
 def test_the_scheduler_is_seen(fsr, monkeypatch, request):
     pytest.importorskip("distributed")
-    monkeypatch.setattr("fsr.workers.cluster._SECONDS_TO_CONNECT", 0.2)
+    monkeypatch.setattr("fsr.core.workers.cluster._SECONDS_TO_CONNECT", 0.2)
     with socket.create_server(("127.0.0.1", 0)) as own:
         port, attempts = own.getsockname()[1], request.getfixturevalue("attempts")
         assert fsr(f"check --quick --scheduler tcp://127.0.0.1:{port}").status == 1

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from fsr.core.errors import FsrError
+from fsr.frontends.landmarks.tracking.weights import VARIABLE, find_model
 from fsr.prepare.opening import open_source
-from fsr.tracking.weights import VARIABLE, find_model
 
 try:
     MODEL = find_model()  # Before the tests get a cache of their own.

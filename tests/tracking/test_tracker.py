@@ -3,8 +3,8 @@ from weakref import WeakSet
 import numpy as np
 import pytest
 
-from fsr.tracking import HandFollower
-from fsr.tracking.recording import Track, track_recording
+from fsr.frontends.landmarks.tracking import HandFollower
+from fsr.frontends.landmarks.tracking.recording import Track, track_recording
 from tests.tracking.stand_ins import hand, picture, skeleton
 
 HANGING = hand(250, 170, turn=180)
@@ -89,7 +89,7 @@ def test_a_camera_that_starts_anew_is_searched_at_once(networks):
 
 
 def test_a_live_follower_forgets(networks, monkeypatch):
-    monkeypatch.setattr("fsr.tracking.follower._REACH", 0)
+    monkeypatch.setattr("fsr.frontends.landmarks.tracking.follower._REACH", 0)
     follower, pictures = HandFollower(networks), [picture(hand(x, 130)) for x in (60, 260)]
     hands = WeakSet()
     for number in range(16):

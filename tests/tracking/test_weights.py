@@ -6,8 +6,8 @@ from zipfile import ZipFile
 import pytest
 from PIL import Image
 
+from fsr.frontends.landmarks.tracking import weights
 from fsr.prepare.opening import open_source
-from fsr.tracking import weights
 from tests.tracking.stand_ins import hand, picture
 
 NETWORKS = {"palm_detection_full.tflite": b"palm", "hand_landmark_full.tflite": b"landmarks"}

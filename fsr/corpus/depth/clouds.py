@@ -6,10 +6,10 @@ import numpy as np
 
 from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
+from fsr.core.workers import Workers
 from fsr.corpus.depth.units import to_metres
 from fsr.corpus.description import DIRECTIONS, CloudAxes, CorpusDescription
 from fsr.io.depth import CLOUD_SUFFIXES, read_files, suffix_of
-from fsr.workers import Workers
 
 FEWEST_POINTS = 100
 LEFT, UP, FORWARD = range(3)

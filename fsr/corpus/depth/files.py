@@ -13,6 +13,7 @@ import numpy as np
 from fsr.core import limits
 from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
+from fsr.core.workers import Workers
 from fsr.corpus.camera import Camera
 from fsr.corpus.depth.clouds import FEWEST_POINTS, FORWARD, LEFT, is_cloud, present, read_clouds
 from fsr.corpus.depth.encodings import decode
@@ -23,7 +24,6 @@ from fsr.corpus.files import FileSource
 from fsr.corpus.sources import CloudSource, DepthSource
 from fsr.io.depth import read_files
 from fsr.io.depth.byte_pairs import is_colour
-from fsr.workers import Workers
 
 # More would only fill memory with frames that wait for their turn.
 _MOST_READERS = 4

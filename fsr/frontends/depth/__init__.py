@@ -1,5 +1,1 @@
-"""The front end of depth frames and clouds, over the stages in `fsr.hand` and `fsr.features`."""
-
-from fsr.frontends.depth.front_end import DepthFrontEnd
-
-__all__ = ["DepthFrontEnd"]
+"""The front end of depth frames and clouds: first the `hand`, and then its `descriptors`."""

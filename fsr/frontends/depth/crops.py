@@ -6,10 +6,10 @@ import numpy as np
 
 from fsr.core.arrays import Floats
 from fsr.corpus.sources import DepthSource, Source
-from fsr.features.extractor import Extractor
-from fsr.features.tracks import HandFrame, position_of
 from fsr.frontends.base import Finder, Hand
-from fsr.hand.tracker import HandTracker, Segmentation, frames_and_finder
+from fsr.frontends.depth.descriptors.extractor import Extractor
+from fsr.frontends.depth.hand.tracker import HandTracker, Segmentation, frames_and_finder
+from fsr.frontends.tracks import HandFrame, position_of
 
 
 class _CroppingTracker(HandTracker):

@@ -12,13 +12,13 @@ from fsr.corpus.depth.units import unit_of
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.files import FileSource
 from fsr.corpus.sources import Source
-from fsr.features.cache import FeatureStore, store_of
-from fsr.features.extractor import Extractor
-from fsr.features.names import POSITION
-from fsr.features.tracks import HandFrame, describe_cloud
 from fsr.frontends.base import Finder, Follower, FrontEnd
 from fsr.frontends.depth import scanning
+from fsr.frontends.depth.descriptors.extractor import Extractor
+from fsr.frontends.depth.descriptors.names import POSITION
 from fsr.frontends.scans import FullScan, QuickScan
+from fsr.frontends.store import FeatureStore, store_of
+from fsr.frontends.tracks import HandFrame, describe_cloud
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class DepthFrontEnd(FrontEnd):
         return store_of(self.extractor)
 
     def frames(self, source: Source) -> tuple[Iterable[Any], Follower]:
-        from fsr.hand.tracker import frames_and_finder
+        from fsr.frontends.depth.hand.tracker import frames_and_finder
 
         frames, find_hand = frames_and_finder(source, self.extractor.hand)
         return frames, lambda frame: describe_cloud(find_hand(frame), self.extractor)
@@ -53,7 +53,7 @@ class DepthFrontEnd(FrontEnd):
         return frames_and_hands(source, self.extractor, describes)
 
     def follow(self, description: CorpusDescription) -> Follower:
-        from fsr.hand.tracker import HandTracker
+        from fsr.frontends.depth.hand.tracker import HandTracker
 
         # That clouds held only the hand says nothing of depth frames.
         segmented = bool(description.segmented) and not description.holds_clouds
@@ -73,7 +73,7 @@ class DepthFrontEnd(FrontEnd):
         return follower
 
     def areas(self, source: Source, count: int) -> list[int]:
-        from fsr.hand.tracker import hand_clouds
+        from fsr.frontends.depth.hand.tracker import hand_clouds
 
         hands = filter(None, hand_clouds(source, self.extractor.hand))
         return [len(cloud.points) for cloud in islice(hands, count)]

@@ -12,10 +12,10 @@ from fsr.core.cache import DIGEST_BYTES, digest, remember
 from fsr.core.code import code_digest
 from fsr.corpus.files import FileSource
 from fsr.corpus.sources import CloudSource, DepthSource, Source
+from fsr.frontends.depth.hand.settings import HandSettings
+from fsr.frontends.depth.hand.size import implausible_size
+from fsr.frontends.endpointing import in_place
 from fsr.frontends.scans import FullScan, QuickScan
-from fsr.hand.endpointing import in_place
-from fsr.hand.settings import HandSettings
-from fsr.hand.size import implausible_size
 
 # Fewer pixels than this may be noise in front of the hand.
 _STRAY_PIXELS = 200
@@ -74,7 +74,7 @@ def _on_surfaces(frame: Floats) -> Floats:
 
 
 def _all_frames(source: Source, settings: HandSettings) -> str:
-    from fsr.hand.tracker import hand_clouds  # A rerun needs no numba.
+    from fsr.frontends.depth.hand.tracker import hand_clouds  # A rerun needs no numba.
 
     hands, sizes, heights = [], [], []
     for cloud in hand_clouds(source, settings):

@@ -1,5 +1,1 @@
-"""The front end of hand landmarks."""
-
-from fsr.frontends.landmarks.front_end import LandmarkFrontEnd
-
-__all__ = ["LandmarkFrontEnd"]
+"""The front end of hand landmarks, and the tracker that finds them in colour pictures."""

@@ -11,7 +11,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Circle, FancyArrowPatch, Patch, Rectangle
 
-from fsr.htk.templates import prototype
+from fsr.hmm.htk.templates import prototype
 from fsr.inspection.method.views import spread
 from fsr.report.labels import shorten
 from fsr.report.style import GREY, INK, ONE_COLUMN, Picture, figure

@@ -18,7 +18,7 @@ from matplotlib.patches import Circle, Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from fsr.core.arrays import Flags, Floats
-from fsr.hand.cloud import CELL_COUNT
+from fsr.frontends.depth.hand.cloud import CELL_COUNT
 from fsr.inspection.method.views import View
 from fsr.report.style import COLOURS, FAINT, GREY, INK, Picture, figure
 

@@ -6,9 +6,9 @@ from functools import partial
 from fsr.core.phrases import some_of
 from fsr.corpus.records import Corpus
 from fsr.evaluation.published import FREE_STATES
-from fsr.features.paper import PaperExtractor
-from fsr.frontends import open_front_end
-from fsr.hand.settings import HandSettings
+from fsr.frontends.depth.descriptors.paper import PaperExtractor
+from fsr.frontends.depth.hand.settings import HandSettings
+from fsr.frontends.opening import open_front_end
 from fsr.hmm.grammar import can_spell
 from fsr.inspection.method import diagrams, panels
 from fsr.inspection.method.views import letter_specimens, transition_specimen, views_at

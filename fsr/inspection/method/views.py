@@ -10,10 +10,10 @@ import numpy as np
 from fsr.core.arrays import Floats
 from fsr.corpus.records import Corpus, Recording
 from fsr.corpus.sources import DepthSource, Source
-from fsr.hand.cloud import HandCloud
-from fsr.hand.endpointing import find_endpoints
-from fsr.hand.settings import HandSettings
-from fsr.hand.tracker import HandTracker, Segmentation, hand_clouds
+from fsr.frontends.depth.hand.cloud import HandCloud
+from fsr.frontends.depth.hand.settings import HandSettings
+from fsr.frontends.depth.hand.tracker import HandTracker, Segmentation, hand_clouds
+from fsr.frontends.endpointing import find_endpoints
 
 Item = TypeVar("Item")
 

@@ -18,18 +18,18 @@ from fsr.corpus.files import FileSource
 from fsr.corpus.manifest import find_row
 from fsr.corpus.rows import MANIFEST
 from fsr.corpus.video_file import VIDEO_ADVICE, VideoFile
-from fsr.features.paper import PaperExtractor
-from fsr.features.tracks import describe_cloud, hand_frames, join_frames
-from fsr.frontends import open_front_end
+from fsr.frontends.depth.descriptors.paper import PaperExtractor
+from fsr.frontends.depth.hand.size import implausible_size
 from fsr.frontends.depth.scanning import quick_scan
-from fsr.hand.size import implausible_size
+from fsr.frontends.opening import open_front_end
+from fsr.frontends.tracks import describe_cloud, hand_frames, join_frames
 from fsr.inspection.method.views import View, spread, views_of
+from fsr.models.recognizer import Recognizer
 from fsr.models.registry import RECIPES
 from fsr.models.settings import Settings
 from fsr.models.words import Letter, Word
 from fsr.prepare.inference import infer
 from fsr.prepare.opening import open_sound_rows, open_source
-from fsr.recognizer import Recognizer
 from fsr.text.letters import format_label
 
 MOST_VIEWS = 6

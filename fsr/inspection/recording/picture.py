@@ -11,9 +11,9 @@ from matplotlib.figure import FigureBase
 from matplotlib.ticker import MaxNLocator
 
 from fsr.core.arrays import Floats
-from fsr.features.names import ALL_FEATURES, CELLS
-from fsr.features.tracks import hand_frames
+from fsr.frontends.depth.descriptors.names import ALL_FEATURES, CELLS
 from fsr.frontends.landmarks.skeleton import DIGITS, PALM, normalise
+from fsr.frontends.tracks import hand_frames
 from fsr.inspection.method import panels
 from fsr.inspection.method.views import View
 from fsr.inspection.recording.findings import Inspection

@@ -8,9 +8,9 @@ from types import ModuleType
 import numpy as np
 
 from fsr.core.errors import FsrError
+from fsr.core.workers import Workers
 from fsr.io.depth.layout import Calibration, FrameLayout
 from fsr.io.stored import reading
-from fsr.workers import Workers
 
 READERS = {
     **dict.fromkeys((".png", ".pgm", ".pfm"), "images"),

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from fsr.core.arrays import Floats, Ints
-from fsr.frontends import FrontEnd
+from fsr.frontends.base import FrontEnd
 from fsr.models.improved.scores import BETWEEN, DOUBLING
 from fsr.models.improved.takes import Take
 

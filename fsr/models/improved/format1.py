@@ -8,8 +8,7 @@ from typing import Self
 import numpy as np
 
 from fsr.core.arrays import Floats
-from fsr.frontends import FrontEnd
-from fsr.frontends.base import independent_draws
+from fsr.frontends.base import FrontEnd, independent_draws
 from fsr.models.hmm_model import HmmModel, read_hmms
 from fsr.models.improved.memory import Memory
 from fsr.models.improved.mlp import Network, Optimiser, huber

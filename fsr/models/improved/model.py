@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from fsr.core.arrays import Floats
-from fsr.frontends import FrontEnd
+from fsr.frontends.base import FrontEnd
 from fsr.models.hmm_model import HmmModel, read_hmms
 from fsr.models.improved.context import REACH, ContextNetwork, Surroundings
 from fsr.models.improved.memory import Memory

@@ -9,8 +9,9 @@ import numpy as np
 
 from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
-from fsr.features.grid import GridExtractor
-from fsr.frontends import FrontEnd
+from fsr.core.workers import Workers
+from fsr.frontends.base import FrontEnd
+from fsr.frontends.depth.descriptors.grid import GridExtractor
 from fsr.models.examples import Example
 from fsr.models.hmm_model import HmmModel
 from fsr.models.improved.format1 import EmbeddingModel
@@ -21,7 +22,6 @@ from fsr.models.improved.takes import Take, raised_rows, reach_of, shards_of
 from fsr.models.recipe import BuiltinRecipe, HardCase, TrainingWarning
 from fsr.models.settings import Settings
 from fsr.text.letters import Letters
-from fsr.workers import Workers
 
 
 class ImprovedRecipe(BuiltinRecipe):

@@ -8,13 +8,12 @@ from typing import Self
 import numpy as np
 
 from fsr.core.arrays import Floats, Ints
-from fsr.frontends import FrontEnd
-from fsr.frontends.base import independent_draws
+from fsr.core.workers import Workers
+from fsr.frontends.base import FrontEnd, independent_draws
 from fsr.models.improved.memory import Memory
 from fsr.models.improved.mlp import BATCH, Mlp, Network, Optimiser, log_softmax
 from fsr.models.improved.takes import Take
 from fsr.models.settings import ImprovedSettings
-from fsr.workers import Workers
 
 # The share of the steps in each turn. After each, words and transitions are aligned again.
 _TURNS = (0.1, 0.15, 0.75)

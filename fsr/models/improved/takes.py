@@ -9,8 +9,8 @@ import numpy as np
 
 from fsr.core.arrays import Floats, Ints
 from fsr.corpus.camera import USUAL_FPS
-from fsr.frontends import FrontEnd
-from fsr.hand.endpointing import find_endpoints
+from fsr.frontends.base import FrontEnd
+from fsr.frontends.endpointing import find_endpoints
 from fsr.hmm.alignment import best_path
 from fsr.hmm.models import linear_transitions, log_probabilities
 from fsr.models.examples import Example

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from fsr.core.arrays import Floats, Ints
+from fsr.core.workers import Workers
 from fsr.models.improved.clips import Clips
 from fsr.models.improved.composer import Composer
 from fsr.models.improved.context import ContextNetwork, Surroundings
@@ -15,7 +16,6 @@ from fsr.models.improved.shapes import ShapeNetwork
 from fsr.models.improved.takes import Take
 from fsr.models.improved.twins import swapping_chances
 from fsr.models.settings import ImprovedSettings
-from fsr.workers import Workers
 
 # At the default of `steps`. They grow with its root.
 _WORDS, _STEPS = 4500, 5000

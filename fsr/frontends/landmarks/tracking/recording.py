@@ -1,0 +1,118 @@
+"""Track a whole recording. Unlike a camera, it lets later frames tell which hand spells."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from fsr.core.arrays import Doubles, Floats
+from fsr.frontends.landmarks.tracking.crops import around_hand
+from fsr.frontends.landmarks.tracking.follower import HandFollower, Sight, is_apart
+from fsr.frontends.landmarks.tracking.networks import HandNetworks
+from fsr.frontends.landmarks.tracking.speller import Hand, choose_speller, palm_length
+from fsr.io.video import TimedFrame
+
+_SEARCH_SECONDS = 0.5
+_STILL = 0.12
+"""In palm lengths: no point of a still hand moves further from one look to the next."""
+_LONGEST_SKIP = 0.09
+"""Seconds between two looks. At 20 frames a second or fewer, every frame is looked at."""
+
+
+class Track(NamedTuple):
+    seconds: Doubles
+    points: Floats
+    """(frames, 21, 3) pixels, NaN in a frame without the hand."""
+
+    def at_rate(self, fps: float) -> Floats:
+        """The points at even steps of time, from the first frame to the last."""
+        times = self.seconds[0] + np.arange(round(np.ptp(self.seconds) * fps) + 1) / fps
+        places = np.interp(times, self.seconds, np.arange(len(self.seconds)))
+        before, after = (self.points[way(places).astype(int)] for way in (np.floor, np.ceil))
+        between = before + (after - before) * (places % 1).astype(np.float32)[:, None, None]
+        return np.where(np.isnan(between), self.points[places.round().astype(int)], between)
+
+
+def track_recording(frames: Callable[[], Iterable[TimedFrame]], networks: HandNetworks) -> Track:
+    """`frames` gives RGB pictures. They are read again only if a resting hand was followed."""
+    sights = list(_look(frames(), networks))
+    points = np.full((len(sights), 21, 3), np.nan, np.float32)
+    hints = {}
+    for number, (sight, spellers) in enumerate(zip(sights, _spellers(sights), strict=True)):
+        if seen := [hand for hand in spellers if hand in sight.hands]:
+            points[number] = sight.hands[seen[0]]
+        elif spellers and sight.speller:
+            hints[number] = spellers.values()
+    for number, (_, rgb) in zip(range(max(hints, default=-1) + 1), frames(), strict=False):
+        if number in hints:
+            guesses = [*points[number - 1 : number], *hints[number]]
+            points[number] = _find_again(networks, rgb, guesses, sights[number])
+    return Track(np.array([sight.seconds for sight in sights]), points)
+
+
+def _look(frames: Iterable[TimedFrame], networks: HandNetworks) -> Iterator[Sight]:
+    """While nothing changes, the networks look at every second frame."""
+    follower = HandFollower(networks, _SEARCH_SECONDS, keeps_past=True)
+    last, skipped, is_still = None, None, False
+    for seconds, rgb in frames:
+        if last and is_still and not skipped and 2 * (seconds - last.seconds) < _LONGEST_SKIP:
+            skipped = seconds, rgb
+            continue
+        sight = follower.look(rgb, seconds)
+        is_still = last is not None and _is_still(last, sight)
+        if last and skipped:
+            yield _between(last, sight, skipped, networks)
+        yield sight
+        last, skipped = sight, None
+    if skipped:
+        yield follower.look(skipped[1], skipped[0])
+
+
+def _is_still(before: Sight, after: Sight) -> bool:
+    if before.points is None or after.points is None:
+        return before.points is after.points
+    moves = np.linalg.norm((after.points - before.points)[:, :2], axis=1)
+    return bool(moves.max() < _STILL * palm_length(after.points))
+
+
+def _between(before: Sight, after: Sight, frame: TimedFrame, networks: HandNetworks) -> Sight:
+    seconds, rgb = frame
+    share = (seconds - before.seconds) / (after.seconds - before.seconds)
+    hands = {
+        hand: points + share * (after.hands[hand] - points)
+        for hand, points in before.hands.items()
+        if hand in after.hands
+    }
+    speller = after.speller or before.speller
+    if speller and not _is_still(before, after):
+        guess = hands.pop(speller, (before.hands | after.hands)[speller])
+        if (points := networks.find_landmarks(rgb, around_hand(guess))) is not None:
+            hands[speller] = points
+    return Sight(seconds, hands, speller if speller in hands else None, is_whole=False)
+
+
+def _spellers(sights: Sequence[Sight]) -> Iterator[dict[Hand, Floats]]:
+    """For each frame, the hands that spell at the searches before and after it, and where."""
+    known = list(dict.fromkeys(hand for sight in sights for hand in sight.hands))
+    searches = [number for number, sight in enumerate(sights) if sight.is_whole]
+    verdicts, speller = [], None
+    for sight in (sights[number] for number in searches):
+        speller = choose_speller(sight.hands, known, speller, sight.seconds)
+        verdicts.append({speller: sight.hands[speller]} if speller else {})
+    for at, (start, end) in enumerate(pairwise([*searches, len(sights)])):
+        before, after = verdicts[at], verdicts[min(at + 1, len(verdicts) - 1)]
+        # A hand that takes over from one that stays in view began some time before the search.
+        is_outdone = after and end < len(sights) and before.keys() <= sights[end].hands.keys()
+        yield from [after if is_outdone else before | after] * (end - start)
+
+
+def _find_again(
+    networks: HandNetworks, rgb: np.ndarray, guesses: Iterable[Floats], sight: Sight
+) -> Floats | float:
+    for guess in guesses:
+        if not np.isnan(guess).any():
+            points = networks.find_landmarks(rgb, around_hand(guess))
+            if points is not None and is_apart(points, sight.hands.values()):
+                return points
+    return np.nan

@@ -1,0 +1,43 @@
+"""Track each recording once, and keep its track in the cache."""
+
+import io
+import threading
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from fsr.core.cache import digest_files, remember
+from fsr.core.code import code_digest
+from fsr.core.errors import FsrError
+from fsr.frontends.landmarks.tracking.networks import HandNetworks, open_networks
+from fsr.frontends.landmarks.tracking.recording import Track, track_recording
+from fsr.frontends.landmarks.tracking.weights import model_key
+from fsr.io.colour import read_pictures
+from fsr.io.stored import reading
+
+_opened = threading.local()
+
+
+def track_files(files: Sequence[str], fps: float) -> Track:
+    """Of one video or photograph, or of photographs that were taken at `fps`."""
+
+    def track() -> bytes:
+        found = track_recording(partial(read_pictures, files, fps), _networks())
+        if not len(found.seconds):
+            raise FsrError(f"{files[0]} has no frames. Record it again, or remove it.")
+        np.savez(content := io.BytesIO(), **found._asdict())
+        return content.getvalue()
+
+    with reading(files[0]):
+        parts = digest_files(files).hex(), fps if files[1:] else "", model_key()
+    content = remember("tracks", f"{parts} {code_digest(__name__)}", track)
+    return Track(**np.load(io.BytesIO(content)))
+
+
+def _networks() -> HandNetworks:
+    """This thread's own. Loading them takes longer than tracking a photograph."""
+    opened, key = vars(_opened), model_key()
+    if key not in opened:
+        opened[key] = open_networks()
+    return opened[key]

@@ -1,0 +1,6 @@
+"""The public face of HTK's model files: `fsr.htk.export`."""
+
+from fsr.core.faces import publish
+from fsr.hmm.htk import export
+
+publish(__name__, export)

@@ -1,0 +1,235 @@
+"""The recogniser: train it, keep it in a file, and give it recordings."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, Self, cast
+
+import numpy as np
+
+from fsr.core.errors import FsrError
+from fsr.core.phrases import counted
+from fsr.core.settings import SettingsSource, read_settings
+from fsr.core.storage import write_atomically
+from fsr.core.workers import Workers
+from fsr.core.workers.blas import one_blas_thread
+from fsr.corpus.camera import Camera
+from fsr.corpus.description import Keys
+from fsr.corpus.records import Corpus
+from fsr.corpus.sources import Source
+from fsr.frontends.base import Features
+from fsr.hmm.engine import Engine
+from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar, LetterNgram
+from fsr.hmm.htk.template_files import read_templates
+from fsr.models.engines import open_engine
+from fsr.models.examples import load_examples
+from fsr.models.inputs import ModelInput, sample_areas
+from fsr.models.model_file import ModelCard, read_model, write_model
+from fsr.models.recipe import Model, Reader
+from fsr.models.registry import open_recipe
+from fsr.models.settings import Settings
+from fsr.models.stream import Stream
+from fsr.models.words import Word
+from fsr.prepare.checks import require_usable
+from fsr.prepare.opening import open_corpus, open_recording
+from fsr.text.letters import Letters, find_phrases, format_label, parse_label, parse_word
+
+Spelling = str | Letters
+SourceOrPath = Source | Path | str
+
+
+@dataclass(frozen=True, eq=False)
+class Recognizer:
+    """A trained model and the language that it expects. Methods never change it."""
+
+    card: ModelCard
+    model: Model
+    grammar: Grammar
+
+    @classmethod
+    def train(
+        cls,
+        corpus: Corpus | Path | str,
+        *,
+        recipe: str = "improved",
+        settings: SettingsSource = None,
+        engine: Engine | str = "builtin",
+        templates: Path | str | None = None,
+        workers: Workers | None = None,
+    ) -> Self:
+        """Check the corpus, and train on its `train` split, for free spelling."""
+        corpus, chosen = open_corpus(corpus), read_settings(settings, Settings)
+        if not (recordings := corpus.split("train")):
+            raise FsrError(f"{corpus.name} has no recording whose split is train. Mark some.")
+        method = open_recipe(
+            recipe, chosen, corpus.description, open_engine(engine, templates=templates)
+        )
+        with Workers() as all_cores, one_blas_thread():
+            workers = workers or all_cores
+            require_usable(corpus, chosen, workers)
+            examples = load_examples(recordings, method.front_end, corpus.fps, workers)
+            model = method.fit(examples, workers)
+        sources = [recording.source for recording in recordings]
+        areas = sample_areas(sources, method.front_end)
+        card = ModelCard(
+            recipe=recipe,
+            settings=chosen,
+            corpus=_anonymous(corpus),
+            synthetic=corpus.synthetic,
+            fps=corpus.fps,
+            description=corpus.description.updated({"name": None}),
+            features=method.front_end.names,
+            width=examples[0].values.shape[1],
+            hand_areas=tuple(np.percentile(areas, [10, 90]).tolist()) if areas else None,
+            fingerprints=tuple(source.fingerprint() for source in sources),
+            caveats=tuple(method.caveats()),
+            record=cast(dict[str, Any], method.record()),
+        )
+        return cls(card, model, FreeSpelling())
+
+    @classmethod
+    def load(cls, path: Path | str) -> Self:
+        return cls(*read_model(Path(path)))
+
+    def save(self, path: Path | str) -> None:
+        write_model(Path(path), self.card, self.model, self.grammar)
+
+    def with_dictionary(self, words: Iterable[Spelling]) -> Self:
+        """Answer only with these words."""
+        return replace(self, grammar=Dictionary(parse_words(words)))
+
+    def with_ngram(self, words: Iterable[Spelling], order: int = 3) -> Self:
+        """Spell freely, favouring runs of `order` letters that are common in these words."""
+        ngram = LetterNgram(parse_words(words), order, self.model.language_weight)
+        return replace(self, grammar=ngram)
+
+    def with_free_spelling(self) -> Self:
+        return replace(self, grammar=FreeSpelling())
+
+    def recognize(
+        self, recording: SourceOrPath, *, n_best: int = 5, engine: Engine | str | None = None
+    ) -> Word:
+        """The one word in a recording. With an `engine`, that engine finds the best path."""
+        source, opened = self.open(recording), open_engine(engine) if engine else None
+        return ModelInput(self.card, source.description).read(self._reader, source, n_best, opened)
+
+    def recognize_words(
+        self, recording: SourceOrPath, *, pause: float | None = None, n_best: int = 5
+    ) -> Iterator[Word]:
+        """Each word of a long recording, as soon as it ends."""
+        source = self.open(recording)
+        way_in = ModelInput(self.card, source.description)
+        stream = Stream(self._reader, way_in, self.model.lowered_by, pause, n_best)
+        with source.prefetched() as prefetching:
+            updates = map(stream.push_hand, way_in.front_end.hands(prefetching))
+            yield from (update.word for update in updates if update.word)
+        if last := stream.finish():
+            yield last
+
+    def stream(
+        self,
+        camera: Camera | None = None,
+        *,
+        fps: float | None = None,
+        frame_size: tuple[int, int] | None = None,
+        mirrored: bool | None = None,
+        segmented: bool | None = None,
+        pause: float | None = None,
+        n_best: int = 5,
+    ) -> Stream:
+        """Begin taking frames one by one. What is not given is as in the training corpus."""
+        given = {"fps": fps, "frame_size": frame_size, "mirrored": mirrored}
+        keys: Keys = camera.keys() if camera else {}
+        keys |= {f"camera.{key}": value for key, value in given.items() if value is not None}
+        if segmented is not None:
+            keys |= {"segmented": segmented, "clouds.z": None}
+        if self.card.description.input == "features":
+            keys["input"] = "depth"  # The paper's features can be made from it.
+        way_in = ModelInput(self.card, self.card.description.updated(keys))
+        return Stream(self._reader, way_in, self.model.lowered_by, pause, n_best)
+
+    def adapt(
+        self, recordings: Sequence[SourceOrPath], words: Sequence[Spelling] | None = None
+    ) -> Self:
+        """Fit to the signer of a few recordings. Without `words`, its own readings stand in."""
+        _require_list(recordings)
+        sources = list(map(self.open, recordings))
+        features = list(map(self._features, sources))
+        if words is None:
+            read = (self._reader.read(one, 1) for one in features)
+            spelled = [tuple(letter.letter for letter in word.letters) for word in read]
+        else:
+            spelled = parse_words(words)
+            if len(spelled) != len(features):
+                raise FsrError(f"There are {len(features)} recordings but {len(spelled)} words.")
+            if unknown := self.model.unspellable(spelled):
+                raise FsrError(
+                    f"{format_label(unknown[0])!r} has a letter that the model was not trained on. "
+                    "Adapt on other words, or train again with that letter."
+                )
+        pairs = zip(features, spelled, strict=True)
+        if not (usable := [(one.values, word) for one, word in pairs if len(one.values) and word]):
+            raise FsrError(
+                "No recording to adapt on shows a hand for long enough. Each must be a whole word: "
+                "a folder of frames, or a file that holds them all."
+            )
+        shown, labels = zip(*usable, strict=True)
+        with one_blas_thread():
+            model = self.model.adapt(shown, labels)
+        learnt = (*self.card.fingerprints, *(source.fingerprint() for source in sources))
+        return replace(
+            self, card=self.card.model_copy(update={"fingerprints": learnt}), model=model
+        )
+
+    def export_htk(
+        self,
+        folder: Path | str,
+        recording: SourceOrPath | None = None,
+        templates: Path | str | None = None,
+    ) -> None:
+        """Write what HVite needs and, for `recording`, the values that it takes: `input.htk`."""
+        values = self._features(self.open(recording)).values if recording else None
+        files = self.model.htk_files(self.grammar, values, self.card.fps, read_templates(templates))
+        for name, content in files.items():
+            write_atomically(Path(folder) / name, content)
+
+    def open(self, recording: SourceOrPath, *, mirrored: bool | None = None) -> Source:
+        """A path is read as its manifest and `corpus.toml` say, and otherwise as the training
+        corpus was. `mirrored` overrides that, for a left hand or a mirror image.
+        """
+        if isinstance(recording, Source):
+            return recording
+        return open_recording(recording, self.card.description, mirrored)
+
+    def _features(self, source: Source) -> Features:
+        return ModelInput(self.card, source.description).features(source)
+
+    @cached_property
+    def _reader(self) -> Reader:
+        return self.model.reader(self.grammar)
+
+
+def parse_words(words: Iterable[Spelling]) -> list[Letters]:
+    _require_list(words)
+    listed, letter = list(words), cache(lambda typed: "".join(parse_label(typed)))
+    if phrases := sorted(find_phrases(word for word in listed if isinstance(word, str))):
+        raise FsrError(f"{phrases[0]!r} is not one word. Spaces separate letters, as in SZ O K.")
+    return [parse_word(w) if isinstance(w, str) else tuple(map(letter, w)) for w in listed]
+
+
+def _anonymous(corpus: Corpus) -> str:
+    """Its name, unless that names a signer, as a folder's name may. Models are passed on."""
+    signers = {recording.signer.casefold() for recording in corpus.recordings}
+    words = {word for name in signers for word in re.findall(r"[^\W\d_]{3,}", name)}
+    is_personal = any(word in corpus.name.casefold() for word in words) and not corpus.synthetic
+    return f"recordings of {counted(len(signers), 'signer')}" if is_personal else corpus.name
+
+
+def _require_list(items: object) -> None:
+    if isinstance(items, str | Path):
+        raise FsrError(
+            f"{str(items)!r} stands where a list should. Put it in brackets or, if it names a "
+            "file of words, read that with fsr.corpus.read_lexicon."
+        )

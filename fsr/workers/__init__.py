@@ -1,5 +1,0 @@
-"""Parallel work, on threads or on a cluster."""
-
-from fsr.workers.pool import Workers
-
-__all__ = ["Workers"]
