@@ -73,7 +73,8 @@ def video(
 
     with av.open(file, "w") as container:
         stream: Any = container.add_stream(codec, rate=fps)
-        (stream.height, stream.width), stream.pix_fmt = frames[0].shape, pixels
+        encoder = stream.codec_context
+        (encoder.height, encoder.width), encoder.pix_fmt = frames[0].shape, pixels
         for frame in frames:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, format="gray16le")))
         container.mux(stream.encode())

@@ -29,15 +29,17 @@ def depth_header(file: str) -> tuple[float | None, tuple[int, int], dict[str, by
         stream = _depth_stream(file, container)
         attachments = container.streams.attachments
         attached = {one.metadata.get("filename", ""): one.data for one in attachments}
-        return _rate(stream), (stream.width, stream.height), attached
+        decoder = stream.codec_context
+        return _rate(stream), (decoder.width, decoder.height), attached
 
 
 def depth_frames(file: str) -> Iterator[TimedFrame]:
     """(rows, columns) of uint16, from lossless video or an Azure Kinect's recording."""
     with _open(file) as container:
         stream = _depth_stream(file, container)
-        stream.codec_context.thread_count = 1
-        require_frames(file, stream.frames, stream.height, stream.width)
+        decoder = stream.codec_context
+        decoder.thread_count = 1
+        require_frames(file, stream.frames, decoder.height, decoder.width)
         turn = None
         for seconds, frame in _decode(file, container, stream):
             turn = turn or _turn_of(frame)
@@ -55,13 +57,14 @@ def colour_frames(
         from av.video.reformatter import VideoReformatter
 
         stream, convert = container.streams.video[0], VideoReformatter().reformat
-        stream.thread_type, stream.codec_context.thread_count = "AUTO", threads
-        require_frames(file, 1, stream.height, stream.width)
+        decoder = stream.codec_context
+        decoder.thread_type, decoder.thread_count = "AUTO", threads
+        require_frames(file, 1, decoder.height, decoder.width)
         for number, (seconds, frame) in enumerate(_decode(file, container, stream)):
             # A browser may change the size midway. The first frame's holds for all.
             if not number:
-                turn, stretch = _turn_of(frame), stream.sample_aspect_ratio or 1
-                size = float(frame.width * stretch), frame.height
+                turn, stretch = _turn_of(frame), float(stream.sample_aspect_ratio or 1)
+                size = frame.width * stretch, frame.height
                 rows = size[0] if turn.is_transposed else size[1]
                 scale = min(1, (most_rows or rows) / rows)
                 width, height = (max(1, round(side * scale)) for side in size)
@@ -87,11 +90,11 @@ class VideoHeader(NamedTuple):
 
 def video_header(file: str, extra: str = "webcam") -> VideoHeader:
     with _open(file, extra) as container:
-        first, formats = container.streams.video[0], (s.format for s in container.streams.video)
-        seconds = _stated_end(container, first) - float(
-            (first.start_time or 0) * (first.time_base or 0)
+        first, formats = container.streams.video[0], map(_pixel_format, container.streams.video)
+        seconds = _stated_end(container, first) - (first.start_time or 0) * float(
+            first.time_base or 0
         )
-        return VideoHeader(_rate(first), max(seconds, 0), frozenset(f.name for f in formats if f))
+        return VideoHeader(_rate(first), max(seconds, 0), frozenset(filter(None, formats)))
 
 
 class _Turn(NamedTuple):
@@ -112,7 +115,7 @@ def _turn_of(frame: "VideoFrame") -> _Turn:
     if not (matrix := frame.side_data.get("DISPLAYMATRIX")):
         return _Turn()
     (x_to_x, x_to_y, _), (y_to_x, y_to_y, _), _ = (
-        np.frombuffer(matrix, np.int32).reshape(3, 3).tolist()
+        np.frombuffer(bytes(matrix), np.int32).reshape(3, 3).tolist()
     )
     if abs(x_to_y) > abs(x_to_x):
         return _Turn(True, y_to_x < 0, x_to_y < 0)
@@ -126,9 +129,7 @@ def _open(file: str, extra: str = "video") -> Iterator["InputContainer"]:
     options = {"protocol_whitelist": "none"}
     with Path(file).open("rb") as content:
         try:
-            with av.open(
-                content, "r", container_options=options, metadata_errors="replace"
-            ) as container:
+            with av.open(content, "r", container_options=options) as container:
                 streams = container.streams.video
                 if not (streams and all(stream.codec_context for stream in streams)):
                     raise ValueError("no pictures, or no decoder for them")
@@ -138,7 +139,7 @@ def _open(file: str, extra: str = "video") -> Iterator["InputContainer"]:
 
 
 def _depth_stream(file: str, container: "InputContainer") -> "VideoStream":
-    streams = [s for s in container.streams.video if s.format and s.format.name in _DEPTH_FORMATS]
+    streams = [s for s in container.streams.video if _pixel_format(s) in _DEPTH_FORMATS]
     titled = [(stream, stream.metadata.get("title", "")) for stream in streams]
     named = [stream for stream, title in titled if "depth" in title.lower()]
     if depths := named or [stream for stream, title in titled if not _INFRARED.search(title)]:
@@ -149,6 +150,10 @@ def _depth_stream(file: str, container: "InputContainer") -> "VideoStream":
         f"{file} holds no 16-bit grey video, only colour or colourised depth. Export the raw depth "
         "without loss, for example with ffmpeg's -c:v ffv1 -pix_fmt gray16le."
     )
+
+
+def _pixel_format(stream: "VideoStream") -> str | None:
+    return pixels.name if (pixels := stream.codec_context.format) else None
 
 
 def _rate(stream: "VideoStream") -> float | None:

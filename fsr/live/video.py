@@ -12,7 +12,8 @@ def encode_video(pictures: Sequence[Picture]) -> bytes:
     av, content = import_extra("av", "webcam", "This writes a video"), io.BytesIO()
     with av.open(content, "w", format="mp4") as container:
         stream = container.add_stream("h264", round(FPS), {"preset": "veryfast", "crf": "20"})
-        stream.width, stream.height = pictures[0].width, pictures[0].height
+        encoder = stream.codec_context
+        encoder.width, encoder.height = pictures[0].width, pictures[0].height
         for picture in pictures:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture.rgb(), "rgb24")))
         container.mux(stream.encode())

@@ -31,10 +31,8 @@ def encode(path, image, ticks, rate=1000, rotation=0):
     options = {"movflags": "faststart"} if path.suffix in (".mov", ".mp4") else {}
     with av.open(str(path), "w", options=options) as container:
         stream = container.add_stream(codec, rate, pix_fmt=pixels)
-        stream.height, stream.width = image.shape[:2]
+        stream.codec_context.height, stream.codec_context.width = image.shape[:2]
         if rotation:
-            if not hasattr(stream, "set_display_rotation"):
-                pytest.skip("this PyAV cannot note a rotation")
             stream.set_display_rotation(rotation)
         for tick in ticks:
             frame = av.VideoFrame.from_ndarray(image, "bgr24" if image.ndim == 3 else pixels)
@@ -105,7 +103,8 @@ def azure_recording(path, tracks, size=(320, 288)):
         streams = [container.add_stream("ffv1", 15, pix_fmt="gray16le") for _ in tracks]
         container.add_attachment("calibration.json", "application/octet-stream", stated)
         for stream, title in zip(streams, tracks, strict=True):
-            (stream.width, stream.height), stream.metadata["title"] = size, title
+            stream.codec_context.width, stream.codec_context.height = size
+            stream.metadata["title"] = title
         for stream, title in zip(streams, tracks, strict=True):
             image = frame if title == "DEPTH" else frame // 2
             container.mux(stream.encode(av.VideoFrame.from_ndarray(image, "gray16le")))
@@ -133,3 +132,10 @@ def test_infrared_alone_is_not_taken_for_depth(tmp_path):
     azure_recording(tmp_path / "a.mkv", ["IR"])
     with pytest.raises(FsrError, match="infrared, but no depth"):
         list(open_source(tmp_path / "a.mkv").frames())
+
+
+def test_tags_that_are_not_utf_8_do_not_stop_the_reading(tmp_path):
+    video = tmp_path / "a.mkv"
+    azure_recording(video, ["DEPTH of Zoe"])
+    video.write_bytes(video.read_bytes().replace(b"Zoe", "Zoë".encode("latin-1")))
+    assert len(list(depth_frames(str(video)))) == 1

@@ -92,11 +92,9 @@ def write_video(path, pictures, milliseconds=None, fps=30, rotation=0, mirrored=
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w") as container:
         stream = container.add_stream("mpeg4", fps, pix_fmt="yuv420p", bit_rate=4_000_000)
-        stream.height, stream.width = pictures[0].shape[:2]
+        stream.codec_context.height, stream.codec_context.width = pictures[0].shape[:2]
         tick = stream.codec_context.time_base = Fraction(1, 1000 if milliseconds else fps)
         if rotation or mirrored:
-            if not hasattr(stream, "set_display_rotation"):
-                pytest.skip("this PyAV cannot note a rotation")
             stream.set_display_rotation(rotation, hflip=mirrored)
         for number, rgb in enumerate(pictures):
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(rgb), "rgb24")
