@@ -8,6 +8,7 @@ from fsr.cli.command import command
 from fsr.cli.options import CorpusOptions, ModelOutput, WorkerOptions
 from fsr.core.errors import FsrError
 from fsr.core.phrases import counted, some_of
+from fsr.core.storage import recover, together
 
 if TYPE_CHECKING:
     from fsr.hmm.grammar import Grammar
@@ -21,7 +22,8 @@ def copy_templates(*, out: Annotated[Path, "New folder for the copies."]) -> Non
     from fsr.hmm.htk.template_files import read_templates
 
     _require_new(out)
-    read_templates().write(out)
+    with together(out) as draft:
+        read_templates().write(draft)
     print(f"Wrote htk_templates/ and grammars/ to {out}. Give that folder to --templates.")
 
 
@@ -48,7 +50,8 @@ def export_htk_training(
         require_usable(corpus, card.settings, pool)
         recordings = corpus.split("train")
         examples = load_examples(recordings, way_in.front_end, card.fps, pool, way_in.select)
-    count = export_training(card, trained, examples, out)
+    with together(out) as draft:
+        count = export_training(card, trained, examples, draft)
     data = counted(len(examples), f"{'synthetic ' if corpus.synthetic else ''}recording")
     print(f"Wrote the models and {count:,} of {data} to {out}; `sh reestimate.sh` runs HERest.")
 
@@ -89,5 +92,6 @@ def _read(path: Path) -> "tuple[ModelCard, HmmModel, Grammar]":
 
 
 def _require_new(folder: Path) -> None:
+    recover(folder)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise FsrError(f"{folder} exists and is not an empty folder. Choose a new one.")

@@ -1,12 +1,11 @@
 """Write a manifest, and lose nothing that was typed into the one that it replaces."""
 
 from collections.abc import Sequence
-from itertools import count
 from pathlib import Path
 
 from fsr.core.errors import FsrError
 from fsr.core.phrases import counted, some_of
-from fsr.core.storage import write_atomically
+from fsr.core.storage import backup_name, write_atomically
 from fsr.corpus.discovery import normal_path
 from fsr.corpus.rows import COLUMNS, MIRRORED, Row, further_columns, manifest_rows, path_of
 from fsr.text.letters import Letters, compose, find_phrases, format_words
@@ -20,8 +19,12 @@ def manifest_labels(words: Sequence[Letters]) -> list[str]:
     return [f"[{label.replace(' ', '] [')}]" if label in phrases else label for label in labels]
 
 
-def write_manifest(manifest: Path, rows: Sequence[Row]) -> list[str]:
-    """Each recording keeps its cells in further columns. Returns remarks on what was kept."""
+def write_manifest(manifest: Path, rows: Sequence[Row], draft: Path | None = None) -> list[str]:
+    """Each recording keeps its cells in further columns. Returns remarks on what was kept.
+
+    `draft` is the folder that `together` gives, if the manifest is one file of a set.
+    """
+    folder = draft or manifest.parent
     try:
         earlier = [row for _, row in manifest_rows(manifest)] if manifest.exists() else []
         is_lost = False
@@ -39,19 +42,14 @@ def write_manifest(manifest: Path, rows: Sequence[Row]) -> list[str]:
             f"Fill in {MIRRORED} for {counted(len(new), 'new recording')}: {some_of(new, 3)}"
         )
     if is_lost:
-        copy = keep_copy(manifest, manifest.read_bytes())
+        copy = backup_name(manifest)
+        write_atomically(folder / copy.name, manifest.read_bytes())
         remarks.append(f"Some rows changed or are gone. The earlier manifest is now {copy}")
     header = [*COLUMNS, *kept]
-    write_csv(manifest, header, ([row.get(name) for name in header] for row in merged))
+    write_csv(
+        folder / manifest.name, header, ([row.get(name) for name in header] for row in merged)
+    )
     return remarks
-
-
-def keep_copy(file: Path, content: bytes) -> Path:
-    """Write what `file` held before beside it, under a name that is free."""
-    copies = (file.with_name(f"earlier-{file.stem.lower()}-{number}.bak") for number in count(1))
-    copy = next(copy for copy in copies if not copy.exists())
-    write_atomically(copy, content)
-    return copy
 
 
 def _place(manifest: Path, row: Row) -> str:

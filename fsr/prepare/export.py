@@ -3,7 +3,7 @@
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -13,13 +13,13 @@ import numpy as np
 from fsr.core.arrays import Flags, Floats
 from fsr.core.errors import FsrError
 from fsr.core.locks import reserved
-from fsr.core.storage import write_atomically, writing
+from fsr.core.storage import backup_name, recover, together, write_atomically, writing
 from fsr.core.workers import Workers
 from fsr.corpus.camera import is_same_rate
 from fsr.corpus.depth.units import MILLIMETRE
 from fsr.corpus.description import DESCRIPTION, CorpusDescription, Keys
 from fsr.corpus.discovery import say_once, write_description
-from fsr.corpus.manifest_writer import keep_copy, manifest_labels
+from fsr.corpus.manifest_writer import manifest_labels
 from fsr.corpus.records import Corpus, Recording
 from fsr.corpus.rows import COLUMNS, MANIFEST, SOURCE
 from fsr.corpus.sources import DepthSource, LandmarkSource
@@ -48,31 +48,38 @@ def feature_paths(corpus: Corpus, suffix: str = ".htk") -> list[str]:
 
 
 @contextmanager
-def _claim(corpus: Corpus, out: Path, paths: Sequence[str], *, overwrite: bool) -> Iterator[None]:
-    """Refuse to replace a file unasked, the corpus that is being read, or another run's work."""
+def _new_corpus(
+    corpus: Corpus, out: Path, paths: Sequence[str], *, overwrite: bool
+) -> Iterator[Path]:
+    """Yield a folder to write in, whose files reach `out` together.
+
+    Refuses to replace a file unasked, the corpus that is being read, or another run's work.
+    """
     if out.exists() and not out.is_dir():
         raise FsrError(f"{out} is a file. Give --out a folder.")
     if corpus.folder and out.exists() and out.samefile(corpus.folder):
         raise FsrError(f"{out} is the corpus itself. Give --out another folder.")
     with reserved(out / MANIFEST):
+        recover(out)
         taken = [out / path for path in (MANIFEST, DESCRIPTION, *paths) if (out / path).exists()]
         if taken and not overwrite:
             raise FsrError(f"{taken[0]} exists. Give --out another folder, or add --overwrite.")
-        yield
+        # An earlier, longer recording would leave its last frames behind.
+        frames = [file for place in taken for file in place.glob("*.png") if file.stem.isdigit()]
+        with together(out, outdated=frames) as draft:
+            yield draft
+            notes = [_keep_if_changed(out / name, draft) for name in (MANIFEST, DESCRIPTION)]
+    for note in filter(None, notes):
+        say_once(note)
 
 
-def _withdraw(out: Path) -> dict[Path, bytes]:
-    """Make the folder no corpus while it is rewritten. Returns what users may have typed in it."""
-    files = filter(Path.is_file, (out / MANIFEST, out / DESCRIPTION))
-    earlier = {file: file.read_bytes() for file in files}
-    (out / MANIFEST).unlink(missing_ok=True)
-    return earlier
-
-
-def _keep_changed(earlier: Mapping[Path, bytes]) -> None:
-    for file, content in earlier.items():
-        if file.read_bytes() != content:
-            say_once(f"note: the earlier {file.name} is now {keep_copy(file, content)}")
+def _keep_if_changed(file: Path, draft: Path) -> str | None:
+    """Users may have typed in it. Returns a note on the copy."""
+    if not file.is_file() or file.read_bytes() == (draft / file.name).read_bytes():
+        return None
+    copy = backup_name(file)
+    write_atomically(draft / copy.name, file.read_bytes())
+    return f"note: the earlier {file.name} is now {copy}"
 
 
 def write_features(
@@ -83,24 +90,23 @@ def write_features(
     Returns the number of frames, and how many each recording lost for want of a hand.
     """
     paths = feature_paths(corpus)
-    with _claim(corpus, out, paths, overwrite=overwrite):
+    with _new_corpus(corpus, out, paths, overwrite=overwrite) as draft:
         require_usable(corpus, settings, workers)
         front_end = open_front_end(corpus.description, settings.paper_extractor())
         shape = slice(-front_end.position_columns or None)
         tracks = front_end.store.stream([one.source for one in corpus.recordings], workers)
-        earlier = _withdraw(out)
         frames, dropped = 0, {}
         for one, (track, _), path in zip(corpus.recordings, tracks, paths, strict=True):
             features = front_end.features(track, one.source.fps, corpus.fps)
-            write_atomically(out / path, encode_parameters(features.values[:, shape], corpus.fps))
+            content = encode_parameters(features.values[:, shape], corpus.fps)
+            write_atomically(draft / path, content)
             frames += len(features.values)
             if lost := len(track) - len(front_end.features(track, 1, 1).frames):
                 dropped[one.id] = lost
         names = {"features": list(front_end.names[shape])} if front_end.names else {}
         _write_manifest(
-            corpus, out, paths, {"input": "features", **names, "camera.fps": corpus.fps}
+            corpus, draft, paths, {"input": "features", **names, "camera.fps": corpus.fps}
         )
-        _keep_changed(earlier)
     return frames, dropped
 
 
@@ -114,14 +120,12 @@ def write_landmarks(
             "Give a corpus in colour."
         )
     paths, seen = feature_paths(corpus, ".npy"), {}
-    with _claim(corpus, out, paths, overwrite=overwrite):
+    with _new_corpus(corpus, out, paths, overwrite=overwrite) as draft:
         tracked = workers.map(partial(_landmarks_at, corpus.fps), corpus.recordings, "Tracking")
-        earlier = _withdraw(out)
         for one, points, path in zip(corpus.recordings, tracked, paths, strict=True):
-            _save_array(out / path, points)
+            _save_array(draft / path, points)
             seen[one.id] = ~np.isnan(points[:, 0, 0])
-        _write_manifest(corpus, out, paths, {"input": "landmarks", "camera.fps": corpus.fps})
-        _keep_changed(earlier)
+        _write_manifest(corpus, draft, paths, {"input": "landmarks", "camera.fps": corpus.fps})
     return seen
 
 
@@ -147,14 +151,12 @@ def write_track(path: Path, out: Path, *, overwrite: bool) -> tuple[Flags, float
 def write_synthetic(corpus: Corpus, out: Path, workers: Workers, *, overwrite: bool) -> int:
     """Depth as folders of 16-bit PNGs in millimetres, landmarks as .npy. Returns the frames."""
     paths = [recording.id for recording in corpus.recordings]
-    with _claim(corpus, out, paths, overwrite=overwrite):
-        earlier = _withdraw(out)
+    with _new_corpus(corpus, out, paths, overwrite=overwrite) as draft:
         write, keys = _write_landmarks, corpus.description.stated()
         if keys["input"] == "depth":
             write, keys = _write_frames, keys | {"camera.depth_unit": MILLIMETRE}
-        counts = workers.map(partial(write, out.absolute()), corpus.recordings, "Writing frames")
-        _write_manifest(corpus, out, paths, keys)
-        _keep_changed(earlier)
+        counts = workers.map(partial(write, draft.absolute()), corpus.recordings, "Writing frames")
+        _write_manifest(corpus, draft, paths, keys)
     return sum(counts)
 
 
@@ -182,10 +184,6 @@ def _write_frames(out: Path, recording: Recording) -> int:
     assert isinstance(recording.source, DepthSource)
     folder = out / recording.id
     folder.mkdir(parents=True, exist_ok=True)
-    # An earlier, longer recording would leave its last frames behind.
-    for stale in folder.glob("[0-9]*.png"):
-        if stale.stem.isdigit():
-            stale.unlink()
     count = 0
     for count, frame in enumerate(recording.source.frames(), start=1):
         _, image = cv2.imencode(".png", np.rint(frame / MILLIMETRE).astype(np.uint16))
@@ -195,7 +193,6 @@ def _write_frames(out: Path, recording: Recording) -> int:
 
 
 def _write_manifest(corpus: Corpus, out: Path, paths: Sequence[str], keys: Keys) -> None:
-    """Comes last: until then, a half-written folder is no corpus."""
     synthetic = {"synthetic": True} if corpus.synthetic else {}
     write_description(out / DESCRIPTION, {"format": 1, "name": corpus.name, **synthetic, **keys})
     labels = manifest_labels([recording.letters for recording in corpus.recordings])

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from fsr.core.errors import FsrError
 from fsr.core.phrases import some_of
+from fsr.core.storage import recover, together
 from fsr.corpus.description import DESCRIPTION, Keys
 from fsr.corpus.discovery import (
     description_in,
@@ -40,6 +41,7 @@ def index_folder(
     overwrite: bool = False,
 ) -> tuple[Findings, list[str]]:
     """Write `out/manifest.csv` and `out/corpus.toml`. Returns the inference, and remarks."""
+    recover(out)
     if (manifest := locate(out, [MANIFEST])).exists() and not overwrite:
         raise FsrError(f"{manifest} exists. Give --out another folder, or add --overwrite.")
     if bool(test_share) + bool(test_signers) + ("test" in patterns) > 1:
@@ -65,9 +67,10 @@ def index_folder(
         for row, label in zip(rows, labels, strict=True)
     ]
     try:
-        remarks += write_manifest(manifest, lines)
         text = read_text(governing) if governing else ""
-        write_description(out / DESCRIPTION, keys, findings.reasons, text)
+        with together(out) as draft:
+            remarks += write_manifest(manifest, lines, draft)
+            write_description(draft / DESCRIPTION, keys, findings.reasons, text)
     except UnicodeError as error:
         raise FsrError(f"Some names under {root} are not UTF-8. Rename them.") from error
     except OSError as error:

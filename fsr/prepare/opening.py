@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 
 from fsr.core.errors import FsrError
-from fsr.core.storage import folder_name
+from fsr.core.storage import folder_name, recover
 from fsr.corpus.depth.files import CloudFiles, DepthFiles
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.discovery import read_description
@@ -34,6 +34,7 @@ def open_sound_rows(
     folder: Path, trained: CorpusDescription | None = None
 ) -> tuple[Corpus, list[str]]:
     """The corpus of the manifest's sound rows, and what is wrong with each of the others."""
+    recover(folder)
     manifest = find_manifest(folder)
     rows, faults = read_manifest(manifest)
     own = read_description(manifest.parent, *(row.path for row in rows[:1]))
