@@ -7,14 +7,14 @@ from itertools import chain, count, repeat
 from pathlib import Path
 
 from fsr.core.errors import FsrError
-from fsr.text.spreadsheet import read_table
+from fsr.text.table import plain_name, read_table
 
 MANIFEST = "manifest.csv"
 COLUMNS = ("path", "signer", "label", "split")
 MIRRORED = "mirrored"
 SOURCE = "source"
 """Where `fsr features` found a recording."""
-_MEANS_MIRRORED = re.compile(r"(is[ _-]?)?(mir+or+(ed|ing)?|flip(ped)?)\??")
+_MEANS_MIRRORED = re.compile(r"(is_?)?(mir+or+(ed|ing)?|flip(ped)?)")
 
 Row = dict[str, str]
 """fsr's own columns under their usual names, and any others under the names that were typed."""
@@ -26,27 +26,15 @@ def path_of(row: Row) -> str:
 
 
 def manifest_rows(manifest: Path) -> Iterator[tuple[int, Row]]:
-    return _named(manifest, *read_table(manifest, COLUMNS, _column_name))
-
-
-def _column_name(typed: str) -> str:
-    name = typed.casefold().lstrip("# ")
-    return MIRRORED if _MEANS_MIRRORED.fullmatch(name) else name if name in COLUMNS else typed
-
-
-def _named(
-    manifest: Path, header: list[str], rows: Iterator[tuple[int, list[str]]]
-) -> Iterator[tuple[int, Row]]:
-    for name in (*COLUMNS, MIRRORED):
-        if header.count(name) > 1:
-            raise FsrError(f"{manifest} has two columns called {name}. Rename or remove one.")
-    for line, cells in rows:
+    table = read_table(manifest, COLUMNS)
+    header = [MIRRORED if _MEANS_MIRRORED.fullmatch(plain_name(n)) else n for n in table.names]
+    if header.count(MIRRORED) > 1:
+        raise FsrError(f"{manifest} has two columns called {MIRRORED}. Rename or remove one.")
+    for line, cells in table.rows():
         row: Row = {}
         for number, name, cell in zip(count(1), chain(header, repeat("")), cells):
             row[name if name and name not in row else f"{name or 'column'} {number}"] = cell
-        # Manifests that were joined end to end repeat their header.
-        if any(row.get(name, "").casefold() != name for name in COLUMNS):
-            yield line, row
+        yield line, row
 
 
 def further_columns(rows: Iterable[Row]) -> list[str]:

@@ -1,13 +1,13 @@
 """Read the labels of hypotheses files as letters, each in the light of all the files."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from itertools import pairwise
 
 from fsr.hmm.htk.names import letters_of
 from fsr.io.hypotheses import Answer
-from fsr.text.letters import Letters, parse_word
+from fsr.text.letters import LabelReader, Letters
 
 _CONTEXT = re.compile(r"^[^-+]+-(?=.)|(?<=.)\+.*")
 _SILENCES = {"sil", "sp", "silence", "!enter", "!exit", "!null", "<s>", "</s>"}
@@ -18,12 +18,6 @@ def _overlap(first: Letters, second: Letters) -> bool:
     return len(first) == len(second) == 2 and first[1] == second[0]
 
 
-def long_letters(labels: Iterable[str]) -> set[str]:
-    """Those of several characters, such as SZ, that spaces or brackets set apart."""
-    marked = (label for label in set(labels) if " " in label or "[" in label)
-    return {letter for label in marked for letter in parse_word(label) if len(letter) > 1}
-
-
 class AnswerReader:
     """For one system. `words` are all the references, and `known` their long letters."""
 
@@ -31,12 +25,7 @@ class AnswerReader:
         self, answers: Sequence[Answer], known: Collection[str], words: Collection[str]
     ) -> None:
         typed = {label for one in answers for label in one[2:4] if isinstance(label, str)}
-        self._known = {*known, *long_letters(typed)}
-        # A file that sets no letters apart can only mean the longest that fit.
-        is_plain = bool(known) and not any(" " in label or "[" in label for label in typed)
-        longest = [*map(re.escape, sorted(known, key=len, reverse=True)), "."]
-        self._letter = re.compile("|".join(longest)) if is_plain else None
-        self.word = cache(self._word)
+        self.word = cache(LabelReader(typed, known).likeliest)
         self._words = words
         lists = (one.hypothesis for one in answers if isinstance(one.hypothesis, list))
         joins = [_overlap(*pair) for labels in lists for pair in pairwise(self._models(labels))]
@@ -60,12 +49,6 @@ class AnswerReader:
             or label in self._words
             or (has_sp and label == "SP")
         ]
-
-    def _word(self, label: str) -> Letters:
-        word = parse_word(label)
-        if " " not in label and (whole := "".join(word)) in self._known:
-            return (whole,)
-        return tuple(self._letter.findall("".join(word))) if self._letter else word
 
     def _model(self, name: str) -> Letters:
         name = _CONTEXT.sub("", name)

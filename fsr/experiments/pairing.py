@@ -10,9 +10,9 @@ from fsr.core.errors import FsrError
 from fsr.core.phrases import counted, some_of
 from fsr.corpus.records import Recording
 from fsr.evaluation.predictions import Prediction, Predictions
-from fsr.experiments.labels import AnswerReader, long_letters
+from fsr.experiments.labels import AnswerReader
 from fsr.io.hypotheses import Answer
-from fsr.text.letters import Letters, compose, find_phrases, format_label
+from fsr.text.letters import Letters, compose, find_phrases, format_label, long_letters
 
 Missing = Literal["refuse", "wrong", "drop"]
 

@@ -23,7 +23,7 @@ from fsr.report.folder import CHOICES, ResultsFolder, read_record
 from fsr.report.page import Section
 from fsr.report.results import show_result
 from fsr.text.letters import parse_word
-from fsr.text.spreadsheet import read_table
+from fsr.text.table import read_table
 
 HYPOTHESES = "-hypotheses"
 _OF_THE_RUN = ("corpus", "inferred", "caveats", *CHOICES)
@@ -156,8 +156,8 @@ def _predictions(path: Path) -> dict[str, Predictions]:
 
 
 def _rows(path: Path, column: str) -> list[dict[str, str]]:
-    header, rows = read_table(path, [column], str)
-    return [dict(zip(header, cells, strict=False)) for _, cells in rows]
+    table = read_table(path, [column])
+    return [dict(zip(table.names, cells, strict=False)) for _, cells in table.rows()]
 
 
 def _contrast(row: Mapping[str, str]) -> Contrast:

@@ -5,9 +5,9 @@ from pathlib import Path
 from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
 from fsr.core.limits import require_frames
-from fsr.io.columns import COUNTER, Table
 from fsr.io.stored import array_shapes, load_array, reading
 from fsr.text.spreadsheet import read_text
+from fsr.text.table import COUNTER, Table, plain_name
 
 
 def read_features(file: str) -> tuple[Floats, tuple[str, ...] | None]:
@@ -21,9 +21,9 @@ def read_features(file: str) -> tuple[Floats, tuple[str, ...] | None]:
             values, names = load_array(file, found[0], shapes[found[0]]), []
         else:
             table = Table(Path(file), read_text(Path(file)))
-            is_padded = not table.names and not table.sample[-1] and not any(table.texts(-1))
+            is_padded = not table.names and table.width > 1 and not any(table.texts(-1))
             names = table.names or [str(i) for i in range(table.width - is_padded)]
-            kept = [i for i, name in enumerate(names) if not COUNTER.fullmatch(name)]
+            kept = [i for i, name in enumerate(names) if not COUNTER.fullmatch(plain_name(name))]
             kept = [i for i in kept if not table.is_text(i)]
             values, names = table.numbers(kept), [names[i] for i in kept]
     if not values.size:

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from fsr.core.errors import FsrError
 from fsr.io.htk.labels import MLF_HEADER, read_entries
 from fsr.text.letters import format_words
-from fsr.text.spreadsheet import read_table, read_text
+from fsr.text.spreadsheet import read_text
+from fsr.text.table import read_table
 
 COLUMNS = ("path", "signer", "reference", "hypothesis")
 _OPTIONAL = ("system", "seed", "source")
@@ -45,13 +46,11 @@ def read_hypotheses(path: Path) -> dict[str, list[Answer]]:
 
 
 def _table(path: Path) -> Iterator[tuple[str, Answer]]:
-    header, rows = read_table(path, COLUMNS, lambda typed: typed.casefold().lstrip("# "))
-    if twice := [name for name in (*COLUMNS, *_OPTIONAL) if header.count(name) > 1]:
-        raise FsrError(f"{path} has two columns called {twice[0]}. Rename or remove one.")
-    width = len(header)
+    table = read_table(path, COLUMNS, _OPTIONAL)
+    header, width = table.names, table.width
     pick = itemgetter(*(header.index(n) if n in header else width for n in (*COLUMNS, *_OPTIONAL)))
     seeds: dict[str, int] = {}
-    for line, cells in rows:
+    for line, cells in table.rows():
         if any(cells[width:]):
             raise FsrError(
                 f"{path}, line {line}, has more cells than the header. Quote any commas."
@@ -59,8 +58,6 @@ def _table(path: Path) -> Iterator[tuple[str, Answer]]:
         name, signer, reference, hypothesis, system, seed, source = pick(
             cells + [""] * (width + 1 - len(cells))
         )
-        if (name.casefold(), signer.casefold()) == COLUMNS[:2]:
-            continue  # Files that were joined end to end repeat their header.
         if not (name and signer and reference):
             empty = COLUMNS[[name, signer, reference].index("")]
             raise FsrError(f"{path}, line {line}: its {empty} is empty. Fill it in.")

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 
 from fsr.core.errors import FsrError
@@ -127,35 +127,46 @@ def format_words(words: Sequence[Letters]) -> list[str]:
     return list(map(write, words))
 
 
-class LabelReader:
-    """Reads each of a corpus's labels in the light of all of them."""
+def long_letters(labels: Iterable[str]) -> set[str]:
+    """Those of several characters, such as SZ, that spaces or brackets set apart."""
+    marked = (label for label in set(labels) if " " in label or "[" in label)
+    return {letter for label in marked for letter in parse_word(label) if len(letter) > 1}
 
-    def __init__(self, labels: Iterable[str]) -> None:
-        self._words = {label: parse_word(label) for label in set(labels)}
-        self._phrases = find_phrases(self._words)
-        alphabet = {letter for word in self._words.values() for letter in word}
-        self._doubtful = {
-            label
-            for label, word in self._words.items()
-            if len(word) > 1 and len(label.split()) == 1 and "".join(word) in alphabet
+
+class LabelReader:
+    """Reads each of a file's labels in the light of all of them, and of `known` long letters."""
+
+    def __init__(self, labels: Iterable[str], known: Collection[str] = ()) -> None:
+        labels = set(labels)
+        self._long = {*known, *long_letters(labels)}
+        self._phrases = find_phrases(labels)
+        # A file that sets no letters apart can only mean the longest that fit.
+        is_unspaced = bool(known) and not any(" " in label or "[" in label for label in labels)
+        longest = [*map(re.escape, sorted(known, key=len, reverse=True)), "."]
+        self._letter = re.compile("|".join(longest)) if is_unspaced else None
+        self._plain = {
+            word for label in labels if (word := parse_word(label)) == self.likeliest(label)
         }
-        self._plain = {word for label, word in self._words.items() if label not in self._doubtful}
         self._letters = {letter for word in self._plain for letter in word}
 
+    def likeliest(self, label: str) -> Letters:
+        word = parse_word(label)
+        if not label.split()[1:] and (whole := "".join(word)) in self._long:
+            return (whole,)
+        return tuple(self._letter.findall("".join(word))) if self._letter else word
+
     def read(self, label: str) -> Letters:
-        word = self._words[label]
+        """`likeliest`, but a phrase is refused, and so is a label that can be read in two ways."""
         if label in self._phrases:
             raise FsrError(
                 f"its label, {label[:60]!r}, is not one word. Give each word a recording, or "
                 "leave out the spaces. Spaces separate letters, as in SZ O K or [ALPHA] [BETA]."
             )
-        if label not in self._doubtful:
-            return word
-        digraph = "".join(word)
-        if word in self._plain or not self._letters.issuperset(word):
-            return (digraph,)
+        word, letters = parse_word(label), self.likeliest(label)
+        if word == letters or word in self._plain or not self._letters.issuperset(word):
+            return letters
         raise FsrError(
-            f"its label is {digraph}, which is one letter in other labels, while "
-            f"{' and '.join(word)} are letters too. Write [{digraph}] for the one letter, or "
+            f"its label is {letters[0]}, which is one letter in other labels, while "
+            f"{' and '.join(word)} are letters too. Write [{letters[0]}] for the one letter, or "
             f"{' '.join(word)} for the word."
         )

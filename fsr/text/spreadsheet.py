@@ -3,17 +3,14 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 
 from fsr.core import limits
 from fsr.core.errors import FsrError
 from fsr.core.storage import write_atomically
-from fsr.text.letters import compose
 
-SEPARATORS = ",;\t"
-_LINES_ABOVE_HEADER = 30
 DOCUMENTS = {
     **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls"), "an Excel workbook"),
     **dict.fromkeys((".ods", ".numbers"), "a spreadsheet"),
@@ -40,7 +37,8 @@ def _guard(cell: object) -> object:
     return cell
 
 
-def _unguard(cell: str) -> str:
+def unguard(cell: str) -> str:
+    """A cell without the apostrophe that `write_csv` puts before a formula."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
@@ -54,37 +52,4 @@ def read_text(path: Path) -> str:
     except UnicodeError as error:
         raise FsrError(
             f'{path} is not UTF-8 text. Save it again as UTF-8 (in Excel: "CSV UTF-8").'
-        ) from error
-
-
-def read_table(
-    path: Path, columns: Sequence[str], name_of: Callable[[str], str]
-) -> tuple[list[str], Iterator[tuple[int, list[str]]]]:
-    """The header that has these `columns`, and the rows below it. It also shows the separator."""
-    text = compose(read_text(path))
-    nearest: list[str] = []
-    for separator in SEPARATORS:
-        rows = read_rows(path, text, separator)
-        for _, cells in islice(rows, _LINES_ABOVE_HEADER):
-            if set(columns) <= set(header := list(map(name_of, cells))):
-                return header, rows
-            nearest = max(nearest, [name for name in columns if name in header], key=len)
-    missing = ", ".join(name for name in columns if name not in nearest)
-    raise FsrError(
-        f"{path} has no column called {missing}. Start it with the line {','.join(columns)}"
-    )
-
-
-def read_rows(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    """Each row that holds something, with its line number, and its cells without stray spaces."""
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    try:
-        for row in reader:
-            cells = [_unguard(cell.strip()) for cell in row]
-            if any(cells) and not cells[0].startswith("```"):
-                yield reader.line_num, cells
-    except csv.Error as error:
-        raise FsrError(
-            f"{path} cannot be read at line {reader.line_num}: {error}. "
-            "Look for a quotation mark that is never closed."
         ) from error

@@ -23,6 +23,7 @@ VALUES = np.float32([[1.5, 2], [np.nan, np.nan], [-3, 0.25]])
         ("\ufeffTake 1\r\nFrame;a;b\r\n0;1,5;2\r\n1;NA;\r\n2;−3;0,25\r\n", ("a", "b")),
         ('"","time (s)","a","b"\n"1",0,1.5,2\n"2",0.1,NA,NA\n"3",0.2,-3,0.25\n', ("a", "b")),
         ("frame,a,b,label\n0,1.5,2,A\n1,,,A\n,,,\n2,-3,0.25,A\n", ("a", "b")),
+        ('a,b,note\n1.5,2,"two\nlines"\n,,\n-3,0.25,one\n', ("a", "b")),
         ("a\tb\tUnnamed: 0\n1.5\t2\t0\n\t\t1\n-3\t0.25\t2\n", ("a", "b")),
     ],
 )
@@ -33,18 +34,11 @@ def test_text(tmp_path, text, names):
     assert found == names
 
 
-@pytest.mark.parametrize(
-    "row",
-    ["1.500;0,25;1.234,5", "1,500;0.25;1,234.5", "1 500;0,25;1\u00a0234,5", "1'500;.25;1234.5"],
-)
-def test_thousands(tmp_path, row):
+@pytest.mark.parametrize("row", ["1.500;0,25;3", "1,500;0.25;3", "1 500;0,25;3", "1;2;1.234,5"])
+def test_marks_for_thousands_are_never_taken_for_decimals(tmp_path, row):
     (tmp_path / "a.csv").write_text(f"a;b;c\n{row}\n", encoding="utf-8")
-    assert read_features(str(tmp_path / "a.csv"))[0].tolist() == [[1500, 0.25, 1234.5]]
-
-
-def test_one_decimal_comma_makes_no_thousands_of_the_rest(tmp_path):
-    (tmp_path / "a.csv").write_text("a;b;c\n1.125;2.375;3,5\n")
-    assert read_features(str(tmp_path / "a.csv"))[0].tolist() == [[1.125, 2.375, 3.5]]
+    with pytest.raises(FsrError, match=r"line 2: .* marks for thousands"):
+        read_features(str(tmp_path / "a.csv"))
 
 
 def test_arrays(tmp_path):

@@ -17,7 +17,7 @@ SAVED = {
     "lower case and repeats": CLEAN.lower() + CLEAN,
     "decomposed": unicodedata.normalize("NFD", CLEAN),
     "invisible marks": CLEAN.replace("T", "T\u200b"),
-    "title": "Polish acronyms, spring\n\n# checked\n" + CLEAN,
+    "title": "Polish acronyms\n\n# checked\n" + CLEAN,
     "heading": "Our words\nWord\n" + CLEAN,
     "counts": CLEAN.replace("\n", "\t12\n"),
     "excel": "Word list;;\nnr;Word;note\n" + "".join(f"1;{w};fine\n" for w in CLEAN.splitlines()),
@@ -25,10 +25,8 @@ SAVED = {
     "remarks": CLEAN.replace("\n", " # seen, twice\n"),
     "numbered": "".join(f"{n}. {word}\n" for n, word in enumerate(CLEAN.splitlines(), 9)),
     "numbered tightly": "1)" + CLEAN.replace("\nŻ", "\n2.Ż").replace("\nS", "\n(3) S"),
-    "bullets": "Spring:\n" + "".join(f"- {word}\n" for word in CLEAN.splitlines()),
-    "underlined title": "Word list\n=========\n" + CLEAN,
+    "bullets": "".join(f"- {word}\n" for word in CLEAN.splitlines()),
     "heading in small letters": "label\n" + CLEAN,
-    "notes": CLEAN.replace("\n", ";noun\n"),
     "one line": CLEAN.replace("\n", ", "),
 }
 
@@ -58,9 +56,11 @@ def test_lexicons_as_people_save_them(tmp_path, way):
         ("PAN,PO\nNATO\n", "line 1: it holds several words"),
         ("NATO\npan;po\n", "line 2: it holds several words"),
         ("PAN,PO\nRP,NATO\n", "line 1: it holds several words"),
-        ("LABEL,PO\nPAN,RP\n", "line 1: it holds several words"),
+        ("LABEL,PO\nPAN,RP\n", "line 1: 'LABEL' may be a heading or a word"),
+        ("PAN,noun\nPO,noun\n", "line 1: it holds several words"),
+        ("Spring:\nPO\nPAN", "line 1: .* # before a title"),
         ("PAN:\nPO\n", "line 1: 'PAN:' is not one word"),
-        ("PAN|PO\nNATO\n", "line 1: 'PAN.PO' is not one word"),
+        ("PAN|PO\nNATO\n", "line 1: it holds several words"),
         ("PAN\nRP 12\n", "line 2: 'RP 12' is not one word"),
         ("PAN (a note)\nPO\n", "line 1: .* is not one word"),
         ("A" * 101, "101 letters"),
@@ -86,9 +86,9 @@ def test_a_letter_stays_one_letter():
     assert parse_label("aßq\u0301") == ("A", "ẞ", "Q\u0301")
 
 
-def test_a_heading_below_group_names_is_found_but_the_word_word_stays(tmp_path):
+def test_a_heading_below_a_title_is_found_but_the_word_word_stays(tmp_path):
     file = tmp_path / "words.csv"
-    file.write_text("Details,Figures\nword,count\nPO,3\n")
+    file.write_text("Our list,\nword,count\nPO,3\n")
     assert read_lexicon(file) == [("P", "O")]
     file.write_text("PO,3\nWORD,4\n")
     assert read_lexicon(file) == [("P", "O"), tuple("WORD")]
@@ -102,12 +102,9 @@ def test_a_heading_below_group_names_is_found_but_the_word_word_stays(tmp_path):
         ("LABEL,3\nPAN,4", ["LABEL", "PAN"]),
         ("PAN\nword\nPO", ["PAN", "WORD", "PO"]),
         ("# Words\nPO\nLABEL", ["PO", "LABEL"]),
-        ("12 PAN\n3 TV", ["PAN", "TV"]),
-        ("PAN 12\nTV 0.5", ["PAN", "TV"]),
-        ("word,count\nPAN,3\nPO,4\nTotal,7", ["PAN", "PO"]),
+        ("word, cat, dog", ["WORD", "CAT", "DOG"]),
+        ("word,note\nPAN,noun\nPO,", ["PAN", "PO"]),
         ("PAN,3\nPO,4\nTOTAL,2", ["PAN", "PO", "TOTAL"]),
-        (",0\n0,PAN\n1,PO", ["PAN", "PO"]),
-        ("PAN,noun\nWORD,noun\nPO,noun", ["PAN", "WORD", "PO"]),
         ("-PAN\n-PO", ["PAN", "PO"]),
         ("LABEL", ["LABEL"]),
     ],

@@ -13,8 +13,8 @@ from fsr.air.strokes import Stroke, flatten, line_height
 from fsr.core.arrays import Doubles
 from fsr.core.errors import FsrError
 from fsr.core.limits import require_size
-from fsr.io.columns import Table
 from fsr.text.spreadsheet import read_text
+from fsr.text.table import Table
 
 STROKE_SUFFIXES = (".npy", ".csv", ".tsv", ".txt")
 TRAIL_ENDING = "_trail.json"

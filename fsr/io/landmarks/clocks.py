@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from fsr.core.errors import FsrError
-from fsr.io.columns import FRAME, TIME
+from fsr.text.table import FRAME, TIME, plain_name
 
 _CLOCK = re.compile(r"(?:(.*?)[ T])?(?:(\d+):)?(\d+):(\d+(?:[.,]\d+)?)( ?[AP]M)?", re.IGNORECASE)
 _CAMERA_RATES = (2, 500)
@@ -51,10 +51,10 @@ def timeline(
     return frames, next((round(float(r), 3) for r in rates if slowest <= r <= fastest), None)
 
 
-def _column(file: str, kind: str, columns: Mapping[str, Any]) -> np.ndarray | None:
+def _column(file: str, kind: re.Pattern[str], columns: Mapping[str, Any]) -> np.ndarray | None:
     """The first of that kind with any number. One of file names or remarks says nothing."""
     for name, cells in columns.items():
-        if re.fullmatch(kind, name, re.IGNORECASE):
+        if kind.fullmatch(plain_name(name)):
             is_typed = not isinstance(cells, np.ndarray)
             values = _values(file, name, cells) if is_typed else cells.astype(float)
             if np.isfinite(values).any():

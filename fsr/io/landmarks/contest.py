@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fsr.core.errors import FsrError
 from fsr.io.stored import reading
-from fsr.text.spreadsheet import SEPARATORS, read_rows, read_text
+from fsr.text.table import read_table
 
 _COLUMNS = ("path", "sequence_id", "participant_id", "phrase")
 
@@ -22,20 +22,15 @@ class ContestRow:
 
 def read_contest_list(file: Path) -> list[ContestRow] | None:
     """None if the file lacks the contest's columns."""
-    with reading(str(file)):
-        with file.open("rb") as content:
-            if b"sequence_id" not in content.read(4096):
-                return None
-        text = read_text(file)
-    rows = read_rows(file, text, max(SEPARATORS, key=text.partition("\n")[0].count))
-    _, names = next(rows)
-    if not set(_COLUMNS) <= set(names):
+    with reading(str(file)), file.open("rb") as content:
+        start = content.read(4096)
+    if not all(name.encode() in start for name in _COLUMNS):
         return None
+    table = read_table(file, _COLUMNS)
     found = []
-    for line, cells in rows:
-        if len(cells) != len(names):
-            raise FsrError(
-                f"{file}, line {line} has {len(cells)} cells, not {len(names)}. Copy it again."
-            )
-        found.append(ContestRow(*(cells[names.index(name)] for name in _COLUMNS)))
+    for line, cells in table.rows():
+        picked = [cells[table.names.index(name)] for name in _COLUMNS]
+        if len(cells) > table.width or not all(picked):
+            raise FsrError(f"{file}, line {line} lacks a cell, or has too many. Copy it again.")
+        found.append(ContestRow(*picked))
     return found

@@ -11,11 +11,11 @@ import numpy as np
 
 from fsr.core.errors import FsrError
 from fsr.core.limits import require_frames
-from fsr.io.columns import FRAME, TIME
 from fsr.io.landmarks import hands
 from fsr.io.landmarks.arrays import layouts, split
 from fsr.io.landmarks.clocks import timeline
 from fsr.text.spreadsheet import read_text
+from fsr.text.table import FRAME, TIME
 
 _HOLDS_HANDS = re.compile(
     r"hand(?!edness)|landmark|point|joint|coord|left|right|^(lh|rh|lms?|frames?|data|people)$"
@@ -113,7 +113,7 @@ class _Search:
             self.facts |= node
         for key, value in entries.items():
             if row is not None and isinstance(value, int | float | str):
-                if re.fullmatch(f"{FRAME}|{TIME}", key):
+                if FRAME.fullmatch(key) or TIME.fullmatch(key):
                     self.clocks[key][row] = value
             elif key in ("meta", "metadata", "info", "video", "image") and isinstance(value, dict):
                 self.facts |= value

@@ -12,12 +12,12 @@ import numpy as np
 from fsr.core.arrays import Doubles
 from fsr.core.errors import FsrError
 from fsr.core.phrases import counted
-from fsr.io.columns import COUNTER, Table
 from fsr.io.landmarks import hands
 from fsr.io.landmarks.arrays import framed, layouts, readings, split
 from fsr.io.landmarks.clocks import timeline
 from fsr.io.landmarks.geometry import best_reading, looks_like_hands, merit
 from fsr.text.spreadsheet import read_text
+from fsr.text.table import COUNTER, Table, plain_name
 
 SEQUENCE = "sequence_id"
 _SIDE = re.compile(r"type|side|handedness|hand(label|type|side|name)?|label")
@@ -41,7 +41,7 @@ def read(file: str) -> hands.Tracked:
         text = "\n".join(content.read(2**20).split("\n", 50)[:50])
     if "\0" not in text:  # Else `read_text` says how to save it.
         top = Table(Path(file), text)
-        needed(file, tuple(top.names), top.width, sum(map(bool, top.lines)))
+        needed(file, tuple(top.names), top.width, len(list(top.rows())))
     return from_table(file, Table(Path(file), read_text(Path(file))))
 
 
@@ -49,7 +49,7 @@ def needed(file: str, names: tuple[str, ...], width: int, rows: int) -> list[int
     """The columns to read. Refuses a table whose header or width is not that of landmarks."""
     if groups := _groups(names):
         facts = [i for i, name in enumerate(_plain(names)) if _SIDE.fullmatch(name)]
-        facts += [i for i, name in enumerate(names) if name and COUNTER.fullmatch(name)]
+        facts += [i for i, name in enumerate(names) if name and COUNTER.fullmatch(plain_name(name))]
         return sorted({*facts, *(int(i) for _, group in groups for i in group.flat)})
     is_long = _axes(names) and (_find(_POINT, names) or rows == 21)
     is_wide = any(layouts((width - extra,)) for extra in range(min(width, _MOST_EXTRA + 1)))
@@ -62,7 +62,9 @@ def from_table(file: str, table: Columns) -> hands.Tracked:
     names = tuple(table.names)
     if SEQUENCE in names and len(set(table.texts(names.index(SEQUENCE)))) > 1:
         raise FsrError(f"{file} holds several sequences. Save it as Parquet, or each on its own.")
-    counters = {n: _cells(table, i) for i, n in enumerate(names) if n and COUNTER.fullmatch(n)}
+    counters = {
+        n: _cells(table, i) for i, n in enumerate(names) if n and COUNTER.fullmatch(plain_name(n))
+    }
     if groups := _groups(names):
         values = table.numbers([int(i) for _, group in groups for i in group.flat])
         ends = np.cumsum([group.size for _, group in groups])[:-1]
@@ -176,7 +178,9 @@ def _long(file: str, table: Columns, values: Doubles, counters: dict) -> hands.T
 def _unnamed(file: str, table: Columns, counters: dict) -> list[tuple[Any, str]]:
     """The run of columns that gives the best hands. A count before it numbers the frames."""
     names = enumerate(table.names or ["x"] * table.width)
-    columns = [i for i, name in names if not (COUNTER.fullmatch(name) or table.is_text(i))]
+    columns = [
+        i for i, name in names if not (COUNTER.fullmatch(plain_name(name)) or table.is_text(i))
+    ]
     values = table.numbers(columns)
     if shape := framed(values.shape):
         return split(values.reshape(shape))
