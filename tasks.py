@@ -3,10 +3,17 @@
 from invoke import Collection
 
 import fsr.cli
-from benchmarks.tasks import bench, bench_accuracy
+from benchmarks.tasks import bench, bench_accuracy, bench_real
 from devtasks.checks import lint, test
 from devtasks.image import image_build, image_run
 
 namespace = Collection(
-    *fsr.cli.namespace.tasks.values(), test, lint, bench, bench_accuracy, image_build, image_run
+    *fsr.cli.namespace.tasks.values(),
+    test,
+    lint,
+    bench,
+    bench_accuracy,
+    bench_real,
+    image_build,
+    image_run,
 )

@@ -73,6 +73,52 @@ def bench_accuracy(*, quick: Quick = False) -> None:
             _print_table((title, "Letter errors (%)"), rows)
 
 
+@command()
+def bench_real(
+    *,
+    data: Annotated[Path, "The folder of public data sets that docs/results.md describes."],
+    part: Annotated[
+        Literal[
+            "spelling", "asl", "letters", "depth", "polish", "flemish", "kinect", "paper", "air"
+        ],
+        "What to measure (default: spelling, which is all but air).",
+    ] = "spelling",
+    seeds: Annotated[int, "How often each model is trained (default: 3)."] = 3,
+    out: Annotated[Path, "Where the answers go (default: results/real)."] = Path("results/real"),
+    jobs: Annotated[int | None, "Cores to use (default: all)."] = None,
+) -> None:
+    """Measure every figure that the docs give on real recordings."""
+    from tempfile import TemporaryDirectory
+
+    from benchmarks.real.answers import write_answers
+    from benchmarks.real.figures import HEADER, figure_rows
+    from benchmarks.real.parts import PARTS, Parts
+
+    if part == "air":
+        _bench_air(data, seeds, out, jobs)
+        return
+    out.mkdir(parents=True, exist_ok=True)
+    answers = []
+    with TemporaryDirectory() as scratch:
+        parts = Parts(data.resolve(), Path(scratch).resolve(), seeds, jobs)
+        for name in PARTS if part == "spelling" else [part]:
+            own = list(PARTS[name](parts))
+            write_answers(path := out / f"{name}-answers.csv", own)
+            print(f"Wrote {path}", flush=True)
+            answers += own
+    print()
+    _print_table(HEADER, figure_rows(answers))
+
+
+def _bench_air(data: Path, seeds: int, out: Path, jobs: int | None) -> None:
+    from fsr.air.benchmarks import open_benchmark_data
+    from fsr.air.reproduction import Reproduction
+    from fsr.air.settings import AirSettings
+    from fsr.report.tables import as_text
+
+    print(as_text(Reproduction(open_benchmark_data(data), AirSettings(), seeds, jobs).run(out)))
+
+
 def _print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """As Markdown, each row as soon as it is measured."""
     print(f"| {' | '.join(header)} |\n{'|---' * len(header)}|", flush=True)
