@@ -1,32 +1,27 @@
 """The one way in which hot loops are compiled."""
 
-import gc
-import inspect
-import pickle
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryFile
 from threading import Lock
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
-from numba.core.caching import FunctionCache, UserProvidedCacheLocator
-from numba.core.runtime import rtsys
-from numba.core.types import unliteral
 from numba.extending import is_jitted
 
 from fsr.core.cache import cache_folder
-from fsr.core.code import code_digest
+from fsr.core.code import source_digest
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
 # Without the interpreter lock, threads run kernels on all cores. NumPy's error model leaves out
-# the zero check before each division, which would keep loops from being vectorised. No
-# kernel is called from C, so none needs the time that a wrapper for that takes to compile.
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+# the zero check before each division, which would keep loops from being vectorised.
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
 _BESIDE_THE_CODE = Path(__file__).parents[1] / "__pycache__" / "kernels"
+_ROOM_BYTES = 2**18
+_SETTINGS: Any = numba.config
 _SETTINGS_LOCK = Lock()
 
 
@@ -50,73 +45,41 @@ def reordering_kernel(function: Function) -> Function:
     return _compile(function, fastmath={"reassoc", "contract", "arcp", "nsz"})
 
 
-def awaits_compilation(compiled: Any) -> bool:
-    """Whether this kernel is in no cache yet, though another process could put it there."""
-    kernel_cache = getattr(compiled, "_cache", None)
-    if not isinstance(kernel_cache, _KernelCache) or compiled.signatures:
-        return False
-    return not any(Path(kernel_cache.cache_path).glob(f"*.{compiled.__name__}-*.nbi"))
-
-
 def _compile(function: Function, **options: Any) -> Function:
-    compiled = numba.njit(**options, **_OPTIONS)(function)
-    if is_jitted(compiled):  # NUMBA_DISABLE_JIT leaves it a plain function.
-        vars(compiled)["get_call_template"] = partial(_for_any_value, compiled.get_call_template)
-    # With cache=True, numba stops the program where it has nowhere to write.
-    if kernel_cache := _open_cache(function):
-        compiled._cache = kernel_cache
-    return cast(Function, compiled)
-
-
-def _for_any_value(compile_call: Any, arguments: Any, keywords: Any) -> Any:
-    """numba would compile a kernel again for each whole number that another kernel gives it."""
-    return compile_call(tuple(map(unliteral, arguments)), keywords)
-
-
-class _CollectorPause(event.Listener):
-    """The compiler makes millions of objects, and a search among them for garbage is slow."""
-
-    def __init__(self) -> None:
-        self._was_enabled: list[bool] = []  # Compilations nest, under numba's lock.
-
-    def on_start(self, event: event.Event) -> None:
-        self._was_enabled.append(gc.isenabled())
-        gc.disable()
-
-    def on_end(self, event: event.Event) -> None:
-        if self._was_enabled and self._was_enabled.pop():
-            gc.enable()
-
-
-event.register("numba:compile", _CollectorPause())
-
-
-class _KernelCache(FunctionCache):
-    """A full disk or a damaged file costs time, not the run."""
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        # numba would first import all that it can compile, and SciPy. Compiled code needs only
-        # the runtime.
-        rtsys.initialize(target_context)
-        with suppress(OSError, EOFError, pickle.UnpicklingError):
-            return self._load_overload(sig, target_context)
-
-    def save_overload(self, sig: Any, data: Any) -> None:
-        with suppress(OSError, EOFError, pickle.UnpicklingError):
-            super().save_overload(sig, data)
-
-
-def _open_cache(function: Callable[..., object]) -> _KernelCache | None:
-    """In the first folder that can be written."""
-    settings = vars(numba.config)
+    """Cached in the first folder that can be written, if there is one."""
+    options |= _OPTIONS
     with _SETTINGS_LOCK:
-        theirs = settings["CACHE_DIR"]
-        try:
-            for folder in filter(None, (theirs, _BESIDE_THE_CODE, cache_folder() / "kernels")):
-                # numba watches only a kernel's own file, so the name stands for all it can call.
-                settings["CACHE_DIR"] = str(Path(folder, code_digest(function.__module__)))
-                if UserProvidedCacheLocator.from_function(function, inspect.getfile(function)):
-                    return _KernelCache(function)
-        finally:
-            settings["CACHE_DIR"] = theirs
-    return None
+        roots = _SETTINGS.CACHE_DIR, _BESIDE_THE_CODE, cache_folder() / "kernels"
+        for root in filter(None, roots):
+            # numba watches only a kernel's own file, so the name stands for all that it can call.
+            folder = Path(root, source_digest(function.__module__))
+            if _make_ready(folder) and (compiled := _cached_in(folder, function, options)):
+                return compiled
+    return cast(Function, numba.njit(**options)(function))
+
+
+def _cached_in(folder: Path, function: Function, options: dict[str, Any]) -> Function | None:
+    theirs, _SETTINGS.CACHE_DIR = _SETTINGS.CACHE_DIR, str(folder)
+    try:
+        compiled = numba.njit(cache=True, **options)(function)
+    except RuntimeError:  # It has nowhere to write.
+        return None
+    finally:
+        _SETTINGS.CACHE_DIR = theirs
+    # numba may have fallen back on a folder of its own, where the kernel could become stale.
+    place = compiled.stats.cache_path if is_jitted(compiled) else None
+    return cast(Function, compiled) if place and Path(place).is_relative_to(folder) else None
+
+
+@cache
+def _make_ready(folder: Path) -> bool:
+    """Whether it can be used. numba stops at a full disk, and at the empty files of a crash."""
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+        with TemporaryFile(dir=folder) as probe:
+            probe.write(bytes(_ROOM_BYTES))
+        for file in folder.glob("*/*.nb[ic]"):
+            if not file.stat().st_size:
+                file.unlink()
+        return True
+    return False

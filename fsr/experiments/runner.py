@@ -15,7 +15,6 @@ from fsr.corpus.splits import Split
 from fsr.evaluation.predictions import Prediction, Predictions
 from fsr.evaluation.results import HardCaseRecord, HardCases, Name, Vocabulary, unanswered
 from fsr.experiments.experiment import Experiment, Training, Trial
-from fsr.experiments.rehearsal import rehearse_recipes
 from fsr.frontends.base import FrontEnd
 from fsr.hmm.engine import Engine
 from fsr.hmm.grammar import Grammar
@@ -122,7 +121,6 @@ def run_plans(
     for trial in trials:
         job = jobs.setdefault(trial.training, _Job(trial.training, {}, trial.training in kept))
         job.signers.setdefault((trial.vocabulary, trial.split), set()).add(trial.signer)
-    rehearse_recipes((job.recipe for job in jobs.values()), workers)
     examples, caveats = _load(experiment, trials, workers)
     tests = dict.fromkeys((trial.vocabulary, trial.split) for trial in trials)
     words = sorted({*experiment.words("test"), *experiment.corpus.words("test")})

@@ -26,8 +26,6 @@ class FeatureStore:
     """The settings and code of `extract`. None if reading the source is as quick as the cache."""
     in_python: bool = False
     """Whether `extract` holds the interpreter lock, so that it needs processes to use all cores."""
-    prepare: Callable[[Workers], None] | None = None
-    """Called before new tracks are extracted."""
 
     def load(self, source: Source, entry: Entry | None = None) -> Floats:
         entry = entry or self._entry(source)
@@ -45,8 +43,6 @@ class FeatureStore:
         entries = list(map(self._entry, sources))
         are_new = [bool(entry and not entry.path.is_file()) for entry in entries]
         new = [source for source, is_new in zip(sources, are_new, strict=True) if is_new]
-        if new and self.prepare:
-            self.prepare(workers)
         workers = workers.processes if self.in_python else workers
         extracted = workers.stream(self.extract, new, "Extracting features")
         for source, entry, is_new in zip(sources, entries, are_new, strict=True):
@@ -86,13 +82,7 @@ def key_of(source: Source) -> str:
 def store_of(extractor: Extractor) -> FeatureStore:
     code = code_digest(extract_track.__module__, type(extractor).__module__)
     extract = partial(extract_track, extractor=extractor)
-    return FeatureStore(extract, f"{extractor.key} {code}", prepare=partial(_rehearse, extractor))
-
-
-def _rehearse(extractor: Extractor, workers: Workers) -> None:
-    from fsr.frontends.depth.descriptors.rehearsal import rehearse  # Cached features need no numba.
-
-    rehearse(extractor, workers)
+    return FeatureStore(extract, f"{extractor.key} {code}")
 
 
 def load_tracks(sources: Sequence[Source], extractor: Extractor, workers: Workers) -> list[Floats]:

@@ -59,3 +59,23 @@ print(store.load(source).sum(), store.extract(source).sum())
     edit(tmp_path / "fsr" / file, old, new)
     cached, fresh = run(program).split()
     assert cached == fresh != before
+
+
+def test_wording_and_plumbing_are_no_part_of_a_cache_key(run, tmp_path):
+    (file := tmp_path / "fsr/halving.py").write_text(
+        "from fsr.core.errors import FsrError\n"
+        "def half(x):\n"
+        "    'Divide.'\n"
+        "    if x < 0:  # Too low.\n"
+        "        raise FsrError(f'{x} is negative.')\n"
+        "    return x / 2\n"
+    )
+    program = "from fsr.core.code import code_digest; print(code_digest('fsr.halving'))"
+    before = run(program)
+    edit(file, "'Divide.'", "'Halve\\nit.'")
+    edit(file, "Too low", "Below zero")
+    edit(file, "{x} is negative", "Give more than {x}")
+    edit(tmp_path / "fsr/core/errors.py", "class FsrError", "ADDED = 1\nclass FsrError")
+    assert run(program) == before
+    edit(file, "x < 0", "x < 1")
+    assert run(program) != before

@@ -76,7 +76,7 @@ def _imports(file):
 def test_no_other_module_has_the_means():
     root, clients = CHECKOUT / "fsr", tuple(f"{client}." for client in _CLIENTS)
     files = [f for f in root.rglob("*.py") if any(n.startswith(clients) for n in _imports(f))]
-    # The page's server only listens. HTK's programs and the compiling process are local.
+    # The page's server only listens. HTK's programs are local.
     users = {file.relative_to(root).as_posix() for file in files if file.parent.name != "live"}
-    local = {"features/rehearsal.py", "htk/tools.py"}
-    assert users == {*local, "tracking/weights.py", "workers/cluster.py"}
+    outward = {"frontends/landmarks/tracking/weights.py", "core/workers/cluster.py"}
+    assert users == {*outward, "hmm/htk/tools.py"}

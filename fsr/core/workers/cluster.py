@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from uuid import uuid4
 
 import fsr
-from fsr.core.code import code_digest
+from fsr.core.code import source_digest
 from fsr.core.errors import FsrError
 from fsr.core.workers.held import ON_THIS_MACHINE, Held, Value
 
@@ -97,7 +97,7 @@ def _receive(key: str, value: object) -> None:
 
 def _version() -> str:
     """With a digest, since two checkouts of one version may differ."""
-    return f"{fsr.__version__} ({code_digest('fsr.experiments')[:7]})"
+    return f"{fsr.__version__} ({source_digest('fsr.experiments')[:7]})"
 
 
 @contextmanager
