@@ -14,7 +14,6 @@ from fsr.evaluation.metrics import letter_score
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar
 from fsr.models.examples import load_examples
-from fsr.models.inputs import ModelInput
 from fsr.models.recognizer import Recognizer
 from fsr.models.settings import ImprovedSettings, Settings
 from fsr.synthetic import spell
@@ -117,10 +116,12 @@ class Trials:
         self, recognizer: Recognizer, test: Sequence[Recording], grammar: Grammar | None = None
     ) -> float:
         card = recognizer.card
-        front_end = ModelInput(card, card.description).front_end
+        front_end = recognizer.input_for(card.description).front_end
         sequences = [e.values for e in load_examples(test, front_end, card.fps, self.workers)]
         grammar = grammar or FreeSpelling()
-        found = recognizer.model.decode(sequences, grammar, BuiltinEngine(), self.workers)
+        found = recognizer.model.with_engine(BuiltinEngine()).decode(
+            sequences, grammar, self.workers
+        )
         pairs = zip(test, found, strict=True)
         return 1 - mean(letter_score(r.letters, hypothesis) for r, hypothesis in pairs)
 

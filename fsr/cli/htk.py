@@ -44,12 +44,14 @@ def export_htk_training(
     _require_new(out)
     card, trained, _ = _read(model)
     corpus = source.open(card.description)
-    way_in = ModelInput(card, corpus.description)
-    way_in.require_suitable()
+    model_input = ModelInput(card, trained, corpus.description)
+    model_input.require_suitable()
     with workers.open() as pool:
         require_usable(corpus, card.settings, pool)
         recordings = corpus.split("train")
-        examples = load_examples(recordings, way_in.front_end, card.fps, pool, way_in.select)
+        examples = load_examples(
+            recordings, model_input.front_end, card.fps, pool, model_input.select
+        )
     with together(out) as draft:
         count = export_training(card, trained, examples, draft)
     data = counted(len(examples), f"{'synthetic ' if corpus.synthetic else ''}recording")
@@ -83,12 +85,10 @@ def import_htk(
 
 
 def _read(path: Path) -> "tuple[ModelCard, HmmModel, Grammar]":
-    from fsr.models.hmm_model import HmmModel
     from fsr.models.model_file import read_model
 
     card, model, grammar = read_model(path)
-    assert isinstance(model, HmmModel)
-    return card, model, grammar
+    return card, model.as_hmms(), grammar
 
 
 def _require_new(folder: Path) -> None:

@@ -91,7 +91,6 @@ def train(
     workers: WorkerOptions,
 ) -> None:
     """Train a recogniser on a corpus's train split, and write it to one file."""
-    from fsr.models.inputs import ModelInput
     from fsr.models.recognizer import Recognizer
 
     opened, chosen, words = engine.open(), open_settings(settings), language.words()
@@ -108,7 +107,7 @@ def train(
         print(f"note: Signer {signer} has {counted(count, 'recording')} {what}.", file=sys.stderr)
     data = f"{len(corpus.split('train')):,} {'synthetic ' if corpus.synthetic else ''}recordings"
     print(f"Wrote {output.out}: the {recipe} recipe, trained on {data} (corpus: {corpus.name}).")
-    if remark := ModelInput(recognizer.card, corpus.description).front_end.remark:
+    if remark := recognizer.input_for(corpus.description).front_end.remark:
         print(remark)
 
 

@@ -19,7 +19,6 @@ from fsr.hmm.engine import Engine
 from fsr.hmm.grammar import Dictionary, LetterNgram
 from fsr.models.engines import open_engine
 from fsr.models.examples import load_examples
-from fsr.models.inputs import ModelInput, sample_areas
 from fsr.models.recognizer import Recognizer
 from fsr.prepare.checks import require_usable
 from fsr.prepare.leaks import check_features
@@ -44,8 +43,8 @@ def evaluate(
     corpus = open_corpus(corpus, card.description)
     if not (tested := corpus.split("test")):
         raise FsrError(f"{corpus.name} has no recording whose split is test. Mark some.")
-    way_in, learnt = ModelInput(card, corpus.description), set(card.fingerprints)
-    way_in.require_suitable()
+    model_input, learnt = recognizer.input_for(corpus.description), set(card.fingerprints)
+    model_input.require_suitable()
     with ExitStack() as stack:
         workers = workers or stack.enter_context(Workers())
         require_usable(corpus, card.settings, workers)
@@ -55,13 +54,15 @@ def evaluate(
                 f"The model has learnt from {counted(len(copies), 'test recording')}, which would "
                 f"flatter it: {some_of(copies, 3)}. Take them out of the test split."
             )
-        way_in.require_familiar_size(sample_areas([r.source for r in tested], way_in.front_end))
+        model_input.require_true_scale(
+            model_input.front_end.sample_hands([one.source for one in tested])
+        )
         weights = digest(b"".join(array.tobytes() for array in recognizer.model.arrays().values()))
         about = card.model_dump(mode="json", include={"recipe", "settings", "corpus", "synthetic"})
         about |= {"model": weights.hex(), "ngram_order": getattr(grammar, "order", None)}
         about |= {**opened.templates.record(), "trained_with": card.record or None}
         words = getattr(grammar, "words", None)
-        caveats = [remarks_on(way_in.front_end)[1], *card.caveats, *opened.templates.caveats()]
+        caveats = [remarks_on(model_input.front_end)[1], *card.caveats, *opened.templates.caveats()]
         if card.synthetic and not corpus.synthetic:
             caveats.append("The model was trained on synthetic data.")
         caveats += changed_settings(card.settings.changes())
@@ -69,9 +70,11 @@ def evaluate(
         folder = stack.enter_context(output.claim([_NAME.stem], run))
         # What it has learnt from is loaded too, since a test recording may be an excerpt of that.
         needed = [*tested, *known]
-        examples = load_examples(needed, way_in.front_end, card.fps, workers, way_in.select)
+        examples = load_examples(
+            needed, model_input.front_end, card.fps, workers, model_input.select
+        )
         values = {one: example.values for one, example in zip(needed, examples, strict=True)}
-        folder = folder.qualified(check_features(values, way_in.front_end))
+        folder = folder.qualified(check_features(values, model_input.front_end))
         predictions = predict(recognizer.model, examples[: len(tested)], grammar, opened, workers)
         return write_result(_comparison(recognizer, corpus, known, predictions), folder)
 

@@ -19,7 +19,8 @@ from fsr.frontends.base import FrontEnd
 from fsr.hmm.engine import Engine
 from fsr.hmm.grammar import Grammar
 from fsr.models.examples import Example, load_examples
-from fsr.models.recipe import Decoder, Recipe, TrainingWarning
+from fsr.models.model import Decoder, TrainingWarning
+from fsr.models.recipe import Recipe
 from fsr.prepare.leaks import check_features
 from fsr.report.results import Content
 from fsr.text.letters import Letters
@@ -152,7 +153,9 @@ def predict(
     model: Decoder, examples: Sequence[Example], grammar: Grammar, engine: Engine, workers: Workers
 ) -> Predictions:
     engine = engine.with_references([(one.id, one.letters) for one in examples])
-    hypotheses = model.decode([example.values for example in examples], grammar, engine, workers)
+    hypotheses = model.with_engine(engine).decode(
+        [one.values for one in examples], grammar, workers
+    )
     pairs = zip(examples, hypotheses, strict=True)
     return Predictions(
         Prediction(one.id, one.signer, one.letters, letters, origin=one.origin)

@@ -13,15 +13,15 @@ from fsr.corpus.description import CorpusDescription
 from fsr.corpus.files import FileSource
 from fsr.corpus.sources import Source
 from fsr.frontends.scans import FullScan, QuickScan, row_digests
+from fsr.frontends.shapes import ShapeSpace
 from fsr.frontends.store import FeatureStore
 from fsr.frontends.tracks import HandFrame, hand_frames
 
 Follower = Callable[[Any], HandFrame | None]
 """Takes a recording's frames one by one, in order."""
+Hands = Sequence[HandFrame | None]
 Finder = Callable[[Any], "tuple[HandFrame, Hand] | None"]
 """Like a follower, but it also gives the hand itself."""
-Draw = Callable[..., Floats]
-"""`draw(*shape)` gives (rows, *shape) normal numbers, whose size is an augmentation's strength."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -53,11 +53,13 @@ class Hand:
         return Hand(**{name: it.copy() for name, it in vars(self).items() if it is not None})
 
 
-class FrontEnd(ABC):
+class FrontEnd(ShapeSpace, ABC):
     """Front ends are hashable and picklable."""
 
     noun: str
     """What its recordings hold, for messages."""
+    finds_hands = True
+    """If not, its recordings are features already."""
     bridges_gaps = True
     """Whether a frame without a hand keeps its place between its neighbours, or is dropped."""
     position_names: tuple[str, ...] = ()
@@ -78,16 +80,6 @@ class FrontEnd(ABC):
     def lowered_by(self) -> float:
         """Metres by which the hand must be lower for a track's ends to be cut off."""
         return np.inf
-
-    @property
-    def position_columns(self) -> int:
-        """How many of the last columns give the hand's position. The others give its shape."""
-        return 0
-
-    @property
-    def needs_scaling(self) -> bool:
-        """Whether the columns that `expand` gives should be brought to one spread."""
-        return True
 
     @property
     def remark(self) -> str:
@@ -115,9 +107,21 @@ class FrontEnd(ABC):
         frames, follower = self.frames(source)
         return map(follower, frames)
 
-    def areas(self, source: Source, count: int) -> list[int]:
-        """Of the first hands in a recording, if this input measures them."""
+    def measure(self, source: Source, most_frames: int) -> tuple[Floats, Hands]:
+        """A recording's track, without the store, and any hands that `require_true_scale` needs."""
+        return self.store.extract(source), []
+
+    def sample_hands(self, sources: Sequence[Source]) -> list[HandFrame]:
+        """Some of the hands in these recordings, if this input measures their size."""
         return []
+
+    def require_true_scale(
+        self,
+        hands: Sequence[HandFrame],
+        description: CorpusDescription,
+        trained_areas: tuple[float, float] | None,
+    ) -> None:
+        """Refuse hands whose size shows that the camera is not as described."""
 
     def features(self, track: Floats, fps: float, wanted_fps: float, first: int = 0) -> Features:
         """Of a track that begins at its recording's frame `first`."""
@@ -135,29 +139,6 @@ class FrontEnd(ABC):
         )
         return Features(np.asarray(values, np.float32), numbers, gaps, fps)
 
-    def split(self, values: Floats) -> tuple[Floats, Floats]:
-        """The hand's shapes, and its (rows, 3) path in metres: zeros along what the input lacks."""
-        width = values.shape[1] - self.position_columns
-        path = np.zeros((len(values), 3), np.float32)
-        path[:, : self.position_columns] = values[:, width:]
-        return values[:, :width], path
-
-    def mirror(self, shapes: Floats) -> Floats:
-        """The shapes as the other hand would give them."""
-        return shapes
-
-    def augment(self, shapes: Floats, draw: Draw) -> Floats:
-        """The shapes as other hands, held in other ways, would give them."""
-        return shapes
-
-    def expand(self, shapes: Floats) -> Floats:
-        """The shapes in the form from which a network learns best."""
-        return shapes
-
-    def idle_shapes(self) -> Floats | None:
-        """Of synthetic hands that spell nothing, if this input can be simulated."""
-        return None
-
     def marks(self, values: Floats, source: Source) -> Sequence[int]:
         """By which its frames are known again in another recording."""
         return row_digests(values)
@@ -172,11 +153,6 @@ class FrontEnd(ABC):
 
     def _digests(self, track: Floats) -> Sequence[int]:
         return row_digests(hand_frames(track)[:, : track.shape[1] - self.position_columns])
-
-
-def independent_draws(random: np.random.Generator, rows: int, strength: float) -> Draw:
-    """The `Draw` that varies each row on its own."""
-    return lambda *shape: np.float32(strength) * random.standard_normal((rows, *shape), np.float32)
 
 
 def resampled_counts(frames: np.ndarray, fps: float, wanted_fps: float) -> np.ndarray:

@@ -18,6 +18,7 @@ class ReadyFrontEnd(FrontEnd):
     columns: tuple[str, ...] | None = None
 
     noun = "ready features"
+    finds_hands = False
 
     @property
     def names(self) -> tuple[str, ...] | None:

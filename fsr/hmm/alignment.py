@@ -8,7 +8,7 @@ import numpy as np
 
 from fsr.core.arrays import Floats, Ints
 from fsr.core.jit import kernel
-from fsr.hmm.models import IMPOSSIBLE, LOG_ZERO
+from fsr.hmm.network import IMPOSSIBLE, LOG_ZERO
 
 
 @kernel

@@ -21,7 +21,7 @@ from fsr.hmm.estimation import (
 )
 from fsr.hmm.gaussians import training_densities
 from fsr.hmm.log_sums import log_add
-from fsr.hmm.models import IMPOSSIBLE, LOG_ZERO
+from fsr.hmm.network import IMPOSSIBLE, LOG_ZERO
 
 # A frame this far below a state's total, in logarithms, cannot change the state's float32 sums.
 _NEGLIGIBLE_FRAME = 36.0

@@ -7,9 +7,9 @@ import numpy as np
 from fsr.core.arrays import Doubles, Floats, Ints
 from fsr.core.jit import kernel
 from fsr.hmm.engine import Hypothesis, Segment
-from fsr.hmm.gaussians import MixtureTiles
-from fsr.hmm.models import IMPOSSIBLE, LOG_ZERO, ModelSet, log_probabilities
-from fsr.hmm.network import Network
+from fsr.hmm.models import log_probabilities
+from fsr.hmm.network import IMPOSSIBLE, LOG_ZERO, Network
+from fsr.hmm.topology import Topology
 from fsr.hmm.trellis import Exits, Trellis
 
 BEAM_WIDTH = 2000
@@ -21,7 +21,7 @@ class _Graph(NamedTuple):
     """(J + 1,): node j is left by the edges from `first_edge[j]` up to `first_edge[j + 1]`."""
     model: Ints
     weight: Floats
-    gaussians: Ints
+    columns: Ints
     arcs: Floats
     step_back: int
 
@@ -36,30 +36,29 @@ class _Tokens(NamedTuple):
 
 
 class BeamDecoder:
-    """Models and a network, prepared once for any number of searches."""
+    """A network, prepared once for any number of searches through anybody's frame scores."""
 
-    def __init__(self, models: ModelSet, network: Network, width: int = BEAM_WIDTH) -> None:
-        self.models, self.network, self.width = models, network, width
-        self.tiles = MixtureTiles(models)
+    def __init__(self, topology: Topology, network: Network, width: int = BEAM_WIDTH) -> None:
+        self.topology, self.network, self.width = topology, network, width
         self.graph = _Graph(
             network.source.searchsorted(np.arange(len(network.start) + 1)).astype(np.int32),
             network.model,
             network.weight,
-            models.gaussians,
-            log_probabilities(models.transitions),
-            models.longest_step_back,
+            topology.columns,
+            log_probabilities(topology.transitions),
+            topology.longest_step_back,
         )
 
-    def decode(self, frames: Floats) -> Hypothesis:
-        return next(iter(self.best(self.tiles.log_densities(frames), 1)), Hypothesis())
+    def decode(self, frame_scores: Floats) -> Hypothesis:
+        return next(iter(self.best(frame_scores, 1)), Hypothesis())
 
-    def best(self, densities: Floats, count: int) -> list[Hypothesis]:
-        """Up to `count` different spellings, the likeliest first, from `tiles.log_densities`."""
-        return self.search(densities).best(count, len(densities))
+    def best(self, frame_scores: Floats, count: int) -> list[Hypothesis]:
+        """Up to `count` different spellings, the likeliest first."""
+        return self.search(frame_scores).best(count, len(frame_scores))
 
-    def search(self, densities: Floats) -> Trellis:
+    def search(self, frame_scores: Floats) -> Trellis:
         search = Search(self)
-        for frame in densities:
+        for frame in frame_scores:
             search.advance(frame)
         return search.trellis
 
@@ -69,8 +68,8 @@ class Search:
 
     def __init__(self, decoder: BeamDecoder) -> None:
         self._decoder = decoder
-        network, states = decoder.network, decoder.models.gaussians.shape[1]
-        self.trellis = Trellis(network, decoder.models.units)
+        network, states = decoder.network, decoder.topology.columns.shape[1]
+        self.trellis = Trellis(network, decoder.topology.units)
         self._tokens = _Tokens(
             np.empty(0, np.int32), np.empty((0, states + 1)), np.empty((0, states + 1), np.int32)
         )
@@ -78,13 +77,13 @@ class Search:
         self._node_scores = network.start[self._nodes]
         self._slots = np.full(len(network.model), -1, np.int32)
 
-    def advance(self, densities: Floats) -> None:
-        """Take one frame, as the log density of each mixture."""
+    def advance(self, frame_scores: Floats) -> None:
+        """Take one frame, as the log score of each column."""
         decoder, frame = self._decoder, len(self.trellis)
         tokens = _enter(
             self._tokens, self._nodes, self._node_scores, frame, decoder.graph, self._slots
         )
-        peaks = _advance(tokens, densities, decoder.graph)
+        peaks = _advance(tokens, frame_scores, decoder.graph)
         kept = np.flatnonzero(peaks > IMPOSSIBLE)
         if len(kept) > decoder.width:
             kept = np.sort(peaks.argpartition(-decoder.width)[-decoder.width :])
@@ -100,7 +99,7 @@ class Search:
             return Hypothesis()
         slot, state = np.unravel_index(scores.argmax(), scores.shape)
         edge, start = int(edges[slot]), int(entries[slot, state])
-        unit = self._decoder.models.units[self._decoder.network.model[edge]]
+        unit = self._decoder.topology.units[self._decoder.network.model[edge]]
         before = self.trellis.path_into(edge, start)
         if 2 * state > scores.shape[1]:
             current: tuple[Segment, ...] = (Segment(unit, start, len(self.trellis)),)
@@ -141,10 +140,10 @@ def _enter(
 
 
 @kernel
-def _advance(tokens: _Tokens, densities: Floats, graph: _Graph) -> Doubles:
+def _advance(tokens: _Tokens, frame_scores: Floats, graph: _Graph) -> Doubles:
     """Move the tokens on by one frame, in place, and return each edge's best score."""
     edges, scores, entries = tokens
-    arcs, gaussians = graph.arcs, graph.gaussians
+    arcs, columns = graph.arcs, graph.columns
     # From the last state back, only an arc that leads backwards would read a new score.
     before = scores.copy() if graph.step_back else scores
     entered = entries.copy() if graph.step_back else entries
@@ -153,7 +152,7 @@ def _advance(tokens: _Tokens, densities: Floats, graph: _Graph) -> Doubles:
         model = graph.model[edges[slot]]
         for state in range(scores.shape[1] - 1, 0, -1):
             best, source = _best_source(before, slot, arcs, model, state, graph.step_back)
-            scores[slot, state] = best + densities[gaussians[model, state - 1]]
+            scores[slot, state] = best + frame_scores[columns[model, state - 1]]
             entries[slot, state] = entered[slot, source]
             peaks[slot] = max(peaks[slot], scores[slot, state])
         scores[slot, 0] = LOG_ZERO

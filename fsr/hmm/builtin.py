@@ -1,6 +1,7 @@
 """The built-in engine: HTK's training and decoding, without HTK."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import chain, compress
 from pathlib import Path
 from typing import Self
@@ -17,6 +18,7 @@ from fsr.hmm.beam import BeamDecoder
 from fsr.hmm.decoder import Decoder
 from fsr.hmm.engine import Hypothesis, Models, Stage, TakesOf, Utterance
 from fsr.hmm.estimation import Estimate, Takes, join_takes, seven_digits
+from fsr.hmm.gaussians import MixtureTiles
 from fsr.hmm.grammar import Grammar
 from fsr.hmm.htk.template_files import Templates, read_templates
 from fsr.hmm.models import ModelSet
@@ -86,10 +88,14 @@ class BuiltinEngine:
     ) -> list[Hypothesis]:
         network = build_network(grammar, models.units, models.insertion_penalty)
         if len(network.model) > _MOST_EDGES_WITHOUT_A_BEAM:
-            beam = BeamDecoder(models, network)
-            return workers.map_in_batches(beam.decode, sequences, _SEQUENCES_A_BATCH, "Decoding")
+            search = partial(_search, BeamDecoder(models.topology, network), MixtureTiles(models))
+            return workers.map_in_batches(search, sequences, _SEQUENCES_A_BATCH, "Decoding")
         batches = workers.batches(sequences, _SEQUENCES_A_BATCH)
         return [*chain(*workers.stream(Decoder(models, network).decode, batches, "Decoding"))]
+
+
+def _search(beam: BeamDecoder, tiles: MixtureTiles, frames: Floats) -> Hypothesis:
+    return beam.decode(tiles.log_densities(frames))
 
 
 def variance_floor(sequences: Iterable[Floats], fraction: float) -> Floats:

@@ -10,7 +10,7 @@ from fsr.core.jit import kernel
 from fsr.hmm.chains import Chain
 from fsr.hmm.gaussians import add_densities
 from fsr.hmm.log_sums import NEGLIGIBLE_GAP, log_add
-from fsr.hmm.models import IMPOSSIBLE, LOG_ZERO
+from fsr.hmm.network import IMPOSSIBLE, LOG_ZERO
 
 # HERest's -c: a Gaussian learns nothing from a frame of which it has a smaller share.
 _LEAST_LOG_SHARE = -10

@@ -18,8 +18,8 @@ from fsr.core.jit import kernel
 from fsr.hmm.aligned import LINE, aligned_empty, padded
 from fsr.hmm.engine import Hypothesis, Segment
 from fsr.hmm.gaussians import MixtureTiles
-from fsr.hmm.models import IMPOSSIBLE, LOG_ZERO, ModelSet, log_probabilities
-from fsr.hmm.network import Network
+from fsr.hmm.models import ModelSet, log_probabilities
+from fsr.hmm.network import IMPOSSIBLE, LOG_ZERO, Network
 from fsr.hmm.sequences import bounds_of
 
 Indices = NDArray[np.uint32]

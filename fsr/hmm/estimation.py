@@ -14,7 +14,8 @@ import numpy as np
 from fsr.core.arrays import Flags, Floats, Ints
 from fsr.core.jit import inline_kernel, kernel
 from fsr.hmm.aligned import LINE, aligned_empty, padded
-from fsr.hmm.models import IMPOSSIBLE, LOG_ZERO, log_probabilities
+from fsr.hmm.models import log_probabilities
+from fsr.hmm.network import IMPOSSIBLE, LOG_ZERO
 from fsr.hmm.sequences import bounds_of
 from fsr.io.htk.models import Hmm
 

@@ -8,13 +8,10 @@ from typing import Self
 import numpy as np
 
 from fsr.core.arrays import Floats, Ints
+from fsr.hmm.network import LOG_ZERO
+from fsr.hmm.topology import Topology
 from fsr.io.htk.models import Hmm, gconsts_of
 from fsr.text.letters import Letters
-
-LOG_ZERO = -1e10
-"""HTK's stand-in for the logarithm of zero."""
-IMPOSSIBLE = -5e9
-"""Any log probability below this means zero."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,20 +60,17 @@ class ModelSet:
         return 1 if self.weights is None else self.weights.shape[1]
 
     @cached_property
+    def topology(self) -> Topology:
+        return Topology(self.units, self.gaussians, self.transitions, self.insertion_penalty)
+
+    @property
     def lengths(self) -> Ints:
-        """(M,): each model's own number of emitting states."""
-        return self.transitions[:, 1:-1].any(axis=2).sum(axis=1, dtype=np.int32)
+        return self.topology.lengths
 
     @property
     def own_mixtures(self) -> Ints:
         """Those of all states but the ones that only fill up a model."""
         return self.gaussians[np.arange(self.gaussians.shape[1]) < self.lengths[:, None]]
-
-    @property
-    def longest_step_back(self) -> int:
-        """The most states by which any arc leads backwards."""
-        sources, targets = np.nonzero(self.transitions[:, :-1].any(axis=0))
-        return int((sources - targets).max(initial=0))
 
     def rows_of(self, mixtures: Ints) -> Ints:
         """The rows of these mixtures' Gaussians."""

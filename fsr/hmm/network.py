@@ -9,9 +9,13 @@ import numpy as np
 from fsr.core.arrays import Doubles, Flags, Floats, Ints
 from fsr.core.errors import FsrError
 from fsr.hmm.grammar import SILENCE, Dictionary, FreeSpelling, Grammar, LetterNgram, speller
-from fsr.hmm.models import IMPOSSIBLE, LOG_ZERO
 from fsr.text.letters import Letters, format_label
 from fsr.text.ngram import BOUNDARY, count_histories
+
+LOG_ZERO = -1e10
+"""HTK's stand-in for the logarithm of zero."""
+IMPOSSIBLE = -5e9
+"""Any log probability below this means zero."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,8 +10,7 @@ import numpy as np
 from fsr.core.arrays import Doubles, Ints
 from fsr.hmm.engine import Hypothesis, Segment
 from fsr.hmm.grammar import SILENCE
-from fsr.hmm.models import IMPOSSIBLE
-from fsr.hmm.network import Network
+from fsr.hmm.network import IMPOSSIBLE, Network
 from fsr.text.letters import Letters
 
 

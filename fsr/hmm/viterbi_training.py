@@ -18,7 +18,7 @@ from fsr.hmm.estimation import (
     update_gconsts,
 )
 from fsr.hmm.gaussians import training_densities
-from fsr.hmm.models import IMPOSSIBLE
+from fsr.hmm.network import IMPOSSIBLE
 
 
 def train_by_viterbi(models: Estimate, takes: Takes, floor: Floats) -> Flags:

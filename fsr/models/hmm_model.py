@@ -1,51 +1,115 @@
 """A model that is a transform of the features, and hidden Markov models of what that gives."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import ClassVar, Self
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
 from fsr.core.arrays import Floats
-from fsr.core.errors import FsrError
 from fsr.core.workers import Workers
 from fsr.hmm.engine import Engine, Hypothesis
-from fsr.hmm.grammar import SILENCE, Grammar, can_spell
+from fsr.hmm.gaussians import MixtureTiles
+from fsr.hmm.grammar import SILENCE, Grammar
 from fsr.hmm.htk.template_files import Templates
 from fsr.hmm.models import ModelSet
+from fsr.hmm.topology import Topology
 from fsr.io.archive import read_words, words_array
 from fsr.io.htk.parameters import encode_parameters
+from fsr.models.engines import open_engine
 from fsr.models.examples import Values
-from fsr.models.reader import Odds, Transform, WordReader, observe, observed_width
-from fsr.models.recipe import TrainingWarning
+from fsr.models.model import FrameScores, StorableModel, TrainingWarning
 from fsr.text.letters import Letters
 
 _HMM_ARRAYS = ("gaussians", "transitions", "means", "variances", "gconsts")
 
 
+class Observations(NamedTuple):
+    values: Floats
+    rows: np.ndarray
+    """The row of the features that each is of."""
+
+
+class Transform(Protocol):
+    """From a front end's features to what the HMMs describe."""
+
+    @property
+    def context(self) -> int:
+        """How many earlier rows a stream must keep for it."""
+
+    @property
+    def lag(self) -> int:
+        """How many later rows a stream should wait for."""
+
+    @property
+    def lowered_by(self) -> float: ...
+
+    def __call__(self, values: Floats) -> Floats:
+        """Row by row."""
+
+    def observe(self, values: Floats) -> Observations:
+        """Of a whole recording, only the rows that spell."""
+
+
+def observe(transform: Transform, values: Floats) -> Observations:
+    if len(values):
+        return transform.observe(values)
+    nothing = np.empty((0, observed_width(transform, values.shape[1])), np.float32)
+    return Observations(nothing, np.arange(0))
+
+
+def observed_width(transform: Transform, width: int) -> int:
+    return int(transform(np.arange(width, dtype=np.float32)[None]).shape[1])
+
+
 @dataclass(frozen=True, eq=False)
-class HmmModel:
+class HmmModel(StorableModel):
+    """Any engine can decode it, and it can be written as HTK's files."""
+
     transform: Transform
     hmms: ModelSet
     warnings: tuple[TrainingWarning, ...] = field(default=(), kw_only=True)
-
-    odds: ClassVar[Odds]
-
-    @property
-    def alphabet(self) -> set[str]:
-        return set().union(*self.hmms.units)
+    engine: Engine | None = field(default=None, kw_only=True)
 
     @property
-    def language_weight(self) -> float:
-        return 1 / self.odds.scale
+    def topology(self) -> Topology:
+        return self.hmms.topology
+
+    def score(self, values: Floats) -> Floats:
+        return self._tiles.log_densities(self.transform(values))
+
+    def score_word(self, values: Floats) -> FrameScores:
+        observed, rows = self.transform.observe(values)
+        return FrameScores(self._tiles.log_densities(observed), rows)
+
+    @cached_property
+    def _tiles(self) -> MixtureTiles:
+        return MixtureTiles(self.hmms)
+
+    @property
+    def context(self) -> tuple[int, int]:
+        return self.transform.context, self.transform.lag
 
     @property
     def lowered_by(self) -> float:
         return self.transform.lowered_by
 
+    def as_hmms(self) -> Self:
+        return self
+
+    def with_engine(self, engine: Engine) -> Self:
+        return replace(self, engine=engine)
+
+    def engine_path(self, values: Floats, grammar: Grammar) -> Hypothesis | None:
+        return (
+            self.best_paths([values], grammar, self.engine, Workers(1))[0] if self.engine else None
+        )
+
     def decode(
-        self, sequences: Sequence[Values], grammar: Grammar, engine: Engine, workers: Workers
+        self, sequences: Sequence[Values], grammar: Grammar, workers: Workers
     ) -> list[Letters]:
+        engine = self.engine or open_engine("builtin")
         return [path.letters for path in self.best_paths(sequences, grammar, engine, workers)]
 
     def best_paths(
@@ -55,16 +119,6 @@ class HmmModel:
 
     def _observed(self, sequences: Sequence[Values], workers: Workers) -> list[Floats]:
         return [observe(self.transform, np.asarray(values)).values for values in sequences]
-
-    def reader(self, grammar: Grammar) -> WordReader:
-        return WordReader(self.transform, self.hmms, grammar, self.odds)
-
-    def unspellable(self, words: Iterable[Letters]) -> list[Letters]:
-        units = set(self.hmms.units)
-        return [word for word in words if not can_spell(word, units)]
-
-    def adapt(self, sequences: Sequence[Floats], words: Sequence[Letters]) -> Self:
-        raise FsrError("Only the improved recipe adapts. Train with --recipe improved.")
 
     def arrays(self) -> dict[str, np.ndarray]:
         hmms = {name: getattr(self.hmms, name) for name in _HMM_ARRAYS}
@@ -79,6 +133,7 @@ class HmmModel:
         fps: float,
         templates: Templates | None = None,
     ) -> dict[str, bytes]:
+        """What HVite needs to decode, by file name. With `values`, also its input."""
         from fsr.hmm.htk.export import decoding_files
 
         files = decoding_files(self.hmms, grammar, templates)

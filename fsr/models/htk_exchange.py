@@ -15,10 +15,9 @@ from fsr.hmm.htk.scripts import script_opening
 from fsr.hmm.htk.tools import Workspace
 from fsr.hmm.htk.training import herest_command, write_embedded_input
 from fsr.models.examples import Example
-from fsr.models.hmm_model import HmmModel
+from fsr.models.hmm_model import HmmModel, observe
 from fsr.models.model_file import ModelCard
 from fsr.models.paper_training import utterance_of
-from fsr.models.reader import observe
 
 
 def export_training(

@@ -11,10 +11,9 @@ from pydantic import Field, JsonValue, PositiveFloat
 from fsr import __version__
 from fsr.core.settings import SettingsTable
 from fsr.corpus.description import CorpusDescription
-from fsr.frontends.opening import open_front_end
 from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar, LetterNgram
 from fsr.io.archive import ModelArchive, read_words, text_array, words_array
-from fsr.models.recipe import Model
+from fsr.models.model import StorableModel
 from fsr.models.registry import RECIPES
 from fsr.models.settings import Settings
 
@@ -51,27 +50,29 @@ class _Language(SettingsTable):
     weight: float = 0
 
 
-def write_model(path: Path, card: ModelCard, model: Model, grammar: Grammar) -> None:
+def write_model(path: Path, card: ModelCard, model: StorableModel, grammar: Grammar) -> None:
     arrays = {"card": text_array(card.model_dump_json()), **_grammar_arrays(grammar)}
     _ARCHIVE.write(path, model.arrays() | arrays)
 
 
-def read_model(path: Path) -> tuple[ModelCard, Model, Grammar]:
+def read_model(path: Path) -> tuple[ModelCard, StorableModel, Grammar]:
     with _ARCHIVE.read(path) as arrays:
         stored = json.loads(arrays["card"].tobytes())
         card = ModelCard.model_validate(stored)
         if "fingerprints" not in stored:
             card, arrays = _from_format_1(card, arrays)
-        recipe = RECIPES[card.recipe]
-        front_end = open_front_end(card.description, recipe.extractor(card.settings))
-        return card, recipe.load(arrays, card.settings, front_end, card.width), _grammar(arrays)
+        kind = RECIPES[card.recipe].model_class(arrays)
+        front_end = kind.front_end(card.settings, card.description)
+        return card, kind.load(arrays, card.settings, front_end, card.width), _grammar(arrays)
 
 
 def _from_format_1(
     card: ModelCard, arrays: dict[str, np.ndarray]
 ) -> tuple[ModelCard, dict[str, np.ndarray]]:
     """Its card did not name the input, but the names of the features show it."""
-    is_depth = card.features == RECIPES[card.recipe].extractor(card.settings).names
+    of_depth = card.description.updated({"input": "depth"})
+    kind = RECIPES[card.recipe].model_class(arrays)
+    is_depth = card.features == kind.front_end(card.settings, of_depth).names
     keys = {"input": "depth" if is_depth else "features", "camera.fps": card.fps}
     renamed = {name.replace("reminders", "replay"): array for name, array in arrays.items()}
     return card.model_copy(update={"description": card.description.updated(keys)}), renamed

@@ -1,6 +1,6 @@
 """The paper's recipe: one model a transition, each trained alone (Section 2.6)."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any, Self
@@ -10,19 +10,21 @@ import numpy as np
 from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
 from fsr.core.workers import Workers
+from fsr.corpus.description import CorpusDescription
 from fsr.evaluation.published import FREE_STATES
 from fsr.frontends.base import FrontEnd
-from fsr.frontends.depth.descriptors.paper import PaperExtractor
+from fsr.frontends.opening import paper_front_end
 from fsr.hmm.htk.templates import prototype
 from fsr.hmm.sequences import parted
 from fsr.io.htk.models import Hmm
 from fsr.models.columns import choose_columns
+from fsr.models.confidence import Calibration
 from fsr.models.deltas import ScalingWithDeltas
 from fsr.models.examples import Example, Values
-from fsr.models.hmm_model import HmmModel, read_hmms
+from fsr.models.hmm_model import HmmModel, observed_width, read_hmms
+from fsr.models.model import HardCase, TrainingWarning
 from fsr.models.paper_training import Training, stages_of
-from fsr.models.reader import Odds, observed_width
-from fsr.models.recipe import BuiltinRecipe, HardCase, TrainingWarning
+from fsr.models.recipe import BuiltinRecipe
 from fsr.models.scaling import SEQUENCES_AT_ONCE, MinMaxScaling
 from fsr.models.settings import PaperSettings, Settings
 from fsr.text.letters import Letters
@@ -33,7 +35,19 @@ _LIKE = "B2"
 
 class PaperModel(HmmModel):
     transform: MinMaxScaling
-    odds = Odds(scale=0.007, unlisted=-6)  # Fitted on the synthetic dev split.
+    calibration = Calibration(scale=0.007, unlisted=-6)  # Fitted on the synthetic dev split.
+
+    @staticmethod
+    def front_end(settings: Settings, description: CorpusDescription) -> FrontEnd:
+        return paper_front_end(description, settings.paper_extractor())
+
+    @classmethod
+    def load(
+        cls, arrays: Mapping[str, np.ndarray], settings: Settings, front_end: FrontEnd, width: int
+    ) -> Self:
+        scaling = _scaling_of(settings.paper)(arrays["columns"], arrays["minimum"], arrays["span"])
+        hmms, penalty = read_hmms(arrays, scaling, width), settings.paper.insertion_penalty
+        return cls(scaling, replace(hmms, insertion_penalty=penalty))
 
     def arrays(self) -> dict[str, np.ndarray]:
         return super().arrays() | vars(self.transform)
@@ -59,8 +73,8 @@ class PaperRecipe(BuiltinRecipe):
         return self.settings.paper.units == "transitions"
 
     @staticmethod
-    def extractor(settings: Settings) -> PaperExtractor:
-        return settings.paper_extractor()
+    def model_class(arrays: Collection[str] | None = None) -> type[PaperModel]:
+        return PaperModel
 
     @property
     def states(self) -> int:
@@ -100,14 +114,6 @@ class PaperRecipe(BuiltinRecipe):
             warnings += [TrainingWarning(case, example.id, example.signer) for case in own + shared]
         hmms = replace(hmms, insertion_penalty=settings.insertion_penalty)
         return PaperModel(scaling, hmms, warnings=tuple(warnings))
-
-    @staticmethod
-    def load(
-        arrays: Mapping[str, np.ndarray], settings: Settings, front_end: FrontEnd, width: int
-    ) -> PaperModel:
-        scaling = _scaling_of(settings.paper)(arrays["columns"], arrays["minimum"], arrays["span"])
-        hmms, penalty = read_hmms(arrays, scaling, width), settings.paper.insertion_penalty
-        return PaperModel(scaling, replace(hmms, insertion_penalty=penalty))
 
     def classify(
         self, frames: Floats, letters: Sequence[Letters], tested: Floats, workers: Workers

@@ -17,7 +17,7 @@ from fsr.hmm.models import ModelSet, flat_model, linear_transitions
 from fsr.hmm.sequences import parted
 from fsr.io.htk.models import Hmm
 from fsr.models.examples import Example, Values
-from fsr.models.recipe import HardCase
+from fsr.models.model import HardCase
 from fsr.models.scaling import SEQUENCES_AT_ONCE, MinMaxScaling
 from fsr.models.settings import PaperSettings
 from fsr.text.letters import Letters

@@ -1,111 +1,18 @@
 """The seam behind which methods differ: a recipe fits a model, and a model reads features."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from enum import Enum
-from typing import Protocol, Self
-
-import numpy as np
+from typing import Self
 
 from fsr.core.arrays import Floats
 from fsr.core.workers import Workers
-from fsr.frontends.base import Features, FrontEnd
-from fsr.frontends.depth.descriptors.extractor import Extractor
+from fsr.frontends.base import FrontEnd
 from fsr.hmm.engine import Engine
-from fsr.hmm.grammar import Grammar
-from fsr.hmm.htk.template_files import Templates
-from fsr.models.examples import Example, Values
+from fsr.models.examples import Example
+from fsr.models.model import Decoder, StorableModel
 from fsr.models.settings import Settings
-from fsr.models.words import Word
 from fsr.text.letters import Letters
-
-
-class HardCase(Enum):
-    """Each value ends the words "training recordings"."""
-
-    STRETCHED = "with fewer frames than states; frames repeated"
-    CONSTANT_FEATURE = "with a constant feature; minimum variance used"
-    LINEAR_FALLBACK = "whose model had an unvisited state; made linear"
-    NOT_REESTIMATED = "whose model HRest could not improve; HInit's kept"
-    SKIPPED = "that no path fitted in a pass of HERest; skipped there"
-    NO_HAND = "without a hand; left out"
-    NOT_A_TRANSITION = "of more than two letters; left out"
-
-    @property
-    def leaves_out(self) -> bool:
-        return self in (HardCase.NO_HAND, HardCase.NOT_A_TRANSITION)
-
-
-@dataclass(frozen=True, slots=True)
-class TrainingWarning:
-    case: HardCase
-    id: str
-    signer: str
-
-
-class LiveWord(Protocol):
-    """A word that is being spelled."""
-
-    def advance(self, row: Floats) -> Letters:
-        """Take the next row of features. Returns the letters so far, whatever the grammar."""
-
-
-class Reader(Protocol):
-    """A model that is prepared for one grammar."""
-
-    @property
-    def free(self) -> "Reader":
-        """The same model, for free spelling."""
-
-    def read(self, features: Features, n_best: int, engine: Engine | None = None) -> Word: ...
-
-    def begin(self) -> LiveWord: ...
-
-
-class Decoder(Protocol):
-    """What a table needs of a model."""
-
-    @property
-    def warnings(self) -> Sequence[TrainingWarning]: ...
-
-    def decode(
-        self, sequences: Sequence[Values], grammar: Grammar, engine: Engine, workers: Workers
-    ) -> list[Letters]: ...
-
-    def unspellable(self, words: Iterable[Letters]) -> list[Letters]:
-        """The words that need something which training did not yield."""
-
-
-class Model(Decoder, Protocol):
-    """What a recogniser needs. Models are picklable, and never change."""
-
-    @property
-    def alphabet(self) -> set[str]: ...
-
-    @property
-    def language_weight(self) -> float:
-        """What puts an n-gram's log probabilities on the scale of this model's scores."""
-
-    @property
-    def lowered_by(self) -> float:
-        """Metres by which the hand must be lower for it to leave out a recording's ends."""
-
-    def reader(self, grammar: Grammar) -> Reader: ...
-
-    def adapt(self, sequences: Sequence[Floats], words: Sequence[Letters]) -> Self: ...
-
-    def arrays(self) -> dict[str, np.ndarray]:
-        """All that its recipe's `load` needs."""
-
-    def htk_files(
-        self,
-        grammar: Grammar,
-        values: Floats | None,
-        fps: float,
-        templates: Templates | None = None,
-    ) -> dict[str, bytes]:
-        """What HVite needs to decode, by file name. With `values`, also its input."""
 
 
 @dataclass(frozen=True)
@@ -181,15 +88,8 @@ class BuiltinRecipe(Recipe):
 
     @staticmethod
     @abstractmethod
-    def extractor(settings: Settings) -> Extractor:
-        """What describes a hand in depth."""
+    def model_class(arrays: Collection[str] | None = None) -> type[StorableModel]:
+        """That of its new models, or of a file that holds these arrays."""
 
     @abstractmethod
-    def fit(self, examples: Sequence[Example], workers: Workers) -> Model: ...
-
-    @staticmethod
-    @abstractmethod
-    def load(
-        arrays: Mapping[str, np.ndarray], settings: Settings, front_end: FrontEnd, width: int
-    ) -> Model:
-        """The model whose `arrays` these are. Raises ValueError if they do not fit together."""
+    def fit(self, examples: Sequence[Example], workers: Workers) -> StorableModel: ...

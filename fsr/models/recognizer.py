@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
+from string import ascii_lowercase
 from typing import Any, Self, cast
 
 import numpy as np
@@ -16,7 +17,7 @@ from fsr.core.storage import write_atomically
 from fsr.core.workers import Workers
 from fsr.core.workers.blas import one_blas_thread
 from fsr.corpus.camera import Camera
-from fsr.corpus.description import Keys
+from fsr.corpus.description import CorpusDescription, Keys
 from fsr.corpus.records import Corpus
 from fsr.corpus.sources import Source
 from fsr.frontends.base import Features
@@ -25,9 +26,10 @@ from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar, LetterNgram
 from fsr.hmm.htk.template_files import read_templates
 from fsr.models.engines import open_engine
 from fsr.models.examples import load_examples
-from fsr.models.inputs import ModelInput, sample_areas
+from fsr.models.inputs import ModelInput
+from fsr.models.model import StorableModel
 from fsr.models.model_file import ModelCard, read_model, write_model
-from fsr.models.recipe import Model, Reader
+from fsr.models.reader import WordReader
 from fsr.models.registry import open_recipe
 from fsr.models.settings import Settings
 from fsr.models.stream import Stream
@@ -45,7 +47,7 @@ class Recognizer:
     """A trained model and the language that it expects. Methods never change it."""
 
     card: ModelCard
-    model: Model
+    model: StorableModel
     grammar: Grammar
 
     @classmethod
@@ -72,7 +74,7 @@ class Recognizer:
             examples = load_examples(recordings, method.front_end, corpus.fps, workers)
             model = method.fit(examples, workers)
         sources = [recording.source for recording in recordings]
-        areas = sample_areas(sources, method.front_end)
+        areas = [hand.area for hand in method.front_end.sample_hands(sources)]
         card = ModelCard(
             recipe=recipe,
             settings=chosen,
@@ -102,7 +104,7 @@ class Recognizer:
 
     def with_ngram(self, words: Iterable[Spelling], order: int = 3) -> Self:
         """Spell freely, favouring runs of `order` letters that are common in these words."""
-        ngram = LetterNgram(parse_words(words), order, self.model.language_weight)
+        ngram = LetterNgram(parse_words(words), order, 1 / self.model.calibration.scale)
         return replace(self, grammar=ngram)
 
     def with_free_spelling(self) -> Self:
@@ -112,18 +114,20 @@ class Recognizer:
         self, recording: SourceOrPath, *, n_best: int = 5, engine: Engine | str | None = None
     ) -> Word:
         """The one word in a recording. With an `engine`, that engine finds the best path."""
-        source, opened = self.open(recording), open_engine(engine) if engine else None
-        return ModelInput(self.card, source.description).read(self._reader, source, n_best, opened)
+        source, reader = self.open(recording), self._reader
+        if engine:
+            reader = WordReader(self.model.as_hmms().with_engine(open_engine(engine)), self.grammar)
+        return self.input_for(source.description).read(reader, source, n_best)
 
     def recognize_words(
         self, recording: SourceOrPath, *, pause: float | None = None, n_best: int = 5
     ) -> Iterator[Word]:
         """Each word of a long recording, as soon as it ends."""
         source = self.open(recording)
-        way_in = ModelInput(self.card, source.description)
-        stream = Stream(self._reader, way_in, self.model.lowered_by, pause, n_best)
+        model_input = self.input_for(source.description)
+        stream = Stream(self._reader, model_input, pause, n_best)
         with source.prefetched() as prefetching:
-            updates = map(stream.push_hand, way_in.front_end.hands(prefetching))
+            updates = map(stream.push_hand, model_input.front_end.hands(prefetching))
             yield from (update.word for update in updates if update.word)
         if last := stream.finish():
             yield last
@@ -145,10 +149,10 @@ class Recognizer:
         keys |= {f"camera.{key}": value for key, value in given.items() if value is not None}
         if segmented is not None:
             keys |= {"segmented": segmented, "clouds.z": None}
-        if self.card.description.input == "features":
+        if not self.input_for(self.card.description).front_end.finds_hands:
             keys["input"] = "depth"  # The paper's features can be made from it.
-        way_in = ModelInput(self.card, self.card.description.updated(keys))
-        return Stream(self._reader, way_in, self.model.lowered_by, pause, n_best)
+        model_input = self.input_for(self.card.description.updated(keys))
+        return Stream(self._reader, model_input, pause, n_best)
 
     def adapt(
         self, recordings: Sequence[SourceOrPath], words: Sequence[Spelling] | None = None
@@ -191,7 +195,9 @@ class Recognizer:
     ) -> None:
         """Write what HVite needs and, for `recording`, the values that it takes: `input.htk`."""
         values = self._features(self.open(recording)).values if recording else None
-        files = self.model.htk_files(self.grammar, values, self.card.fps, read_templates(templates))
+        files = self.model.as_hmms().htk_files(
+            self.grammar, values, self.card.fps, read_templates(templates)
+        )
         for name, content in files.items():
             write_atomically(Path(folder) / name, content)
 
@@ -203,12 +209,15 @@ class Recognizer:
             return recording
         return open_recording(recording, self.card.description, mirrored)
 
+    def input_for(self, description: CorpusDescription) -> ModelInput:
+        return ModelInput(self.card, self.model, description)
+
     def _features(self, source: Source) -> Features:
-        return ModelInput(self.card, source.description).features(source)
+        return self.input_for(source.description).features(source)
 
     @cached_property
-    def _reader(self) -> Reader:
-        return self.model.reader(self.grammar)
+    def _reader(self) -> WordReader:
+        return WordReader(self.model, self.grammar)
 
 
 def parse_words(words: Iterable[Spelling]) -> list[Letters]:
@@ -222,8 +231,9 @@ def parse_words(words: Iterable[Spelling]) -> list[Letters]:
 def _anonymous(corpus: Corpus) -> str:
     """Its name, unless that names a signer, as a folder's name may. Models are passed on."""
     signers = {recording.signer.casefold() for recording in corpus.recordings}
-    words = {word for name in signers for word in re.findall(r"[^\W\d_]{3,}", name)}
-    is_personal = any(word in corpus.name.casefold() for word in words) and not corpus.synthetic
+    words = {word for name in signers for word in re.findall(r"[^\W\d_]+", name)}
+    words -= set(ascii_lowercase)  # As in S1.
+    is_personal = any(word in corpus.name.casefold() for word in words)
     return f"recordings of {counted(len(signers), 'signer')}" if is_personal else corpus.name
 
 

@@ -2,7 +2,6 @@
 
 from fsr.core.errors import FsrError
 from fsr.corpus.description import CorpusDescription
-from fsr.frontends.opening import open_front_end
 from fsr.hmm.engine import Engine
 from fsr.models.improved.recipe import ImprovedRecipe
 from fsr.models.paper import PaperRecipe
@@ -18,5 +17,5 @@ def open_recipe(
     """The recipe, with its front end for recordings of this description."""
     if name not in RECIPES:
         raise FsrError(f"There is no recipe {name!r}. Choose {' or '.join(RECIPES)}.")
-    front_end = open_front_end(description, RECIPES[name].extractor(settings))
+    front_end = RECIPES[name].model_class().front_end(settings, description)
     return RECIPES[name](settings, front_end, engine)

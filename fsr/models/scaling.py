@@ -9,7 +9,7 @@ import numpy as np
 from fsr.core.arrays import Floats, Ints
 from fsr.core.workers import Workers
 from fsr.models.examples import Values
-from fsr.models.reader import Observations
+from fsr.models.hmm_model import Observations
 
 SEQUENCES_AT_ONCE = 200
 

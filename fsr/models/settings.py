@@ -6,9 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import Field
 
 from fsr.core.settings import SettingsTable, read_settings
+from fsr.corpus.description import CorpusDescription
+from fsr.frontends.base import FrontEnd
 from fsr.frontends.depth.descriptors.paper import PaperExtractor
 from fsr.frontends.depth.descriptors.settings import DescriptorSettings
 from fsr.frontends.depth.hand.settings import HandSettings
+from fsr.frontends.opening import open_front_end
 
 if TYPE_CHECKING:
     from fsr.frontends.depth.descriptors.grid import GridExtractor
@@ -93,10 +96,17 @@ class Settings(SettingsTable):
     def paper_extractor(self) -> PaperExtractor:
         return PaperExtractor(self.hand, self.descriptors)
 
-    def grid_extractor(self) -> "GridExtractor":
+    def grid_extractor(self, lowered_by: float = inf) -> "GridExtractor":
         from fsr.frontends.depth.descriptors.grid import GridExtractor
 
-        # Its model cuts off the way down, since it knows how far its letters move.
-        own = {"forearm_cut": self.improved.forearm_cut, "lowered_by": inf}
+        own = {"forearm_cut": self.improved.forearm_cut, "lowered_by": lowered_by}
         hand = self.hand.model_copy(update=own)
         return GridExtractor(hand, self.improved.cells, self.improved.cell_size)
+
+    def grid_front_end(self, description: CorpusDescription, lowered_by: float = inf) -> FrontEnd:
+        def of_depth() -> FrontEnd:
+            from fsr.frontends.depth.grid import GridFrontEnd  # Imports numba.
+
+            return GridFrontEnd(self.grid_extractor(lowered_by))
+
+        return open_front_end(description, lowered_by, of_depth)

@@ -13,7 +13,7 @@ from fsr.frontends.endpointing import STILL, spelling_height
 from fsr.frontends.tracks import HandFrame, join_frames, raised_hands
 from fsr.models.inputs import LONGEST_WORD_SECONDS, ModelInput, with_lost_ends
 from fsr.models.pauses import PAUSE_KEPT, Pace, has_moved_before
-from fsr.models.recipe import LiveWord, Reader
+from fsr.models.reader import LiveSearch, WordReader
 from fsr.models.words import Word
 from fsr.text.letters import Letters, format_label
 
@@ -75,22 +75,21 @@ class Stream:
 
     def __init__(
         self,
-        reader: Reader,
-        way_in: ModelInput,
-        lowered_by: float,
+        reader: WordReader,
+        model_input: ModelInput,
         pause: float | None,
         n_best: int,
     ) -> None:
-        self._reader, self._way_in, self._n_best = reader, way_in, n_best
-        way_in.require_suitable()
-        self._follower = way_in.front_end.follow(way_in.description)
-        self._fps = way_in.description.camera.build().fps
-        self._leaving = _SURELY * min(lowered_by, way_in.front_end.lowered_by)
+        self._reader, self._model_input, self._n_best = reader, model_input, n_best
+        model_input.require_suitable()
+        self._follower = model_input.front_end.follow(model_input.description)
+        self._fps = model_input.description.camera.build().fps
+        self._leaving = _SURELY * min(reader.model.lowered_by, model_input.front_end.lowered_by)
         self._pace = Pace(pause)
         self._frame = self._last_seen = -1
         self._recent: deque[float] = deque(maxlen=_SPEED_FRAMES + 1)
         self._stretch: _Stretch | None = None
-        self._live: LiveWord | None = None
+        self._live: LiveSearch | None = None
         self._has_read = False
         self._unread: list[HandFrame] = []
 
@@ -122,7 +121,7 @@ class Stream:
     def finish(self) -> Word | None:
         """End the word in progress, as at the end of the recording."""
         word = self._leave()
-        self._way_in.require_true_scale(self._unread)  # That may be why none was read.
+        self._model_input.require_true_scale(self._unread)  # That may be why none was read.
         return word
 
     def _leave(self) -> Word | None:
@@ -152,8 +151,8 @@ class Stream:
 
     def _advance(self, stretch: _Stretch, features: Floats, frame: int) -> None:
         assert self._live
-        row, letters = self._way_in.select(features), stretch.letters
-        for _ in range(resampled_counts(np.array(frame), self._fps, self._way_in.card.fps)):
+        row, letters = self._model_input.select(features), stretch.letters
+        for _ in range(resampled_counts(np.array(frame), self._fps, self._model_input.card.fps)):
             letters = self._live.advance(row)
         if len(letters) > len(stretch.letters) > 0:
             if stretch.own_letters:
@@ -199,7 +198,7 @@ class Stream:
         self._unread = max(self._unread, raised, key=len)
         if not word.letters or (is_low and len(self._read(stretch, self._reader.free).letters) < 2):
             return None
-        self._way_in.require_true_scale(raised)
+        self._model_input.require_true_scale(raised)
         self._has_read, self._unread = True, []
         return with_lost_ends(word, stretch.hands)
 
@@ -211,17 +210,19 @@ class Stream:
         starts = [change, max(0, change - round(_FIRST_LETTER * self._fps))]
         is_doubled = letters[0].letter == letters[1].letter
         if not is_doubled and has_moved_before(
-            stretch.hands[:change], self._way_in.front_end, self._fps
+            stretch.hands[:change], self._model_input.front_end, self._fps
         ):
             starts.reverse()
         words = [self._read(stretch.part(start, stretch.after), self._reader) for start in starts]
         return min(words, key=lambda word: word.unlisted)
 
-    def _read(self, stretch: _Stretch, reader: Reader) -> Word:
-        front_end = self._way_in.front_end
+    def _read(self, stretch: _Stretch, reader: WordReader) -> Word:
+        front_end = self._model_input.front_end
         width = len(front_end.names or ())
         track = join_frames(stretch.hands, width, self._fps, front_end.lowered_by)
-        return reader.read(self._way_in.of_track(track, self._fps, stretch.first), self._n_best)
+        return reader.read(
+            self._model_input.of_track(track, self._fps, stretch.first), self._n_best
+        )
 
     def _seconds_since(self, frame: int) -> float:
         return (self._frame - frame) / self._fps

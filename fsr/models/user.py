@@ -15,11 +15,11 @@ from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
 from fsr.core.user_code import UserCode
 from fsr.core.workers import Workers
-from fsr.hmm.engine import Engine
 from fsr.hmm.grammar import Dictionary, Grammar
 from fsr.models.columns import choose_columns
 from fsr.models.examples import Example, Values
-from fsr.models.recipe import HardCase, Recipe, TrainingWarning
+from fsr.models.model import Decoder, HardCase, TrainingWarning
+from fsr.models.recipe import Recipe
 from fsr.text.letters import Letters, parse_word
 
 _SEED_NAMES = ("seed", "random_state")
@@ -111,7 +111,7 @@ class UserRecipe(Recipe):
 
 
 @dataclass(frozen=True, eq=False)
-class UserModel:
+class UserModel(Decoder):
     code: UserCode
     own: Any
     columns: list[int]
@@ -122,7 +122,7 @@ class UserModel:
         return [word for word in words if not self.alphabet.issuperset(word)]
 
     def decode(
-        self, sequences: Sequence[Values], grammar: Grammar, engine: Engine, workers: Workers
+        self, sequences: Sequence[Values], grammar: Grammar, workers: Workers
     ) -> list[Letters]:
         words = list(grammar.words) if isinstance(grammar, Dictionary) else None
         answers = iter(self.read([one for one in sequences if len(one)], words))

@@ -13,7 +13,7 @@ from fsr.corpus.description import CorpusDescription
 from fsr.corpus.files import FileSource
 from fsr.corpus.records import Corpus, Recording, by_signer
 from fsr.frontends.depth.hand.size import shown_length
-from fsr.frontends.opening import open_front_end
+from fsr.frontends.opening import paper_front_end
 from fsr.frontends.scans import FullScan, QuickScan
 from fsr.models.settings import Settings
 from fsr.prepare.coverage import check_coverage
@@ -66,7 +66,7 @@ def _check_recordings(
         return {recording: scan for recording, scan in pairs if not isinstance(scan, str)}
 
     description = corpus.description
-    front_end = open_front_end(description, settings.paper_extractor())
+    front_end = paper_front_end(description, settings.paper_extractor())
     stored = corpus.recordings if corpus.folder else ()
     quick_scans = look(front_end.quick_scan, stored, "Checking files")
     problems = list(_check_widths(quick_scans))

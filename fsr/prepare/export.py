@@ -25,7 +25,7 @@ from fsr.corpus.rows import COLUMNS, MANIFEST, SOURCE
 from fsr.corpus.sources import DepthSource, LandmarkSource
 from fsr.corpus.video_file import VIDEO_ADVICE, VideoFile
 from fsr.frontends.base import resampled_counts
-from fsr.frontends.opening import open_front_end
+from fsr.frontends.opening import paper_front_end
 from fsr.io.htk.parameters import encode_parameters
 from fsr.models.settings import Settings
 from fsr.prepare.checks import require_usable
@@ -92,7 +92,7 @@ def write_features(
     paths = feature_paths(corpus)
     with _new_corpus(corpus, out, paths, overwrite=overwrite) as draft:
         require_usable(corpus, settings, workers)
-        front_end = open_front_end(corpus.description, settings.paper_extractor())
+        front_end = paper_front_end(corpus.description, settings.paper_extractor())
         shape = slice(-front_end.position_columns or None)
         tracks = front_end.store.stream([one.source for one in corpus.recordings], workers)
         frames, dropped = 0, {}

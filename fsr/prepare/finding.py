@@ -18,7 +18,7 @@ from fsr.corpus.manifest import ManifestRow
 from fsr.corpus.rows import MANIFEST
 from fsr.corpus.splits import Split
 from fsr.frontends.depth.descriptors.paper import PaperExtractor
-from fsr.frontends.opening import open_front_end
+from fsr.frontends.opening import paper_front_end
 from fsr.io.colour import COLOUR_SUFFIXES
 from fsr.io.depth import STILL_SUFFIXES, suffix_of
 from fsr.io.folders import WILDCARD
@@ -190,7 +190,7 @@ def _can_be_read(path: Path, description: CorpusDescription) -> bool:
         source = open_source(path, description)
         if source.description.input == "video":  # Colour that only lies beside the recordings.
             return False
-        return bool(open_front_end(source.description, PaperExtractor()).quick_scan(source))
+        return bool(paper_front_end(source.description, PaperExtractor()).quick_scan(source))
     except FsrError as error:
         return isinstance(error, QuestionError)
 

@@ -15,7 +15,8 @@ from fsr.hmm.estimation import seven_digits
 from fsr.hmm.gaussians import tile_gaussians, training_densities
 from fsr.hmm.htk.templates import prototype
 from fsr.hmm.log_sums import NEGLIGIBLE_GAP, log_add
-from fsr.hmm.models import IMPOSSIBLE, log_probabilities
+from fsr.hmm.models import log_probabilities
+from fsr.hmm.network import IMPOSSIBLE
 from fsr.io.htk.models import gconsts_of
 
 STATES, FRAMES = 4, 6

@@ -14,9 +14,10 @@ from fsr.hmm.alignment import best_path
 from fsr.hmm.beam import BeamDecoder, Search
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.decoder import Decoder
+from fsr.hmm.gaussians import MixtureTiles
 from fsr.hmm.grammar import Dictionary, FreeSpelling, LetterNgram, can_spell
-from fsr.hmm.models import IMPOSSIBLE, log_probabilities
-from fsr.hmm.network import build_network
+from fsr.hmm.models import log_probabilities
+from fsr.hmm.network import IMPOSSIBLE, build_network
 from fsr.text.letters import merge_transitions, transitions_of
 from fsr.text.ngram import count_histories
 
@@ -81,8 +82,8 @@ def test_both_searches_agree_with_brute_force(grammar, seed):
     }
     network = build_network(grammar, model.hmms.units)
     (exact,) = Decoder(model.hmms, network).decode([frames])
-    beam = BeamDecoder(model.hmms, network)
-    ranked = beam.best(beam.tiles.log_densities(frames), 4)
+    beam = BeamDecoder(model.topology, network)
+    ranked = beam.best(MixtureTiles(model.hmms).log_densities(frames), 4)
     assert exact.letters == max(scores, key=scores.get)
     assert exact.score == pytest.approx(scores[exact.letters], abs=1e-3)
     assert ranked[0].segments == exact.segments
@@ -107,9 +108,9 @@ def test_a_beam_finds_words_in_a_large_dictionary():
 def test_partial_results_grow_letter_by_letter():
     glides = Glides(width=8, noise=0.03)
     model = train(glides, states=5)
-    decoder = BeamDecoder(model.hmms, build_network(FreeSpelling(), model.hmms.units))
+    decoder = BeamDecoder(model.topology, build_network(FreeSpelling(), model.hmms.units))
     search, seen = Search(decoder), []
-    for densities in decoder.tiles.log_densities(model.transform(glides.track("CABA"))):
+    for densities in model.score(glides.track("CABA")):
         search.advance(densities)
         seen.append("".join(search.partial().letters))
     assert list(dict.fromkeys(seen)) == ["C", "CA", "CAB", "CABA"]
@@ -176,6 +177,9 @@ def test_a_sequence_is_decoded_the_same_alone_and_among_others(units):
     short, long = (model.transform(glides.track(word)) for word in ("DB", "ABCADCB"))
     sequences = [long[:0], long, short[:2], short[:0], short, long[:0]]
     together = Decoder(model.hmms, network).decode(sequences)
-    alone = map(BeamDecoder(model.hmms, network).decode, sequences)
+    alone = map(
+        BeamDecoder(model.topology, network).decode,
+        map(MixtureTiles(model.hmms).log_densities, sequences),
+    )
     assert [path.segments for path in together] == [path.segments for path in alone]
     assert [number for number, path in enumerate(together) if path.letters] == [1, 4]

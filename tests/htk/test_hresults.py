@@ -37,7 +37,7 @@ def test_a_kept_folder_s_hresults_line_prints_our_counts(tmp_path):
     words = [("A", "Ł"), ("A", "Ł"), shown[0], ("7", "A"), ("Ł", "A")]
     engine = HtkEngine(tmp_path).with_references([(f"take {n}", w) for n, w in enumerate(words)])
     with Workers(2) as workers:
-        read = model.decode(tracks, FreeSpelling(), engine, workers)
+        read = model.with_engine(engine).decode(tracks, FreeSpelling(), workers)
     printed = subprocess.check_output(["sh", "commands.sh"], cwd=tmp_path / "decode-1", text=True)
     theirs = re.search(r"WORD:.*H=(\d+), D=(\d+), S=(\d+), I=(\d+)", printed).groups()
     assert (

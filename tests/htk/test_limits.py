@@ -54,7 +54,10 @@ def test_letters_of_any_length_are_trained_and_decoded(tmp_path):
     model = ready_recipe("paper", engine).fit(glides.examples(), Workers(1))
     words = [tuple(LONG_LETTERS), tuple(LONG_LETTERS[::-1])]
     for grammar in FreeSpelling(), Dictionary(words), LetterNgram(words):
-        assert model.decode(list(map(glides.track, words)), grammar, engine, Workers(1)) == words
+        assert (
+            model.with_engine(engine).decode(list(map(glides.track, words)), grammar, Workers(1))
+            == words
+        )
 
 
 @needs_htk
@@ -65,7 +68,9 @@ def test_letters_around_each_limit_on_names_are_decoded():
         letters = {"A": "A" * length, "B": "B" * (length // 2 + 1)}
         units = tuple(tuple(map(letters.get, unit)) for unit in model.hmms.units)
         renamed = replace(model, hmms=replace(model.hmms, units=units))
-        found = renamed.decode([glides.track("ABA")], FreeSpelling(), engine, Workers(1))
+        found = renamed.with_engine(engine).decode(
+            [glides.track("ABA")], FreeSpelling(), Workers(1)
+        )
         assert found == [tuple(map(letters.get, "ABA"))]
 
 

@@ -12,22 +12,23 @@ from benchmarks.glides import Glides, ready_recipe
 from fsr.core.errors import FsrError
 from fsr.core.workers import Workers
 from fsr.frontends.base import Features
-from fsr.hmm.beam import BeamDecoder
+from fsr.hmm.beam import BeamDecoder, Search
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.engine import Stage, Utterance
 from fsr.hmm.gaussians import add_densities
 from fsr.hmm.grammar import Dictionary, FreeSpelling
 from fsr.hmm.htk.engine import HtkEngine, hypothesis_of
 from fsr.hmm.htk.export import read_model_set
-from fsr.hmm.models import LOG_ZERO, ModelSet, flat_model, linear_transitions
-from fsr.hmm.network import build_network
+from fsr.hmm.models import ModelSet, flat_model, linear_transitions
+from fsr.hmm.network import LOG_ZERO, build_network
 from fsr.hmm.splitting import split_mixtures
 from fsr.io.htk.labels import read_labels
 from fsr.io.htk.parameters import read_parameters
 from fsr.models.deltas import ScalingWithDeltas
 from fsr.models.engines import open_engine
 from fsr.models.examples import Example
-from fsr.models.recipe import HardCase
+from fsr.models.model import HardCase
+from fsr.models.reader import WordReader
 from tests.engines import needs_htk, on_both_engines
 from tests.htk.settings_case import FIXTURES, GRAMMARS, RECIPES, load_corpus, uneven_models
 from tests.htk.test_limits import write_tools
@@ -61,8 +62,8 @@ def test_both_searches_give_the_labels_and_boundaries_that_hvite_wrote(name, net
     labels = read_labels(FIXTURES / f"{name}-{network}.mlf")
     theirs = [hypothesis_of(entry).segments for entry in labels.values()]
     assert [h.segments for h in model.best_paths(TEST, grammar, BuiltinEngine(), ONE)] == theirs
-    beam = model.reader(grammar).decoder
-    assert [beam.decode(model.transform(track)).segments for track in TEST] == theirs
+    beam = WordReader(model, grammar).decoder
+    assert [beam.decode(model.score(track)).segments for track in TEST] == theirs
 
 
 def test_gaussians_are_split_as_hhed_split_them():
@@ -133,12 +134,12 @@ def test_embedded_training_does_not_depend_on_the_number_of_workers():
 
 def test_the_penalty_counts_once_for_each_of_hvite_s_words():
     model = trained("mixtures")
-    frames = model.transform(TEST[2])
+    frames = model.score(TEST[2])
 
     def score(grammar, penalty):
-        path = BeamDecoder(model.hmms, build_network(grammar, model.hmms.units, penalty)).decode(
-            frames
-        )
+        path = BeamDecoder(
+            model.topology, build_network(grammar, model.hmms.units, penalty)
+        ).decode(frames)
         assert path.letters == tuple("BACA")
         return path.score
 
@@ -150,7 +151,7 @@ def test_the_penalty_counts_once_for_each_of_hvite_s_words():
 def test_letter_models_give_times_and_different_spellings(network):
     model, track = trained("letters-together"), TEST[3]
     features = Features(track, np.arange(len(track)), np.arange(0), 30)
-    word = model.reader(GRAMMARS[network]).read(features, n_best=4)
+    word = WordReader(model, GRAMMARS[network]).read(features, n_best=4)
     (path,) = model.best_paths([track], GRAMMARS[network], BuiltinEngine(), ONE)
     assert word.text == word.n_best[0].text == "".join(path.letters)
     assert len({alternative.text for alternative in word.n_best}) == 4
@@ -160,17 +161,15 @@ def test_letter_models_give_times_and_different_spellings(network):
 
 def test_a_stream_sees_the_deltas_of_the_whole_recording(monkeypatch):
     model, seen = trained("letters-together"), []
-    reader = model.reader(FreeSpelling())
-    densities = reader.decoder.tiles.log_densities
-    monkeypatch.setattr(
-        reader.decoder.tiles, "log_densities", lambda f: seen.append(f) or densities(f)
-    )
+    reader = WordReader(model, FreeSpelling())
+    advance = Search.advance
+    monkeypatch.setattr(Search, "advance", lambda self, row: seen.append(row) or advance(self, row))
     live = reader.begin()
     letters = [live.advance(row) for row in TEST[3]]
     rows = np.vstack(seen)
-    assert letters[-1][:3] == reader.decoder.decode(model.transform(TEST[3])).letters[:3] != ()
+    assert letters[-1][:3] == reader.decoder.decode(model.score(TEST[3])).letters[:3] != ()
     assert len(rows) > len(TEST[3]) - 5
-    assert (rows == model.transform(TEST[3])[: len(rows)]).all()
+    assert (rows == model.score(TEST[3])[: len(rows)]).all()
 
 
 def test_an_htk_without_herest_serves_only_the_paper_s_settings(tmp_path, monkeypatch):

@@ -98,10 +98,10 @@ def test_htk_follows_an_edited_grammar_and_a_faulty_one_is_named(folder):
     (folder / "grammars/free.dict.j2").write_text("AB AB\nBA BA\n")
     (folder / "grammars/free.gram.j2").write_text("( AB BA )")
     engine = open_engine("htk", templates=folder)
-    assert model.decode(tracks, FreeSpelling(), engine, ONE) == [tuple("ABA")]
+    assert model.with_engine(engine).decode(tracks, FreeSpelling(), ONE) == [tuple("ABA")]
     (folder / "grammars/free.gram.j2").write_text("( AB BA")
     with pytest.raises(FsrError, match=r"HParse stopped.*Check your edit of .*free.gram.j2"):
-        model.decode(tracks, FreeSpelling(), open_engine("htk", templates=folder), ONE)
+        model.with_engine(open_engine("htk", templates=folder)).decode(tracks, FreeSpelling(), ONE)
 
 
 @needs_htk
@@ -110,7 +110,7 @@ def test_htk_trains_an_arc_that_leads_backwards_and_both_engines_decode_it(tmp_p
     glides, recipe = Glides("AB"), recipe_with(tmp_path, "htk")
     waves = [replace(e, values=glides.track(e.letters * 2)) for e in glides.examples()]
     model = recipe.fit(waves, ONE)
-    assert model.hmms.longest_step_back == 1
+    assert model.hmms.topology.longest_step_back == 1
     ours, theirs = (
         model.best_paths([waves[0].values], FreeSpelling(), engine, ONE)[0]
         for engine in (BuiltinEngine(), recipe.engine)

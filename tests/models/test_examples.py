@@ -84,7 +84,9 @@ def test_models_depend_neither_on_the_store_nor_on_the_number_of_cores(name):
     with Workers(2) as workers:
         stored = load_examples(recordings, ReadyFrontEnd(), 30, workers)
         other = recipe.fit(stored, workers)
-        (found,) = other.decode([stored[-1].values], FreeSpelling(), recipe.engine, workers)
+        (found,) = other.with_engine(recipe.engine).decode(
+            [stored[-1].values], FreeSpelling(), workers
+        )
     assert not isinstance(stored[-1].values, np.ndarray)
     np.testing.assert_array_equal(other.hmms.means, plain.hmms.means)
     assert found == examples[-1].letters

@@ -12,6 +12,7 @@ from fsr.frontends.depth.hand.cloud import HandCloud
 from fsr.frontends.depth.hand.settings import HandSettings
 from fsr.hmm.beam import BeamDecoder
 from fsr.hmm.builtin import BuiltinEngine
+from fsr.hmm.gaussians import MixtureTiles
 from fsr.hmm.grammar import Dictionary, FreeSpelling
 from fsr.hmm.network import build_network
 from fsr.models.examples import Example
@@ -80,14 +81,14 @@ def test_gradients_match_finite_differences():
 
 def test_the_hmms_pick_out_the_scores_and_charge_for_each_new_letter():
     hmms, scores = letter_hmms(("A", "B")), np.zeros((9, 4), np.float32)
-    decoder = BeamDecoder(hmms, build_network(FreeSpelling(), hmms.units))
+    decoder = BeamDecoder(hmms.topology, build_network(FreeSpelling(), hmms.units))
     scores[:4, 0], scores[5:, 1], scores[4, 2:4] = 1, 2, [6, 2]
-    paths = decoder.best(decoder.tiles.log_densities(scores), 20)
+    paths = decoder.best(MixtureTiles(hmms).log_densities(scores), 20)
     totals = {"".join(path.letters): path.score for path in paths}
     assert totals["B"] - totals["A"] == pytest.approx(8 - 4, abs=1e-3)
     assert totals["AB"] - totals["B"] == pytest.approx(4 + 6 - _LETTER_COST, abs=1e-3)
-    decoder = BeamDecoder(hmms, build_network(Dictionary([("B", "B")]), hmms.units))
-    (doubled,) = decoder.best(decoder.tiles.log_densities(scores), 1)
+    decoder = BeamDecoder(hmms.topology, build_network(Dictionary([("B", "B")]), hmms.units))
+    (doubled,) = decoder.best(MixtureTiles(hmms).log_densities(scores), 1)
     assert doubled.score - totals["B"] == pytest.approx(2 - _LETTER_COST, abs=1e-3)
     np.testing.assert_allclose(hmms.transitions[:, :-1].sum(axis=2), 1, atol=1e-6)
 

@@ -12,7 +12,7 @@ from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import Dictionary, FreeSpelling
 from fsr.models.engines import open_engine
 from fsr.models.examples import Example
-from fsr.models.recipe import HardCase
+from fsr.models.model import HardCase
 from fsr.models.scaling import MinMaxScaling
 from tests.engines import on_both_engines
 

@@ -3,7 +3,6 @@ import numpy as np
 import pytest
 
 from fsr.core.errors import FsrError
-from fsr.models.inputs import ModelInput
 from fsr.synthetic import session, spell
 
 WORDS = ["BAL", "WA", "L", "ALBA"]
@@ -33,7 +32,7 @@ def test_partial_results_grow_and_a_dropped_frame_changes_nothing(recognizer):
 
 
 def test_memory_does_not_grow_with_the_recording(recognizer):
-    front_end = ModelInput(recognizer.card, recognizer.card.description).front_end
+    front_end = recognizer.input_for(recognizer.card.description).front_end
     hands = list(front_end.hands(session([tuple("BAL")], "VI")))
     stream, sizes, words = recognizer.stream(), [], []
     for _ in range(6):

@@ -4,8 +4,8 @@ import numpy as np
 
 from fsr.core.arrays import Floats
 from fsr.core.jit import inline_kernel, reordering_kernel
-from fsr.frontends.base import Draw
 from fsr.frontends.depth.descriptors.grid import CHANNELS, DEPTH_UNIT, NORMAL_UNIT, GridExtractor
+from fsr.frontends.shapes import Draw
 
 # Standard deviations at strength 1.
 _TURN = np.radians(8)

@@ -1,24 +1,28 @@
 """Depth to features. The kernels are imported late, since cached features need none."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
+from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
 from fsr.corpus.depth.units import unit_of
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.files import FileSource
 from fsr.corpus.sources import Source
-from fsr.frontends.base import Finder, Follower, FrontEnd
+from fsr.frontends.base import Finder, Follower, FrontEnd, Hands
 from fsr.frontends.depth import scanning
 from fsr.frontends.depth.descriptors.extractor import Extractor
 from fsr.frontends.depth.descriptors.names import POSITION
+from fsr.frontends.depth.scale import require_familiar_areas, require_possible_hands
 from fsr.frontends.scans import FullScan, QuickScan
 from fsr.frontends.store import FeatureStore, store_of
-from fsr.frontends.tracks import HandFrame, describe_cloud
+from fsr.frontends.tracks import HandFrame, describe_cloud, join_frames, position_of
+
+_SAMPLED_RECORDINGS, _SAMPLED_FRAMES = 60, 5
 
 
 @dataclass(frozen=True)
@@ -72,11 +76,32 @@ class DepthFrontEnd(FrontEnd):
 
         return follower
 
-    def areas(self, source: Source, count: int) -> list[int]:
+    def measure(self, source: Source, most_frames: int) -> tuple[Floats, Hands]:
+        with source.prefetched() as prefetching:
+            hands = list(islice(self.hands(prefetching), most_frames))
+        return join_frames(hands, len(self.names), source.fps, self.lowered_by), hands
+
+    def sample_hands(self, sources: Sequence[Source]) -> list[HandFrame]:
         from fsr.frontends.depth.hand.tracker import hand_clouds
 
-        hands = filter(None, hand_clouds(source, self.extractor.hand))
-        return [len(cloud.points) for cloud in islice(hands, count)]
+        # Only their areas are measured, since a recording's first hands may be on their way up.
+        sample = sources[:: 1 + len(sources) // _SAMPLED_RECORDINGS]
+        return [
+            HandFrame(np.zeros(0, np.float32), position_of(cloud), len(cloud.points))
+            for source in sample
+            for cloud in islice(
+                filter(None, hand_clouds(source, self.extractor.hand)), _SAMPLED_FRAMES
+            )
+        ]
+
+    def require_true_scale(
+        self,
+        hands: Sequence[HandFrame],
+        description: CorpusDescription,
+        trained_areas: tuple[float, float] | None,
+    ) -> None:
+        require_possible_hands(hands, description.camera.hand_distance)
+        require_familiar_areas([hand.area for hand in hands], trained_areas)
 
     def quick_scan(self, source: FileSource) -> QuickScan:
         return scanning.quick_scan(source)

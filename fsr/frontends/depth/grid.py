@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from fsr.core.arrays import Floats
-from fsr.frontends.base import Draw
 from fsr.frontends.depth.augmentation import augment_grids, mirror_grids
 from fsr.frontends.depth.descriptors.grid import GridExtractor
 from fsr.frontends.depth.descriptors.names import POSITION
 from fsr.frontends.depth.front_end import DepthFrontEnd
+from fsr.frontends.shapes import Draw
 from fsr.frontends.tracks import hand_frames
 from fsr.synthetic.sources import idle_hands
 

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from fsr.core.arrays import Floats
-from fsr.frontends.base import Draw
 from fsr.frontends.landmarks.skeleton import bones_of, points_of
+from fsr.frontends.shapes import Draw
 
 # Standard deviations at strength 1: radians; the logarithms of x, y and of z, which trackers only
 # estimate; shares of a bone; palm sizes.

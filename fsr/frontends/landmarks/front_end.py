@@ -13,8 +13,9 @@ from fsr.core.errors import FsrError
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.landmark_file import as_described
 from fsr.corpus.sources import LandmarkSource, Source
-from fsr.frontends.base import Draw, Finder, Follower, FrontEnd, Hand
+from fsr.frontends.base import Finder, Follower, FrontEnd, Hand
 from fsr.frontends.landmarks.skeleton import POINTS, bones_of, normalise, steps
+from fsr.frontends.shapes import Draw
 from fsr.frontends.store import FeatureStore
 from fsr.frontends.tracks import HandFrame, cut_to_spelling, hand_frames
 from fsr.io.landmarks import Landmarks

@@ -21,8 +21,8 @@ from fsr.hmm.htk.names import SILENCE_NAME, htk_name
 from fsr.hmm.htk.scripts import script_opening
 from fsr.hmm.htk.template_files import Templates, read_templates
 from fsr.hmm.htk.templates import render
-from fsr.hmm.models import IMPOSSIBLE, ModelSet
-from fsr.hmm.network import Network, build_network
+from fsr.hmm.models import ModelSet
+from fsr.hmm.network import IMPOSSIBLE, Network, build_network
 from fsr.io.htk.models import format_models
 from fsr.text.letters import Letters
 

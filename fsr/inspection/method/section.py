@@ -8,7 +8,7 @@ from fsr.corpus.records import Corpus
 from fsr.evaluation.published import FREE_STATES
 from fsr.frontends.depth.descriptors.paper import PaperExtractor
 from fsr.frontends.depth.hand.settings import HandSettings
-from fsr.frontends.opening import open_front_end
+from fsr.frontends.opening import paper_front_end
 from fsr.hmm.grammar import can_spell
 from fsr.inspection.method import diagrams, panels
 from fsr.inspection.method.views import letter_specimens, transition_specimen, views_at
@@ -68,7 +68,7 @@ def _draw_hands(corpus: Corpus, hand: HandSettings, across: int, start: _Start) 
     """Yields the reason for each figure that cannot be drawn."""
     none = "The alphabet, a transition and the segmentation cannot be drawn"
     if corpus.description.input != "depth":
-        noun = open_front_end(corpus.description, PaperExtractor()).noun
+        noun = paper_front_end(corpus.description, PaperExtractor()).noun
         yield f"{none}: the corpus holds {noun}, not depth frames."
         return
     alphabet = sorted(corpus.alphabet, key=alphabetically)

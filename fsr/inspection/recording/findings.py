@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
+from typing import cast
 
 import numpy as np
 
@@ -19,13 +20,13 @@ from fsr.corpus.manifest import find_row
 from fsr.corpus.rows import MANIFEST
 from fsr.corpus.video_file import VIDEO_ADVICE, VideoFile
 from fsr.frontends.depth.descriptors.paper import PaperExtractor
+from fsr.frontends.depth.front_end import DepthFrontEnd
 from fsr.frontends.depth.hand.size import implausible_size
 from fsr.frontends.depth.scanning import quick_scan
-from fsr.frontends.opening import open_front_end
+from fsr.frontends.opening import paper_front_end
 from fsr.frontends.tracks import describe_cloud, hand_frames, join_frames
 from fsr.inspection.method.views import View, spread, views_of
 from fsr.models.recognizer import Recognizer
-from fsr.models.registry import RECIPES
 from fsr.models.settings import Settings
 from fsr.models.words import Letter, Word
 from fsr.prepare.inference import infer
@@ -174,10 +175,11 @@ def inspect_recording(
     source, word, extractor = subject.source, None, settings.paper_extractor()
     if recognizer:
         word, card = recognizer.recognize(source), recognizer.card
-        hand = RECIPES[card.recipe].extractor(card.settings).hand
+        of_depth = recognizer.input_for(CorpusDescription(input="depth")).front_end
+        hand = cast(DepthFrontEnd, of_depth).extractor.hand
         extractor = PaperExtractor(hand, card.settings.descriptors)
     choice = FrameChoice(frames, word.letters if word else ())
-    front_end = open_front_end(source.description, extractor)
+    front_end = paper_front_end(source.description, extractor)
     if source.description.input == "depth":
         with source.prefetched() as prefetching:
             views = map(choice.consider, views_of(prefetching, extractor.hand))

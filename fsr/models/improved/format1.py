@@ -8,18 +8,21 @@ from typing import Self
 import numpy as np
 
 from fsr.core.arrays import Floats
-from fsr.frontends.base import FrontEnd, independent_draws
-from fsr.models.hmm_model import HmmModel, read_hmms
+from fsr.corpus.description import CorpusDescription
+from fsr.frontends.base import FrontEnd
+from fsr.frontends.shapes import independent_draws
+from fsr.models.confidence import Calibration
+from fsr.models.hmm_model import HmmModel, Observations, read_hmms
 from fsr.models.improved.memory import Memory
 from fsr.models.improved.mlp import Network, Optimiser, huber
-from fsr.models.improved.takes import Take, raised_rows
-from fsr.models.reader import Observations, Odds
-from fsr.models.settings import ImprovedSettings
+from fsr.models.improved.takes import Take
+from fsr.models.settings import Settings
 from fsr.text.letters import Letters
 
 _LAG = 2
 # Metres by which one move over that lag differs from the move before it.
 _FULL_BOUNCE = 0.01
+_PLAINLY = 1.5
 _STEPS, _RATE = 200, 1.5e-3
 # Frames in a batch, and how strongly they are varied.
 _OWN, _REPLAYED = (64, 1.0), (192, 1.5)
@@ -36,9 +39,9 @@ class Embedding:
     letters: Floats
     """Where each letter's shape lies."""
     deltas: bool
-    lowered_by: float
+    memory: Memory
 
-    context, lag = 32, 0
+    context, lag, lowered_by = 32, 0, np.inf
 
     def __call__(self, values: Floats) -> Floats:
         shapes, path = self.front_end.split(values)
@@ -48,55 +51,58 @@ class Embedding:
         return np.hstack([embedded, *([_changes(embedded)] if self.deltas else []), bounce])
 
     def observe(self, values: Floats) -> Observations:
-        rows = np.arange(len(values))[raised_rows(values, self.front_end, self.lowered_by)]
-        return Observations(self(values[rows]), rows)
+        return Observations(self(values), np.arange(len(values)))
 
     def as_trained(self, shapes: Floats) -> Floats:
-        """The shapes or their mirror images: whichever lie nearer to the letters."""
-        hands = shapes, self.front_end.mirror(shapes)
-        return min(hands, key=lambda hand: self.distances(hand).min(axis=1).sum())
+        """The shapes or, if those are plainly the other hand's, their mirror images.
 
-    def distances(self, shapes: Floats) -> Floats:
-        return ((self.network(shapes)[:, None] - self.letters) ** 2).sum(axis=2)
+        The network cannot tell, since it puts any shape near some letter.
+        """
+        mirrored = self.front_end.mirror(shapes)
+        own, other = (self.memory.misfit(hand) for hand in (shapes, mirrored))
+        return mirrored if own > _PLAINLY * other else shapes
 
 
 @dataclass(frozen=True, eq=False)
 class EmbeddingModel(HmmModel):
     transform: Embedding
-    memory: Memory
 
-    odds = Odds(scale=0.15, unlisted=-6)
+    calibration = Calibration(scale=0.15, unlisted=-6)
+
+    @staticmethod
+    def front_end(settings: Settings, description: CorpusDescription) -> FrontEnd:
+        return settings.grid_front_end(description, settings.hand.lowered_by)
 
     @classmethod
     def load(
         cls,
         arrays: Mapping[str, np.ndarray],
-        settings: ImprovedSettings,
+        settings: Settings,
         front_end: FrontEnd,
         width: int,
     ) -> Self:
         network, letters = Network.load(arrays), len(np.unique(arrays["gaussians"][:, 0]))
         means = arrays["means"][:letters, : len(network.mlp.biases[-1])]
-        embedding = Embedding(front_end, network, means, settings.deltas, settings.lowered_by)
         if "replay" in arrays:  # Training frames, which no later file may pass on.
             shapes = front_end.split(arrays["replay"])[0]
-            memory = Memory.of(shapes, embedding.distances(shapes).argmin(axis=1))
+            memory = Memory.of(shapes, _distances(network(shapes), means).argmin(axis=1))
         else:
             memory = Memory.load(arrays, width - front_end.position_columns)
-        return cls(embedding, read_hmms(arrays, embedding, width), memory)
+        embedding = Embedding(front_end, network, means, settings.improved.deltas, memory)
+        return cls(embedding, read_hmms(arrays, embedding, width))
 
     def arrays(self) -> dict[str, np.ndarray]:
-        return super().arrays() | self.transform.network.arrays() | self.memory.arrays()
+        return super().arrays() | self.transform.network.arrays() | self.transform.memory.arrays()
 
     def adapt(self, sequences: Sequence[Floats], words: Sequence[Letters]) -> Self:
         """Train on, to put the signer's frames on their letters and keep the others in place."""
         embedding, alphabet = self.transform, tuple(sorted(self.alphabet))
         front_end, takes = embedding.front_end, []
         for values, word in zip(sequences, words, strict=True):
-            raised = values[raised_rows(values, front_end, self.lowered_by)]
-            shapes = embedding.as_trained(front_end.split(raised)[0])
+            shapes = embedding.as_trained(front_end.split(values)[0])
             take = Take.evenly("", word, shapes, alphabet)
-            takes.append(take.aligned(-embedding.distances(shapes)) if take.can_align else take)
+            distances = _distances(embedding.network(shapes), embedding.letters)
+            takes.append(take.aligned(-distances) if take.can_align else take)
         own = np.concatenate([take.values for take in takes])
         expected = embedding.letters[np.concatenate([take.labels for take in takes])]
         random, network = np.random.default_rng(0), deepcopy(embedding.network)
@@ -105,7 +111,7 @@ class EmbeddingModel(HmmModel):
             rows = random.integers(len(shapes), size=count)
             return rows, front_end.augment(shapes[rows], independent_draws(random, count, strength))
 
-        replay, _ = self.memory.recall(random)
+        replay, _ = embedding.memory.recall(random)
         optimiser = Optimiser(network, _STEPS, 0, random, _RATE, huber)
         for _ in range(_STEPS):
             (rows, new), (_, old) = varied(own, *_OWN), varied(replay, *_REPLAYED)
@@ -115,6 +121,10 @@ class EmbeddingModel(HmmModel):
         for after, before in zip(network.mlp.parts, embedding.network.mlp.parts, strict=True):
             after -= (1 - _TRUST) * (after - before)
         return replace(self, transform=replace(embedding, network=network))
+
+
+def _distances(embedded: Floats, letters: Floats) -> Floats:
+    return ((embedded[:, None] - letters) ** 2).sum(axis=2)
 
 
 def _changes(values: Floats) -> Floats:

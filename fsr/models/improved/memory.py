@@ -10,9 +10,12 @@ from typing import Self
 import numpy as np
 
 from fsr.core.arrays import Floats, Ints
+from fsr.core.cache import digest
 
 _AXES = 8
 _RECALLED = 2000
+_ENOUGH_TAKES = 5
+_DISGUISE = 0.3  # Of the way to the nearest other letter.
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +48,13 @@ class Memory:
     def arrays(self) -> dict[str, np.ndarray]:
         return {"memory_means": self.means, "memory_axes": self.axes}
 
+    def misfit(self, shapes: Floats) -> float:
+        """The sum of each shape's squared distance from the nearest class's principal plane."""
+        directions = self.axes / (np.linalg.norm(self.axes, axis=2, keepdims=True) + 1e-9)
+        offsets = shapes - self.means[:, None]
+        along = offsets @ directions.transpose(0, 2, 1)
+        return float(((offsets**2).sum(axis=2) - (along**2).sum(axis=2)).min(axis=0).sum())
+
     def recall(self, random: np.random.Generator) -> tuple[Floats, Ints]:
         """Made-up shapes, and their classes."""
         classes, axes, width = self.axes.shape
@@ -52,3 +62,18 @@ class Memory:
         shapes = random.standard_normal((classes, each, axes), np.float32) @ self.axes
         labels = np.arange(classes, dtype=np.int32).repeat(each)
         return (shapes + self.means[:, None]).reshape(-1, width), labels
+
+
+def disguised(shapes: Floats, labels: Ints, takes: np.ndarray) -> Floats:
+    """The mean of a few takes is somebody's hand, so such a letter's shapes are moved aside.
+
+    `takes` counts each label's. The shapes themselves seed the move, so nobody can undo it.
+    """
+    classes, rows = np.unique(labels, return_inverse=True)
+    means = np.array([shapes[labels == label].mean(axis=0) for label in classes])
+    apart = np.linalg.norm(means[:, None] - means, axis=2)
+    np.fill_diagonal(apart, np.linalg.norm(means, axis=1))
+    lengths = _DISGUISE * apart.min(axis=1) * (takes[classes] < _ENOUGH_TAKES)
+    moves = np.random.default_rng(list(digest(shapes.tobytes()))).standard_normal(means.shape)
+    moves *= (lengths / np.linalg.norm(moves, axis=1))[:, None]
+    return shapes + moves[rows].astype(np.float32)

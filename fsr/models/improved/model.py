@@ -7,16 +7,17 @@ from typing import Self
 import numpy as np
 
 from fsr.core.arrays import Floats
+from fsr.corpus.description import CorpusDescription
 from fsr.frontends.base import FrontEnd
-from fsr.models.hmm_model import HmmModel, read_hmms
+from fsr.models.confidence import Calibration
+from fsr.models.hmm_model import HmmModel, Observations, read_hmms
 from fsr.models.improved.context import REACH, ContextNetwork, Surroundings
 from fsr.models.improved.memory import Memory
 from fsr.models.improved.mlp import Network
 from fsr.models.improved.scores import STATES, letter_scores, spelling_rows
 from fsr.models.improved.shapes import ShapeNetwork
 from fsr.models.improved.takes import Take, raised_rows
-from fsr.models.reader import Observations, Odds
-from fsr.models.settings import ImprovedSettings
+from fsr.models.settings import ImprovedSettings, Settings
 from fsr.text.letters import Letters
 
 
@@ -50,24 +51,29 @@ class ImprovedModel(HmmModel):
     memory: Memory
     settings: ImprovedSettings
 
-    odds = Odds(scale=0.45, unlisted=-2.5)  # Fitted on real development data.
+    calibration = Calibration(scale=0.45, unlisted=-2.5)  # Fitted on real development data.
+
+    @staticmethod
+    def front_end(settings: Settings, description: CorpusDescription) -> FrontEnd:
+        """It cuts off no way down. The model does that, since it knows how far its letters move."""
+        return settings.grid_front_end(description)
 
     @classmethod
     def load(
         cls,
         arrays: Mapping[str, np.ndarray],
-        settings: ImprovedSettings,
+        settings: Settings,
         front_end: FrontEnd,
         width: int,
     ) -> Self:
         shapes = ShapeNetwork(front_end, Network.load(arrays, "shape_"))
-        surroundings = Surroundings(shapes, arrays["axes"], settings.deltas)
+        surroundings = Surroundings(shapes, arrays["axes"], settings.improved.deltas)
         network = ContextNetwork(surroundings, Network.load(arrays, "context_"))
         scorer = LetterScorer(network, float(arrays["lowered_by"]))
         memory = Memory.load(arrays, width - front_end.position_columns)
         if len(memory.means) > len(shapes.network.mlp.biases[-1]):
             raise ValueError("the memory has other letters")
-        return cls(scorer, read_hmms(arrays, scorer, width), memory, settings)
+        return cls(scorer, read_hmms(arrays, scorer, width), memory, settings.improved)
 
     def arrays(self) -> dict[str, np.ndarray]:
         context = self.transform.network

@@ -1,6 +1,6 @@
 """Learn the hand shapes from single frames, and then spelling from words composed of the takes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Self
@@ -10,8 +10,6 @@ import numpy as np
 from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
 from fsr.core.workers import Workers
-from fsr.frontends.base import FrontEnd
-from fsr.frontends.depth.descriptors.grid import GridExtractor
 from fsr.models.examples import Example
 from fsr.models.hmm_model import HmmModel
 from fsr.models.improved.format1 import EmbeddingModel
@@ -19,8 +17,8 @@ from fsr.models.improved.model import ImprovedModel, LetterScorer
 from fsr.models.improved.scores import letter_hmms
 from fsr.models.improved.shapes import learn_shapes
 from fsr.models.improved.takes import Take, raised_rows, reach_of, shards_of
-from fsr.models.recipe import BuiltinRecipe, HardCase, TrainingWarning
-from fsr.models.settings import Settings
+from fsr.models.model import HardCase, TrainingWarning
+from fsr.models.recipe import BuiltinRecipe
 from fsr.text.letters import Letters
 
 
@@ -30,8 +28,8 @@ class ImprovedRecipe(BuiltinRecipe):
     name = variant = classifier = "improved"
 
     @staticmethod
-    def extractor(settings: Settings) -> GridExtractor:
-        return settings.grid_extractor()
+    def model_class(arrays: Collection[str] | None = None) -> type[HmmModel]:
+        return ImprovedModel if arrays is None or "axes" in arrays else EmbeddingModel
 
     def fit(self, examples: Sequence[Example], workers: Workers) -> ImprovedModel:
         from fsr.models.improved.teaching import learn_context  # Reading needs no SciPy.
@@ -61,13 +59,6 @@ class ImprovedRecipe(BuiltinRecipe):
         empty = (example for example in examples if not len(example.values))
         warnings = tuple(TrainingWarning(HardCase.NO_HAND, e.id, e.signer) for e in empty)
         return ImprovedModel(scorer, letter_hmms(alphabet), memory, settings, warnings=warnings)
-
-    @staticmethod
-    def load(
-        arrays: Mapping[str, np.ndarray], settings: Settings, front_end: FrontEnd, width: int
-    ) -> HmmModel:
-        kind = ImprovedModel if "axes" in arrays else EmbeddingModel
-        return kind.load(arrays, settings.improved, front_end, width)
 
     def classify(
         self, frames: Floats, letters: Sequence[Letters], tested: Floats, workers: Workers

@@ -9,8 +9,9 @@ import numpy as np
 
 from fsr.core.arrays import Floats, Ints
 from fsr.core.workers import Workers
-from fsr.frontends.base import FrontEnd, independent_draws
-from fsr.models.improved.memory import Memory
+from fsr.frontends.base import FrontEnd
+from fsr.frontends.shapes import independent_draws
+from fsr.models.improved.memory import Memory, disguised
 from fsr.models.improved.mlp import BATCH, Mlp, Network, Optimiser, log_softmax
 from fsr.models.improved.takes import Take
 from fsr.models.settings import ImprovedSettings
@@ -56,15 +57,16 @@ class Frames:
         )
 
     def summarised(self, front_end: FrontEnd) -> Memory:
-        """Each shape is varied a little first, so that a letter's only picture is not kept."""
         random, rows = np.random.default_rng(0), []
         for label in np.unique(self.labels):
             own = np.flatnonzero(self.labels == label)
             chances = self.weights[own] / self.weights[own].sum()
             rows.append(random.choice(own, _REMEMBERED_FRAMES, p=chances))
         drawn = np.concatenate(rows)
+        shapes, labels = self.shapes[drawn], self.labels[drawn]
+        shapes = disguised(shapes, labels, np.bincount(self.labels, self.weights**2))
         draw = independent_draws(random, len(drawn), _REMEMBERED_STRENGTH)
-        return Memory.of(front_end.augment(self.shapes[drawn], draw), self.labels[drawn])
+        return Memory.of(front_end.augment(shapes, draw), labels)
 
     def batches(
         self, front_end: FrontEnd, strength: float, random: np.random.Generator, size: int = BATCH
