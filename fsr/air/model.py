@@ -141,7 +141,8 @@ class AirModel:
     @classmethod
     def load(cls, path: Path | str) -> Self:
         with _ARCHIVE.read(Path(path)) as arrays:
-            model = cls.untrained(AirModelCard.model_validate_json(arrays.pop("card").tobytes()))
+            model = cls.untrained(AirModelCard.model_validate_json(arrays["card"].tobytes()))
+            del arrays["card"]
             model.networks.load_state_dict({k: torch.from_numpy(v) for k, v in arrays.items()})
         return model
 

@@ -1,6 +1,5 @@
 """Tasks that find hands in video and photographs."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +7,6 @@ from fsr.cli.command import command
 from fsr.cli.data import Overwrite, show_corpus
 from fsr.cli.hand_model import HandModelOption
 from fsr.cli.options import WorkerOptions
-from fsr.core.errors import FsrError
 from fsr.core.phrases import counted, some_of
 
 
@@ -16,7 +14,7 @@ from fsr.core.phrases import counted, some_of
 def get_hand_model() -> None:
     """Fetch the weights that find hands in video. This is needed once.
 
-    pip downloads Google's MediaPipe wheel (36 MB). fsr keeps two networks from it, and installs
+    fsr downloads Google's MediaPipe wheel (36 MB), keeps two networks from it, and installs
     and runs nothing else of it.
     """
     from fsr.frontends.landmarks.tracking.weights import (
@@ -24,14 +22,11 @@ def get_hand_model() -> None:
         RELEASE,
         cached_model,
         fetch_model,
-        read_weights,
+        holds_googles_weights,
     )
 
-    out, is_there = cached_model(), False
-    with suppress(FsrError, OSError):
-        is_there = read_weights(out).are_googles()
-    if not is_there:
-        print(f"Downloading {RELEASE} with pip. It will not be installed.", flush=True)
+    if not holds_googles_weights(out := cached_model()):
+        print(f"Downloading {RELEASE}. It will not be installed.", flush=True)
         fetch_model(out)
     print(f"The hand model is in {out}, and its digests are right.", CREDIT, sep="\n")
 

@@ -67,11 +67,19 @@ def has_settled(changed_ns: int) -> bool:
     return abs(time.time_ns() - changed_ns) > _SETTLING_NANOSECONDS
 
 
+def file_stamp(path: Path | str) -> tuple[int, int, int]:
+    """Its size and two times, of which one moves with each change.
+
+    The last also moves when a copy keeps its original's time, but on Windows it never does.
+    """
+    status = os.stat(path)  # noqa: PTH116  A Path for each of many frames is slow.
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
 def remember_digest(files: Sequence[str], part: str, compute: Callable[[], bytes]) -> bytes:
     """A digest of `part` of the files. A rerun only looks at their sizes and times."""
-    # The change time also moves when a copy keeps the modification time of its original.
-    stamps = [(s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in map(os.stat, files)]
-    if not has_settled(max(changed for _, _, changed in stamps)):
+    stamps = list(map(file_stamp, files))
+    if not all(has_settled(when) for _, *times in stamps for when in times):
         return compute()
     return remember("digests", "\0".join([*files, part, repr(stamps)]), compute)
 

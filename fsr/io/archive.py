@@ -13,6 +13,12 @@ import numpy as np
 from fsr.core.errors import FsrError
 from fsr.core.limits import require_size
 from fsr.core.storage import write_atomically
+from fsr.io.damage import require_damage
+
+
+class _Arrays(dict[str, np.ndarray]):
+    def __missing__(self, name: str) -> np.ndarray:
+        raise ValueError(f"it has no array {name}")
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,7 @@ class ModelArchive:
 
     @contextmanager
     def read(self, path: Path) -> Iterator[dict[str, np.ndarray]]:
-        """The other arrays. A failure to make sense of them, too, is reported as damage."""
+        """The other arrays. A missing one, or a ValueError about them, is reported as damage."""
         try:
             with ZipFile(path) as archive:
                 size = sum(entry.file_size for entry in archive.filelist)
@@ -40,10 +46,11 @@ class ModelArchive:
             with np.load(path, allow_pickle=False) as stored:
                 if (found := int(stored[self.format_key])) > self.format:
                     raise FsrError(f"{path} has format {found}, from a later release. Upgrade fsr.")
-                yield {name: stored[name] for name in stored if name != self.format_key}
+                yield _Arrays({name: stored[name] for name in stored if name != self.format_key})
         except (FsrError, OSError):
             raise
         except Exception as error:  # Each layer of a damaged archive fails in a way of its own.
+            require_damage(path, error)
             raise FsrError(
                 f"{path} is damaged or is not {self.kind}. Make one with {self.made_by}."
             ) from error

@@ -1,60 +1,22 @@
-"""What readers of whole files share: headers, optional libraries, and failures as messages."""
+"""The headers of files that hold arrays, which are read before memory is taken for the rest."""
 
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
-from importlib import import_module
 from itertools import islice
 from pathlib import Path
-from types import ModuleType
 from typing import IO
 from zipfile import ZipFile
 
 import numpy as np
 from numpy.lib import format as npy
 
-from fsr.core.errors import FsrError, QuestionError
+from fsr.core.errors import FsrError
+from fsr.core.extras import import_extra  # noqa: F401
 from fsr.core.limits import require_loadable
+from fsr.io.damage import reading, reason_of  # noqa: F401
 
 _MOST_HEADER_LINES = 1000
 _LONGEST_HEADER_LINE = 10_000
-
-
-@contextmanager
-def reading(file: str) -> Iterator[None]:
-    """Turn any failure into a message that names the file."""
-    try:
-        yield
-    except FsrError:
-        raise
-    except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
-        raise FsrError(
-            f"{error.filename or file} cannot be opened: {error.strerror}. "
-            "Check its link and permissions."
-        ) from error
-    except Exception as error:  # Each library fails on a damaged file in ways of its own.
-        raise FsrError(
-            f"{file} is damaged, or is not a {Path(file).suffix} file ({reason_of(error)}). "
-            "Copy or export it again."
-        ) from error
-
-
-def reason_of(error: Exception) -> str:
-    """A library's message, in one short line."""
-    reason = str(error).partition("; use `")[0]  # NumPy's advice is for programmers.
-    return " ".join(reason.split())[:160].rstrip(".") or type(error).__name__
-
-
-def import_extra(module: str, extra: str, found: str) -> ModuleType:
-    """A library that only an extra installs. `found` says which file needs it."""
-    try:
-        return import_module(module)
-    except ImportError as error:
-        # Inference must stop too, or it would assume what the unread files state.
-        raise QuestionError(
-            f"{found}, which needs the {extra} extra. In fsr's checkout, run: "
-            f"pip install '.[{extra}]'"
-        ) from error
 
 
 def header_lines(content: IO[bytes], last: str) -> Iterator[list[str]]:

@@ -78,5 +78,5 @@ def test_no_other_module_has_the_means():
     files = [f for f in root.rglob("*.py") if any(n.startswith(clients) for n in _imports(f))]
     # The page's server only listens. HTK's programs are local.
     users = {file.relative_to(root).as_posix() for file in files if file.parent.name != "live"}
-    outward = {"frontends/landmarks/tracking/weights.py", "core/workers/cluster.py"}
+    outward = {"frontends/landmarks/tracking/wheel.py", "core/workers/cluster.py"}
     assert users == {*outward, "hmm/htk/tools.py"}

@@ -11,6 +11,7 @@ from uuid import uuid4
 import fsr
 from fsr.core.code import source_digest
 from fsr.core.errors import FsrError
+from fsr.core.extras import import_extra
 from fsr.core.workers.held import ON_THIS_MACHINE, Held, Value
 
 Outcome = TypeVar("Outcome")
@@ -118,13 +119,10 @@ def explaining_loss(*others: type[Exception]) -> Iterator[None]:
 @contextmanager
 def connect(address: str) -> Iterator[Cluster]:
     """The cluster whose scheduler is at this address, once it has a worker."""
-    try:
-        import dask
-        from distributed import Client
-    except ImportError as error:
-        raise FsrError(
-            "--scheduler needs Dask. In fsr's checkout, run: pip install '.[cluster]'"
-        ) from error
+    import_extra("distributed", "cluster", "--scheduler names a Dask cluster")
+    import dask
+    from distributed import Client
+
     # Dask would log a lost scheduler with a long traceback, before our own message.
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:

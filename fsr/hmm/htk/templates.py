@@ -3,7 +3,7 @@
 import traceback
 from functools import cache
 
-from jinja2 import FunctionLoader, StrictUndefined, TemplateNotFound
+from jinja2 import FunctionLoader, StrictUndefined, TemplateError, TemplateNotFound
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from fsr.core.errors import FsrError
@@ -23,6 +23,8 @@ def render(template: str, templates: Templates | None = None, /, **values: objec
         paths = {str(file.path) for file in templates.files}
         frames = traceback.extract_tb(error.__traceback__)
         places = [f"{f.filename}, line {f.lineno}" for f in frames if f.filename in paths]
+        if not (places or isinstance(error, TemplateError | UnicodeError)):
+            raise
         cause = str(error).rstrip(".") or type(error).__name__
         if isinstance(error, TemplateNotFound):
             cause = f"there is no template {cause}"
