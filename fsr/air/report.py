@@ -1,7 +1,7 @@
 """The tables and figures of `air-evaluate` and `air-reproduce`."""
 
-from collections.abc import Collection, Iterable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
@@ -17,7 +17,7 @@ from fsr.evaluation.predictions import Metric, Predictions
 from fsr.evaluation.provenance import provenance
 from fsr.report.confusions import draw_confusions
 from fsr.report.files import show_p, write_table, write_values
-from fsr.report.folder import ResultsFolder
+from fsr.report.folder import ResultsFolder, drafting
 from fsr.report.labels import shorten
 from fsr.report.origin import SYNTHETIC_MARK
 from fsr.report.rates import Panel, draw_rates
@@ -34,9 +34,10 @@ Results = dict[tuple[Benchmark, AirRecipe], list[Evaluation]]
 """An evaluation for each seed."""
 
 
+@contextmanager
 def claim_folder(
     out: Path, name: str, datasets: Collection[Dataset], settings: dict[str, Any], overwrite: bool
-) -> AbstractContextManager[ResultsFolder]:
+) -> Iterator[ResultsFolder]:
     """Refuse to replace the results of other data, and keep those of other settings."""
     source = provenance(
         ", ".join(dataset.name for dataset in datasets),
@@ -46,7 +47,8 @@ def claim_folder(
         libraries=["torch"],
         settings=settings,
     )
-    return ResultsFolder(out, source, overwrite).claim([name])
+    with drafting(out, overwrite) as draft:
+        yield draft.claim([name], source)
 
 
 def write_evaluation(result: Evaluation, folder: ResultsFolder) -> Table:

@@ -78,4 +78,5 @@ def redraw(
     from fsr.experiments import saved
 
     for section in saved.redraw(path, look.open()):
-        print(f"{section.title}: {', '.join(f'{one.stem}.pdf' for one in section.pictures)}")
+        files = (f"{one.stem.name}.pdf" for one in section.pictures if one.stem)
+        print(f"{section.title}: {', '.join(files)}")

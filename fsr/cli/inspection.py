@@ -8,6 +8,7 @@ from fsr.cli.command import command
 from fsr.cli.hand_model import HandModelOption
 from fsr.cli.options import SettingsFile, open_settings, show_inferred
 from fsr.core.errors import FsrError
+from fsr.core.storage import together
 
 
 @command()
@@ -37,7 +38,8 @@ def inspect(
         raise FsrError(f"In {out}, the picture would pass for a frame. Give --out another folder.")
     prepare_folder(out)
     inspection = inspect_recording(subject, open_settings(settings), recognizer, numbers)
-    draw_inspection(inspection, out / subject.file_stem)
+    with together(out) as draft:
+        draw_inspection(inspection, draft / subject.file_stem)
     print(*inspection.findings(), sep="\n")
     show_inferred(subject.source.description, subject.inferred)
     print(f"The picture is {out / subject.file_stem}.png, with a PDF beside it.")

@@ -144,7 +144,8 @@ def draw_method(
 
     (section,) = run.call(reproduce, "method", source.open(), lexicon=lexicon, engine="builtin")
     for picture in section.pictures:
-        print(f"{picture.stem}.pdf: {picture.caption}")
+        assert picture.stem
+        print(f"{run.output.out / picture.stem.name}.pdf: {picture.caption}")
     if section.remark:
         print(section.remark)
 

@@ -10,6 +10,9 @@ from fsr import __version__
 
 Provenance = dict[str, Any]
 
+CHOICES = ("settings", "lexicon", "engine", "reading", "methods", "design", "versions")
+"""The keys, beside the corpus, that a result depends on."""
+
 _LIBRARIES = ("numpy", "numba", "scipy", "scikit-learn", "rapidfuzz", "matplotlib")
 
 
@@ -38,6 +41,10 @@ def provenance(
 def qualified(run: Mapping[str, Any], caveats: Iterable[str]) -> Provenance:
     """With further sentences that all its tables and figures must carry."""
     return {**run, "caveats": list(dict.fromkeys([*run.get("caveats", ()), *caveats]))}
+
+
+def has_user_code(run: Mapping[str, Any]) -> bool:
+    return any("code" in system for system in (run.get("methods") or {}).values())
 
 
 def fingerprint_of(entries: Iterable[object]) -> str:

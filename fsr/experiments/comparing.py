@@ -8,6 +8,7 @@ from typing import Any, get_args
 
 from fsr.core.errors import FsrError
 from fsr.core.phrases import attributed, holders_of, some_of
+from fsr.core.storage import recover
 from fsr.corpus.records import Corpus
 from fsr.evaluation.predictions import Metric, Predictions
 from fsr.evaluation.provenance import fingerprint_of, provenance
@@ -135,6 +136,7 @@ def _entries(
 
 
 def _of_file(path: Path) -> Iterator[tuple[str, _Entry]]:
+    recover(path.parent)
     if (theirs := path.with_name(f"{path.stem}{HYPOTHESES}.csv")).is_file() and record_beside(
         theirs
     ):

@@ -67,7 +67,7 @@ def evaluate(
             caveats.append("The model was trained on synthetic data.")
         caveats += changed_settings(card.settings.changes())
         run = provenance_of(corpus, caveats, about, opened, words)
-        folder = stack.enter_context(output.claim([_NAME.stem], run))
+        folder = stack.enter_context(output.draft()).claim([_NAME.stem], run)
         # What it has learnt from is loaded too, since a test recording may be an excerpt of that.
         needed = [*tested, *known]
         examples = load_examples(

@@ -139,14 +139,13 @@ def open_methods(
     """`systems` is one, a list, or a dict by name. Each is a `System`, its keys, or its recipe."""
     is_named = isinstance(systems, Mapping) and not (systems.keys() <= _KEYS and systems)
     named = systems.items() if is_named else [("", one) for one in _listed(systems)]
-    methods = []
+    methods, shared = [], tuple(map(UserCode.open, _listed(descriptor)))
     for label, given in named:
         system = _system(given)
         if isinstance(recipe := system.recipe, str) and "=" in recipe and not label:
             label, _, recipe = (part.strip() for part in recipe.partition("="))
         own = settings if system.settings is None else read_settings(system.settings, Settings)
-        wanted = descriptor if system.descriptor is None else system.descriptor
-        codes = tuple(map(UserCode.open, _listed(wanted)))
+        codes = tuple(map(UserCode.open, _listed(system.descriptor))) or shared
         if len({code.name for code in codes}) < len(codes):
             raise FsrError(f"Two descriptors are called {codes[-1].name}. Rename one.")
         methods.append(_method(str(label), recipe, codes, own, corpus, engine))

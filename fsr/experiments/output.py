@@ -1,7 +1,7 @@
 """Where results go, and what is recorded beside them."""
 
 import json
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +11,7 @@ from fsr.core.errors import FsrError
 from fsr.corpus.records import Corpus, Recording
 from fsr.evaluation.provenance import Provenance, fingerprint_of, provenance
 from fsr.hmm.engine import Engine
-from fsr.report.folder import ResultsFolder
+from fsr.report.folder import Draft, drafting
 from fsr.report.style import FORMATS, ONE_COLUMN, TWO_COLUMNS, Look
 from fsr.text.letters import Letters
 
@@ -40,11 +40,8 @@ class Output:
         style = str(self.style) if isinstance(self.style, Path) else self.style
         return Look(_WIDTHS[self.columns], style, formats)
 
-    def claim(
-        self, names: Collection[str], run: Provenance, shared: Collection[str] = ()
-    ) -> AbstractContextManager[ResultsFolder]:
-        folder = ResultsFolder(Path(self.folder).expanduser(), run, self.overwrite, self.look)
-        return folder.claim(names, shared)
+    def draft(self) -> AbstractContextManager[Draft]:
+        return drafting(Path(self.folder).expanduser(), self.overwrite, self.look)
 
 
 def provenance_of(

@@ -90,18 +90,23 @@ def reproduce(
         names += [*FIGURE_NAMES, *([page.stem] if plans else [])]
     with ExitStack() as stack:
         workers = workers or stack.enter_context(Workers())
+        draft = stack.enter_context(output.draft())
         if table7:
             seventh = plan_table7(table7[0], recipe, descriptor, settings, seeds, table7[1])
-            other = stack.enter_context(output.claim([seventh.name.stem], seventh.provenance))
+            other = draft.claim([seventh.name.stem], seventh.provenance)
         require_usable(corpus, experiment.settings, workers)
         shared = [one.name.stem for one in plans if one.is_shared]
         run = experiment.provenance(bool(plans), **design)
-        folder = stack.enter_context(output.claim(names, run, shared))
+        folder = draft.claim([name for name in names if name not in shared], run)
+        draft.require_replaceable(shared, run)
         warn_of_gaps(plans, experiment)
         results, caveats = run_plans(experiment, plans, workers)
         folder = folder.qualified(caveats)
+        draft.claim(shared, run, patience=60)
         pairs = zip(results, plans, strict=True)
-        sections = [write_result(result, folder.qualified(one.caveats)) for result, one in pairs]
+        sections = [
+            write_result(result, folder.qualified(one.caveats), draft.home) for result, one in pairs
+        ]
         if table7:
             sections.append(write_result(seventh.run(workers), other))
         words = experiment.words("test")
@@ -114,7 +119,7 @@ def reproduce(
             )
         sections += [Section(title, remark=f"Not run. {why}") for title, why in reasons.items()]
         sections = tables_first(sections)
-        path = write_page(sections + method, page.stem, folder)
+        path = draft.home / write_page(sections + method, page.stem, folder).name
     return [*sections, Section("Report", remark=f"The report is {path}.")]
 
 

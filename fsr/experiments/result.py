@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING, Any
 from matplotlib.figure import Figure
 
 from fsr.core.errors import FsrError
-from fsr.core.storage import write_atomically
 from fsr.evaluation.results import Comparison, LearningCurve
 from fsr.evaluation.sweep import Sweep
 from fsr.experiments.output import Output
 from fsr.report import comparison
-from fsr.report.files import values_of
+from fsr.report.files import copy_data, values_of
 from fsr.report.latex import as_latex, as_tabular
 from fsr.report.origin import Origin
 from fsr.report.page import Section, as_html
@@ -24,7 +23,6 @@ from fsr.report.tables import Table, as_text
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-_DATA = (".json", "-details.csv", "-hypotheses.csv", "-tests.csv", "-confusions.csv")
 Style = Path | str | Mapping[str, Any] | None
 
 
@@ -87,12 +85,11 @@ class Result:
         self.write(Output(folder, overwrite, columns, style, formats))
 
     def write(self, output: Output) -> Section:
-        with output.claim([self.content.name.stem], dict(self.provenance)) as folder:
+        with output.draft() as draft:
+            folder = draft.claim([self.content.name.stem], self.provenance)
             if not self.saved:
                 return write_result(self.content, folder)
-            for ending in _DATA:
-                if (file := Path(f"{self.saved}{ending}")).exists():
-                    write_atomically(folder.path / file.name, file.read_bytes())
+            copy_data(self.saved, folder)
             return show_result(self.content, folder)
 
     @property

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from fsr.core.errors import FsrError
-from fsr.core.locks import reserved
+from fsr.core.storage import recover
 from fsr.evaluation.intervals import Difference
 from fsr.evaluation.predictions import Contrast, Metric, Prediction, Predictions
+from fsr.evaluation.provenance import CHOICES
 from fsr.evaluation.published import MEAN, TABLES
 from fsr.evaluation.results import Comparison, Heading, LearningCurve, Name, Unseen, Vocabulary
 from fsr.evaluation.sweep import STATE_COUNTS, STATES, Curve, Sweep, noun_of
@@ -19,7 +20,8 @@ from fsr.experiments.output import Output
 from fsr.experiments.result import Result
 from fsr.io.hypotheses import read_hypotheses
 from fsr.report import hard_cases, learning, sweep, unseen
-from fsr.report.folder import CHOICES, ResultsFolder, read_record
+from fsr.report.files import copy_data
+from fsr.report.folder import drafting, read_record
 from fsr.report.page import Section
 from fsr.report.results import show_result
 from fsr.text.letters import parse_word
@@ -43,13 +45,14 @@ def redraw(path: Path | str, output: Output = Output()) -> list[Section]:
     """The tables and figures of one JSON file, or of all in a folder, where they lie."""
     files = [path := Path(path).expanduser()]
     if path.is_dir():
+        recover(path)
         files = [f for f in sorted(path.glob("*.json")) if _is_drawn(read_record(path, f.stem))]
     if not files:
         raise FsrError(f"{path} holds no saved results. Give the --out folder of a table.")
-    sections = []
-    for record, stem in map(_record, files):
-        with reserved(stem):
-            folder = ResultsFolder(stem.parent, record, look=output.look)
+    sections, home = [], files[0].parent
+    with drafting(home, True, output.look) as draft:
+        for record, stem in map(_record, files):
+            copy_data(stem, folder := draft.claim([stem.name], record))
             sections.append(show_result(_content(record, stem), folder))
     return sections
 

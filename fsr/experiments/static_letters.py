@@ -118,7 +118,8 @@ def reproduce_table7(
 ) -> Section:
     """Write Table 7 for the dataset5 in the folder `data`."""
     table = plan_table7(data, recipe, descriptor, settings, seeds, split)
-    with output.claim([table.name.stem], table.provenance) as folder, Workers() as all_cores:
+    with output.draft() as draft, Workers() as all_cores:
+        folder = draft.claim([table.name.stem], table.provenance)
         return write_result(table.run(workers or all_cores), folder)
 
 

@@ -1,24 +1,48 @@
 """The front end of users' own descriptors. A built-in one finds the hand, and they describe it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import shutil
+import tempfile
+import weakref
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from fsr.core.arrays import Floats
-from fsr.core.cache import digest
-from fsr.core.code import code_digest
+from fsr.core.cache import Entry
 from fsr.core.errors import FsrError
 from fsr.core.user_code import UserCode
+from fsr.core.workers import Workers
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.records import Recording
 from fsr.corpus.sources import LandmarkSource, Source
 from fsr.frontends.base import Follower, FrontEnd, Hand, HandFrame
-from fsr.frontends.store import FeatureStore
+from fsr.frontends.store import FeatureStore, key_of
 from fsr.frontends.tracks import join_frames
 
 _MOST_COLUMNS = 10_000
+
+
+class _PassingStore(FeatureStore):
+    """Its files last as long as it does: they spare memory, and no later run finds them."""
+
+    @cached_property
+    def _folder(self) -> Path:
+        folder = tempfile.mkdtemp(prefix="fsr-features-")
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        return Path(folder)
+
+    def stream(self, sources: Sequence[Source], workers: Workers) -> Iterator[Any]:
+        """Code that cannot be pickled stays in this thread."""
+        return super().stream(sources, workers if self.in_python else Workers(1))
+
+    def _entry(self, source: Source) -> Entry:
+        entry = Entry("features", key_of(source))
+        entry.path = self._folder / entry.path.name
+        return entry
 
 
 @dataclass(frozen=True)
@@ -30,8 +54,6 @@ class UserFrontEnd(FrontEnd):
     beside: bool
     sizes: tuple[tuple[str, int], ...] = ()
     """How many values there are under each name."""
-    trial: str = ""
-    """A digest of what they made of one hand. It shows changes outside their source."""
 
     @classmethod
     def open(
@@ -54,7 +76,7 @@ class UserFrontEnd(FrontEnd):
                         f"Return 1 to {_MOST_COLUMNS:,}."
                     )
                 sizes = tuple((name, len(own)) for name, own in parts.items())
-                return replace(blank, sizes=sizes, trial=digest(values.data).hex())
+                return replace(blank, sizes=sizes)
         raise FsrError("No recording shows a hand. Run `fsr check` to see why.")
 
     @property
@@ -94,10 +116,8 @@ class UserFrontEnd(FrontEnd):
 
     @property
     def store(self) -> FeatureStore:
-        theirs = [(one.name, one.digest) for one in self.descriptors], self.trial, self.sizes
-        key = f"{self.inner.store.key} {self.beside} {theirs} {code_digest(__name__)}"
         is_portable = all(one.is_portable for one in self.descriptors)
-        return FeatureStore(self._extract, key if is_portable else None, in_python=is_portable)
+        return _PassingStore(self._extract, None, in_python=is_portable)
 
     def frames(self, source: Source) -> tuple[Iterable[Any], Follower]:
         frames, find = self.inner.finder(source, describes=self.beside)

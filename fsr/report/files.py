@@ -11,7 +11,7 @@ from fsr.evaluation.metrics import count_edits
 from fsr.evaluation.predictions import Contrast, Metric, Predictions
 from fsr.evaluation.published import Published
 from fsr.evaluation.results import Heading
-from fsr.report.folder import ResultsFolder
+from fsr.report.folder import DATA_FILES, ResultsFolder
 from fsr.report.latex import as_latex, as_tabular
 from fsr.report.origin import Origin
 from fsr.report.tables import Cell, Row, Table, as_markdown
@@ -51,8 +51,13 @@ def write_values(
     write_csv(path, [*header, *[NOTE] * len(note)], ([*map(_bare, row), *note] for row in rows))
 
 
+def copy_data(stem: Path, folder: ResultsFolder) -> None:
+    for ending in DATA_FILES:
+        if (file := Path(f"{stem}{ending}")).exists():
+            write_atomically(folder.path / file.name, file.read_bytes())
+
+
 def write_extras(tables: Sequence[Table], stem: Path) -> None:
-    Path(f"{stem}-extras.tex").unlink(missing_ok=True)  # It would no longer match.
     if tables:
         _write_latex(tables, Path(f"{stem}-extras"))
 
@@ -126,7 +131,6 @@ def write_hypotheses(systems: Mapping[str, Predictions], name: str, folder: Resu
 def write_contrasts(
     contrasts: Sequence[Contrast], name: str, folder: ResultsFolder, caveats: Sequence[str]
 ) -> None:
-    (folder.path / f"{name}-tests.csv").unlink(missing_ok=True)  # It would no longer match.
     rows: list[dict[str, Cell]] = [
         {
             "system": one.first,

@@ -3,7 +3,6 @@
 import json
 import logging
 import os
-import shutil
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
@@ -13,36 +12,23 @@ from typing import Any, Self
 
 from fsr.core.errors import FsrError
 from fsr.core.locks import reserved
-from fsr.core.storage import write_atomically
-from fsr.evaluation.provenance import qualified
+from fsr.core.storage import recover, together, write_atomically
+from fsr.evaluation.provenance import CHOICES, has_user_code, qualified
 from fsr.report.origin import Origin
 from fsr.report.style import FORMATS, Look, Picture
 
 FORMAT_VERSION = 1
+HYPOTHESES = "-hypotheses.csv"
+DATA_FILES = (".json", HYPOTHESES, "-details.csv", "-tests.csv", "-confusions.csv")
+"""Each is the end of a name. A result's tables and figures can be drawn again from these."""
 
-_PARTS: tuple[str, ...] = (
-    "",
-    "-details",
-    "-hypotheses",
-    "-tests",
-    "-extras",
-    "-tabular",
-    "-caption",
-    "-figure",
+_CAPTION = "-caption.txt"
+_FIGURE_FILES = (_CAPTION, "-figure.tex", *(f".{kind}" for kind in FORMATS))
+_FILES = (
+    *DATA_FILES,
+    *(".csv", ".md", ".tex", "-tabular.tex", "-extras.tex", ".html"),
+    *(f"{figure}{ending}" for figure in ("", "-confusions") for ending in _FIGURE_FILES),
 )
-_PARTS += ("-confusions", "-confusions-caption", "-confusions-figure")
-_KINDS = ("json", "csv", "md", "tex", "txt", "html", *FORMATS)
-CHOICES = ("settings", "lexicon", "engine", "reading", "methods", "design", "versions")
-_PATIENCE_SECONDS = 60
-
-
-def prepare_folder(path: Path) -> None:
-    """Make the folder that --out names, or say why nothing can be written there."""
-    if path.exists() and not path.is_dir():
-        raise FsrError(f"{path} is a file. Give --out a folder.")
-    path.mkdir(parents=True, exist_ok=True)
-    if not os.access(path, os.W_OK):
-        raise FsrError(f"{path} cannot be written to. Give --out another folder.")
 
 
 @dataclass(frozen=True)
@@ -51,7 +37,6 @@ class ResultsFolder:
 
     path: Path
     provenance: Mapping[str, Any]
-    overwrite: bool = False
     look: Look = field(default_factory=Look)
 
     @property
@@ -65,98 +50,129 @@ class ResultsFolder:
     def picture(self, name: str, width: float, caption: str, caveats: Sequence[str]) -> Picture:
         return self.origin.picture(self.path / name, width, self.look, caption, caveats)
 
-    @contextmanager
-    def claim(self, names: Collection[str], shared: Collection[str] = ()) -> Iterator[Self]:
-        """Fail now, before the slow work, if these results could not or must not be written.
-
-        No other run can write them meanwhile, but those that are `shared`: see `turn_at`.
-        Results of other choices are copied aside, so that trying out settings loses nothing.
-        """
-        prepare_folder(self.path)
-        self.look.keys()
-        with ExitStack() as locks:
-            for name in sorted(set(names) - set(shared)):
-                locks.enter_context(reserved(self.path / name))
-            self._make_way(names)
-            yield self
-
-    @contextmanager
-    def turn_at(self, name: str) -> Iterator[None]:
-        """For a result that runs of different tables add to."""
-        with reserved(self.path / name, _PATIENCE_SECONDS):
-            self._make_way([name], quietly=True)
-            yield
-
     def write_record(self, name: str, findings: Mapping[str, Any]) -> None:
-        """Call this first, so that an interrupted run still recognises its own files."""
         record = {"format": FORMAT_VERSION, "result": name, **self.provenance, **findings}
         text = json.dumps(record, indent=2, ensure_ascii=False) + "\n"
         # A corpus may be called after a folder whose name is not Unicode. This escapes it for JSON.
         write_atomically(self.path / f"{name}.json", text.encode(errors="backslashreplace"))
 
-    def record_of_same_run(self, name: str) -> dict[str, Any]:
-        """The earlier record, if corpus, settings, engine and versions are all the same."""
-        record = read_record(self.path, name)
-        same = all(
-            record.get(key) == value for key, value in self.provenance.items() if key != "caveats"
-        )
-        return record if same else {}
 
-    def _make_way(self, names: Collection[str], quietly: bool = False) -> None:
+@dataclass(frozen=True)
+class Draft:
+    """The results that one run writes. They lie in `path` until they all go to `home`."""
+
+    home: Path
+    path: Path
+    overwrite: bool
+    look: Look
+    locks: ExitStack
+    names: list[str]
+
+    def claim(
+        self, names: Collection[str], provenance: Mapping[str, Any], patience: float = 0
+    ) -> ResultsFolder:
+        """Keep other runs from these results, after waiting up to `patience` seconds for them."""
+        for name in sorted(names):
+            self.locks.enter_context(reserved(self.home / name, patience))
+        self.require_replaceable(names, provenance)
+        self.names.extend(names)
+        # A figure in a format that was asked for earlier would go on showing that run.
+        kinds = {file.suffix[1:] for name in names for file in _files(self.home, name)}
+        look = replace(self.look, formats=(*self.look.formats, *kinds.intersection(FORMATS)))
+        return ResultsFolder(self.path, provenance, look)
+
+    def require_replaceable(self, names: Collection[str], provenance: Mapping[str, Any]) -> None:
         for name in () if self.overwrite else names:
-            self._protect(name)
-        kept = {self._keep_aside(name) for name in names if not self.overwrite}
-        for aside in () if quietly else sorted(filter(None, kept)):
-            logging.getLogger(__name__).warning("note: The earlier results are kept in %s.", aside)
+            if found := _foreign(self.home, name, provenance):
+                raise FsrError(f"{found} Give --out another folder, or add --overwrite.")
 
-    def _keep_aside(self, name: str) -> Path | None:
-        record = read_record(self.path, name)
-        theirs, ours = ([run.get(key) for key in CHOICES] for run in (record, self.provenance))
-        if not record or theirs == ours:
-            return None
-        run = json.dumps([record["corpus"], theirs], sort_keys=True)
-        aside = self.path / "earlier" / sha256(run.encode()).hexdigest()[:8]
-        aside.mkdir(parents=True, exist_ok=True)
-        for file in self._files(name):
-            shutil.copy2(file, aside)
-        if (pictures := self.path / f"{name}-mistakes").is_dir():
-            shutil.copytree(pictures, aside / pictures.name, dirs_exist_ok=True)
-        return aside
 
-    def _files(self, name: str) -> Iterator[Path]:
-        paths = (self.path / f"{name}{part}.{kind}" for part in _PARTS for kind in _KINDS)
-        return filter(Path.exists, paths)
+@contextmanager
+def drafting(home: Path, overwrite: bool = False, look: Look | None = None) -> Iterator[Draft]:
+    """Claim results before the slow work, so that a task fails at once if it must not write them.
 
-    def _protect(self, name: str) -> None:
-        existing = next(self._files(name), None)
-        if existing is None:
-            return
-        record = read_record(self.path, name)
-        ours, theirs = self.provenance["corpus"], record.get("corpus")
-        if theirs is None:
-            found = f"{existing} exists, and nothing says which corpus it came from."
-        elif theirs["fingerprint"] == ours["fingerprint"]:
-            return
-        elif (
-            theirs["synthetic"] and ours["synthetic"] and theirs["recordings"] < ours["recordings"]
-        ):
-            return  # The whole synthetic corpus may follow a quick try.
-        elif "reading" in self.provenance.keys() - record.keys() and theirs == ours | {
-            "fingerprint": theirs["fingerprint"]
-        }:
-            return  # Up to 0.2.0, fingerprints were made otherwise. Such results are kept aside.
-        elif theirs["name"] == ours["name"]:
-            found = f"{existing} holds results from other recordings named {theirs['name']!r}."
-        else:
-            found = f"{existing} holds results from another corpus, {theirs['name']!r}."
-        raise FsrError(f"{found} Give --out another folder, or add --overwrite.")
+    Results of other choices are copied aside, so that trying out settings loses nothing.
+    """
+    prepare_folder(home)
+    (look := look or Look()).keys()
+    names: list[str] = []
+    outdated = (file for name in names for file in _optional_files(home, name))
+    with ExitStack() as locks, together(home, outdated) as path:
+        yield Draft(home, path, overwrite, look, locks, names)
+        kept = {_keep_aside(home, path, name) for name in names if not overwrite}
+    for aside in sorted(filter(None, kept)):
+        logging.getLogger(__name__).warning("note: The earlier results are kept in %s.", aside)
+
+
+def prepare_folder(path: Path) -> None:
+    """Make the folder that --out names, or say why nothing can be written there."""
+    if path.exists() and not path.is_dir():
+        raise FsrError(f"{path} is a file. Give --out a folder.")
+    path.mkdir(parents=True, exist_ok=True)
+    if not os.access(path, os.W_OK):
+        raise FsrError(f"{path} cannot be written to. Give --out another folder.")
 
 
 def read_record(folder: Path, name: str) -> dict[str, Any]:
     """Empty if there is none of fsr's."""
+    recover(folder)
     try:
         record = json.loads((folder / f"{name}.json").read_bytes())
     except (FileNotFoundError, ValueError):
         return {}
     is_ours = isinstance(record, dict) and record.get("format") == FORMAT_VERSION
     return record if is_ours and record.get("result") == name else {}
+
+
+def _files(folder: Path, name: str) -> list[Path]:
+    files = [*(folder / f"{name}{ending}" for ending in _FILES), *folder.glob(f"{name}-mistakes/*")]
+    return [file for file in files if file.is_file()]
+
+
+def _optional_files(folder: Path, name: str) -> Iterator[Path]:
+    """Those that the next run may not write. A picture without our caption is the user's own."""
+    yield from (folder / f"{name}{ending}" for ending in (".json", "-tests.csv", "-extras.tex"))
+    for file in _files(folder, name):
+        if (stem := str(file).removesuffix(_CAPTION)) != str(file):
+            yield from (Path(stem + ending) for ending in _FIGURE_FILES)
+
+
+def _keep_aside(home: Path, draft: Path, name: str) -> Path | None:
+    theirs, ours = (_choices(folder, name) for folder in (home, draft))
+    if theirs is None or theirs == ours:
+        return None
+    run = json.dumps([read_record(home, name)["corpus"], theirs], sort_keys=True)
+    aside = Path("earlier", sha256(run.encode()).hexdigest()[:8])
+    for file in _files(home, name):
+        write_atomically(draft / aside / file.relative_to(home), file.read_bytes())
+    return home / aside
+
+
+def _choices(folder: Path, name: str) -> list[Any] | None:
+    """Users' code can change in ways that no record shows, so its answers count as a choice."""
+    if not (record := read_record(folder, name)):
+        return None
+    choices, answers = [record.get(key) for key in CHOICES], folder / f"{name}{HYPOTHESES}"
+    if has_user_code(record) and answers.is_file():
+        choices.append(sha256(answers.read_bytes()).hexdigest())
+    return choices
+
+
+def _foreign(folder: Path, name: str, provenance: Mapping[str, Any]) -> str | None:
+    """Why the files of that name are not this run's to replace, if they are not."""
+    if not (files := _files(folder, name)):
+        return None
+    record = read_record(folder, name)
+    ours, theirs = provenance["corpus"], record.get("corpus")
+    if theirs is None:
+        return f"{files[0]} exists, and nothing says which corpus it came from."
+    if theirs["fingerprint"] == ours["fingerprint"]:
+        return None
+    if theirs["synthetic"] and ours["synthetic"] and theirs["recordings"] < ours["recordings"]:
+        return None  # The whole synthetic corpus may follow a quick try.
+    is_alike = theirs == ours | {"fingerprint": theirs["fingerprint"]}
+    if is_alike and "reading" in provenance.keys() - record.keys():
+        return None  # Up to 0.2.0, fingerprints were made otherwise. Such results are kept aside.
+    if theirs["name"] == ours["name"]:
+        return f"{files[0]} holds results from other recordings named {theirs['name']!r}."
+    return f"{files[0]} holds results from another corpus, {theirs['name']!r}."

@@ -1,5 +1,6 @@
 """Write any result of an experiment."""
 
+from pathlib import Path
 from types import ModuleType
 
 from fsr.evaluation import published
@@ -29,11 +30,11 @@ _PUBLISHED_TIMES = Table(
 )
 
 
-def write_result(result: Content, folder: ResultsFolder) -> Section:
+def write_result(result: Content, folder: ResultsFolder, home: Path = Path()) -> Section:
     """Its data, and then its tables and figures."""
     match result:
         case Unseen():
-            return unseen.write(result, folder)
+            return unseen.write(result, folder, home)
         case Timing():
             return _write_timing(result, folder)
     VIEWS[type(result)].save(result, folder)

@@ -167,8 +167,6 @@ def figure(picture: Picture, height: float) -> Iterator[Figure]:
 
 def _save(canvas: Figure, stem: Path, picture: Picture) -> None:
     kinds = {"pdf", "png", matplotlib.rcParams["savefig.format"], *picture.look.formats}
-    # A file that is left over would show an earlier run.
-    kinds |= {kind for kind in FORMATS if Path(f"{stem}.{kind}").exists()}
     for kind in kinds:
         about = {"Title": one_line(picture.caption or picture.mark), **_UNDATED.get(kind, {})}
         content = io.BytesIO()

@@ -4,13 +4,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import astuple, replace
 from itertools import combinations, groupby, product
 from operator import itemgetter
+from pathlib import Path
 from typing import Any
 
 from fsr.evaluation.predictions import Contrast, Prediction, Predictions, contrast_pairs
+from fsr.evaluation.provenance import CHOICES, has_user_code
 from fsr.evaluation.published import UNSEEN_SIGNER
 from fsr.evaluation.results import Condition, Unseen, Vocabulary
 from fsr.report import files, hard_cases
-from fsr.report.folder import ResultsFolder
+from fsr.report.folder import ResultsFolder, read_record
 from fsr.report.page import Section
 from fsr.report.rates import WHISKERS, Panel, draw_rates
 from fsr.report.style import ONE_COLUMN
@@ -19,27 +21,28 @@ from fsr.report.tables import Cell, Table, ranked
 _Conditions = Mapping[Condition, Mapping[str, Predictions]]
 
 
-def write(result: Unseen, folder: ResultsFolder) -> Section:
+def write(result: Unseen, folder: ResultsFolder, home: Path) -> Section:
     """Tables 4 to 6 share these files, so rows that another of them has written are kept."""
     name = result.name.stem
-    with folder.turn_at(name):
-        earlier = folder.record_of_same_run(name)
-        merged = {**recall(earlier), **result.conditions}
-        if len(merged) > len(result.conditions):
-            systems = next(iter(result.conditions.values()))
-            theirs = hard_cases.caveats_of(hard_cases.recall(earlier, systems))
-            ours = hard_cases.caveats_of(result.hard_cases)
-            kept = [f"In rows of an earlier task: {one}" for one in theirs if one not in ours]
-            folder = folder.qualified([*earlier.get("caveats", ()), *kept])
-        order = sorted(merged, key=lambda key: (key[0] is not Vocabulary.FREE, key[1] is not None))
-        result = replace(result, conditions={condition: merged[condition] for condition in order})
-        conditions, caveats = result.conditions, _caveats(result, folder)
-        about = {"title": result.name.title, **hard_cases.findings(result.hard_cases)}
-        folder.write_record(name, about | {"rows": _store(conditions)})
-        files.write_rows(_details(conditions), f"{name}-details", folder, caveats)
-        files.write_hypotheses(_named(conditions), name, folder)
-        files.write_contrasts(list(_contrasts(conditions)), name, folder, caveats)
-        return show(result, folder)
+    earlier = read_record(home, name)
+    is_same = all(earlier.get(key) == folder.provenance.get(key) for key in ("corpus", *CHOICES))
+    earlier = earlier if is_same and not has_user_code(earlier) else {}
+    merged = {**recall(earlier), **result.conditions}
+    if len(merged) > len(result.conditions):
+        systems = next(iter(result.conditions.values()))
+        theirs = hard_cases.caveats_of(hard_cases.recall(earlier, systems))
+        ours = hard_cases.caveats_of(result.hard_cases)
+        kept = [f"In rows of an earlier task: {one}" for one in theirs if one not in ours]
+        folder = folder.qualified([*earlier.get("caveats", ()), *kept])
+    order = sorted(merged, key=lambda key: (key[0] is not Vocabulary.FREE, key[1] is not None))
+    result = replace(result, conditions={condition: merged[condition] for condition in order})
+    conditions, caveats = result.conditions, _caveats(result, folder)
+    about = {"title": result.name.title, **hard_cases.findings(result.hard_cases)}
+    folder.write_record(name, about | {"rows": _store(conditions)})
+    files.write_rows(_details(conditions), f"{name}-details", folder, caveats)
+    files.write_hypotheses(_named(conditions), name, folder)
+    files.write_contrasts(list(_contrasts(conditions)), name, folder, caveats)
+    return show(result, folder)
 
 
 def show(result: Unseen, folder: ResultsFolder) -> Section:

@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -27,10 +28,10 @@ def rewrite(folder):
         fill(draft, {name: content for name, content in NEW.items() if name != "mine"})
 
 
-def is_killed(folder, step):
-    """Rewrite in a process of its own, which is killed before that renaming."""
+def is_killed(work, step, renaming="rename"):
+    """Work in a process of its own, which is killed before that renaming."""
     if not (child := os.fork()):
-        steps, rename = count(1), os.rename
+        steps, rename = count(1), getattr(os, renaming)
 
         def dying(*paths):
             if next(steps) == step:
@@ -38,8 +39,8 @@ def is_killed(folder, step):
             rename(*paths)
 
         try:
-            os.rename = dying
-            rewrite(folder)
+            setattr(os, renaming, dying)
+            work()
         finally:
             os._exit(0)
     return os.WIFSIGNALED(os.waitpid(child, 0)[1])
@@ -54,7 +55,7 @@ def test_a_kill_never_leaves_old_beside_new_and_the_next_run_completes_one_set(t
     outcomes = []
     for step in count(1):
         fill(folder := tmp_path / str(step), OLD)
-        if not is_killed(folder, step):
+        if not is_killed(partial(rewrite, folder), step):
             break
         shown = {name: it for name, it in contents(folder).items() if not name.startswith(".")}
         assert not {b"old", b"new"} <= set(shown.values())
@@ -66,7 +67,7 @@ def test_a_kill_never_leaves_old_beside_new_and_the_next_run_completes_one_set(t
 @forks
 def test_what_is_saved_after_a_kill_stays_and_so_does_what_it_stands_for(tmp_path):
     fill(tmp_path, OLD)
-    assert is_killed(tmp_path, 4)
+    assert is_killed(partial(rewrite, tmp_path), 4)
     (tmp_path / "a").write_bytes(b"typed")
     recover(tmp_path)
     assert contents(tmp_path) == OLD | {"a": b"typed", "earlier-a-1.bak": b"old"}
@@ -124,3 +125,32 @@ def test_index_writes_the_manifest_and_the_description_together(fsr, corpus):
 def test_an_export_to_a_new_folder_can_be_run_again(fsr, tmp_path):
     (tmp_path / "out").mkdir()
     assert_all_old_or_all_new(lambda: fsr("copy-templates --out out"), tmp_path / "out", every=5)
+
+
+@pytest.fixture
+def compared(fsr, tmp_path, monkeypatch):
+    """A comparison, and the command that replaces it with another. Drawing would be slow."""
+    monkeypatch.setattr("fsr.report.comparison.draw_rates", lambda *_: None)
+    monkeypatch.setattr("fsr.report.comparison.draw_ablation", lambda *_: None)
+    monkeypatch.setattr("fsr.report.comparison.draw_confusions", lambda *_, **__: None)
+    for name, read in ("a", "AB"), ("b", "A"):
+        (tmp_path / f"{name}.csv").write_text(f"path,signer,reference,hypothesis\n1,I,AB,{read}")
+    fsr("compare --system a.csv --system b.csv")
+    return "compare --system b.csv"
+
+
+def test_a_result_is_all_old_or_all_new(fsr, compared, tmp_path):
+    new = assert_all_old_or_all_new(lambda: fsr(compared), tmp_path / "results", every=2)
+    assert "comparison-tests.csv" not in new
+    assert any(name.startswith("earlier") and name.endswith("-tests.csv") for name in new)
+
+
+@forks
+def test_a_kill_in_compare_after_its_json_is_written_leaves_the_old_result(fsr, compared, tmp_path):
+    old = contents(tmp_path / "results")
+    assert is_killed(partial(fsr, compared), 2, "replace")
+    now = contents(tmp_path / "results")
+    assert {name: now[name] for name in now if not name.startswith(".")} == old
+    assert any(name.endswith("comparison.json") for name in now.keys() - old.keys())
+    assert fsr(compared).status == 0
+    assert not list(tmp_path.glob("results/.*"))

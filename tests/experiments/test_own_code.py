@@ -1,7 +1,7 @@
 """Users' own descriptors and recipes, in tasks and from Python."""
 
+import gc
 import json
-import os
 import sys
 from itertools import permutations
 from pathlib import Path
@@ -178,34 +178,49 @@ def test_a_descriptor_s_dict_is_read_by_its_keys_and_a_misspelt_one_is_named():
         api.run("B2", corpus, descriptor=pair, settings={"paper": {"features": ["piar"]}})
 
 
-def test_a_descriptor_is_cached_until_its_source_or_what_it_imports_changes(own):
-    (own / "scale_of_mine.py").write_text("UNIT = 1")
-    source = """
-import os
-from scale_of_mine import UNIT
+@pytest.mark.parametrize(("jobs", "place"), [(1, "import"), (1, "call"), (2, "import")])
+def test_a_changed_descriptor_never_gives_its_old_table(own, jobs, place):
+    """Its threshold is in a JSON file, which a module that is reached through sys.path reads."""
+    (own / "far").mkdir()
+    (own / "far/limit_of_mine.py").write_text(
+        "import json\nLEAST = json.load(open(PATH))".replace("PATH", repr(str(own / "least.json")))
+    )
+    importing = "from limit_of_mine import LEAST"
+    (own / "tips.py").write_text(f"""
+import sys
+sys.path.append({str(own / "far")!r})
+{importing if place == "import" else ""}
 
 def tips(hand):
-    with open("calls", "a") as log:
-        print(os.getpid(), file=log)
-    return (hand.landmarks[4::4] - hand.landmarks[0]) / UNIT
-"""
-    (own / "tips.py").write_text(source)
-    corpus = small_corpus(landmarks=True)
-
-    def calls(jobs=1):
-        (own / "calls").write_text("")
+    {importing if place == "call" else ""}
+    return (hand.landmarks[4::4] - hand.landmarks[0]).clip(LEAST, None)
+""")
+    corpus, rates = small_corpus(landmarks=True), []
+    for least in -9999, 9999:
+        (own / "least.json").write_text(str(least))
         result = api.run("B2", corpus, "table5", descriptor="tips.py:tips", jobs=jobs)
-        assert result.frame().loc["I", "B2"] == 100
-        assert "Features: tips, not the paper's." in result.caption
-        return (own / "calls").read_text().split()
+        rates.append(result.frame().loc["I", "B2"])
+    assert "Features: tips, not the paper's." in result.caption
+    assert rates == [100, 50]
 
-    first = calls(jobs=2)
-    assert set(first[1:]).isdisjoint([str(os.getpid())])
-    assert len(calls()) == 1 < len(first)
-    (own / "tips.py").write_text(source + "# edited")
-    assert len(calls()) == len(first)
-    (own / "scale_of_mine.py").write_text("UNIT = 1.0")
-    assert len(calls()) == len(first)
+
+def test_a_descriptor_s_features_need_not_fit_in_memory_and_leave_no_files(tmp_path, monkeypatch):
+    def tips(hand):
+        return hand.landmarks[4::4] - hand.landmarks[0]
+
+    class Lists:
+        def fit(self, sequences, labels):
+            files.extend(tmp_path.glob("*/*"))
+
+        def predict(self, sequences):
+            return [None] * len(sequences)
+
+    monkeypatch.setattr("fsr.models.examples._MOST_BYTES_IN_MEMORY", 0)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    files, corpus = [], small_corpus(landmarks=True)
+    api.run(Lists, corpus, descriptor=tips, jobs=1)
+    gc.collect()
+    assert len(files) == len(corpus.recordings) and not any(tmp_path.iterdir())
 
 
 def test_a_descriptor_gets_the_crop_and_the_cloud_and_can_stand_beside_the_paper_s():
@@ -283,6 +298,24 @@ def test_results_of_an_earlier_version_of_the_code_are_kept(fsr, own, make_corpu
     assert "are kept in" in fsr("reproduce-table4 --corpus corpus --recipe own.py:Ends").err
     (kept,) = own.glob("results/earlier/*/table4-ends.json")
     assert json.loads(kept.read_text())["methods"] == first
+
+
+def test_earlier_results_are_kept_if_only_a_module_that_the_code_imports_changed(
+    fsr, own, make_corpus
+):
+    make_corpus()
+    (own / "word_of_mine.py").write_text("WORD = 'AB'")
+    (own / "own.py").write_text(
+        "from word_of_mine import WORD\nclass Same:\n def fit(self, x, y): pass\n"
+        " def predict(self, x): return [WORD] * len(x)"
+    )
+    line = "reproduce-table4 --corpus corpus --recipe own.py:Same --jobs 1"
+    assert fsr(line).status == 0
+    first = (own / "results/table4-same.csv").read_text()
+    (own / "word_of_mine.py").write_text("WORD = 'BA'")
+    assert "are kept in" in fsr(line).err
+    (kept,) = own.glob("results/earlier/*/table4-same.csv")
+    assert kept.read_text() == first != (own / "results/table4-same.csv").read_text()
 
 
 def test_a_learning_curve_trains_on_nested_parts_without_the_tested_signer(make_corpus):
