@@ -15,14 +15,14 @@ FROM ${BASE} AS installed
 ARG EXTRAS=""
 ENV PATH=/opt/fsr/venv/bin:$PATH
 WORKDIR /source
-COPY .ci/constraints.txt README.md pyproject.toml ./
+COPY docker/constraints.txt README.md pyproject.toml ./
 COPY fsr fsr
 COPY grammars grammars
 COPY htk_templates htk_templates
 RUN python -m venv /opt/fsr/venv \
     && /opt/fsr/venv/bin/pip install --no-cache-dir --constraint constraints.txt \
         ".${EXTRAS:+[$EXTRAS]}"
-WORKDIR /tmp/rehearsal
+WORKDIR /tmp/warm-up
 COPY docker/processor.sh docker/compile-kernels.sh ./
 RUN sh ./compile-kernels.sh /opt/fsr/kernels
 

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: compile-kernels.sh FOLDER
-# numba compiles a kernel when it is first called, so rehearse the tasks on the synthetic corpus.
+# numba compiles a kernel when it is first called, so run the tasks once on the synthetic corpus.
 set -eu
 
 # shellcheck source=docker/processor.sh

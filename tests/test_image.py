@@ -257,7 +257,7 @@ def test_the_entrypoint_chooses_the_engine_and_offers_the_kernels(
     assert ("built-in engine" in done.stderr) == (not has_htk)
 
 
-def test_the_rehearsal_gives_tasks_only_options_that_they_take(scripts, fsr, tmp_path, monkeypatch):
+def test_the_warm_up_gives_tasks_only_options_that_they_take(scripts, fsr, tmp_path, monkeypatch):
     write_stand_in(tmp_path / "bin" / "fsr", tmp_path / "calls")
     path = f"{tmp_path / 'bin'}:{os.defpath}"
     done = run_script(scripts / "compile-kernels.sh", scripts / "kernels", PATH=path)

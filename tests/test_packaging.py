@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import tomllib
+import warnings
 from pathlib import Path
 
 import pytest
@@ -68,18 +69,36 @@ def test_the_installed_program_has_the_users_tasks_alone(installed):
     assert "image-build" not in listing
 
 
-def test_every_dependency_is_pinned_within_its_range():
+def requirements(extras, **machine):
     project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    lines = (CHECKOUT / ".ci" / "constraints.txt").read_text(encoding="utf-8").splitlines()
+    groups = project["dependencies"], *(project["optional-dependencies"][e] for e in extras)
+    needed = (Requirement(line) for group in groups for line in group)
+    return [one for one in needed if not one.marker or one.marker.evaluate(machine)]
+
+
+def test_the_image_pins_every_dependency_within_its_range():
+    lines = (CHECKOUT / "docker" / "constraints.txt").read_text(encoding="utf-8").splitlines()
     pairs = (line.split("==") for line in lines if not line.startswith("#"))
     pins = {canonicalize_name(name): version for name, version in pairs}
-    for group in (project["dependencies"], *project["optional-dependencies"].values()):
-        for needed in map(Requirement, group):
-            if needed.name != "fsr":
-                assert pins[canonicalize_name(needed.name)] in needed.specifier, needed
+    extras = "air", "cluster", "exr", "realsense", "video", "webcam"
+    for needed in requirements(extras, sys_platform="linux"):
+        assert pins[canonicalize_name(needed.name)] in needed.specifier, needed
+
+
+@pytest.mark.parametrize(("processor", "is_current"), [("x86_64", False), ("arm64", True)])
+def test_a_mac_is_asked_only_for_what_has_wheels_for_it(processor, is_current):
+    needed = requirements(["webcam"], sys_platform="darwin", platform_machine=processor)
+    numba = [one.specifier for one in needed if one.name == "numba"]
+    assert all("0.62.1" in allowed for allowed in numba)
+    assert all("0.63.0" in allowed for allowed in numba) == is_current
+    assert any(one.name == "ai-edge-litert" for one in needed) == is_current
+
+
+def test_a_deprecation_that_our_code_meets_fails_its_test():
+    with pytest.raises(DeprecationWarning):
+        warnings.warn("old", DeprecationWarning, stacklevel=1)
 
 
 def test_the_opencv_that_numpy_2_1_cannot_import_is_excluded():
-    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    (opencv,) = (Requirement(line) for line in project["dependencies"] if "opencv" in line)
+    (opencv,) = (one for one in requirements([]) if "opencv" in one.name)
     assert list(opencv.specifier.filter(["4.10.0.82", "4.10.0.84"])) == ["4.10.0.84"]

@@ -2,6 +2,8 @@
 
 import math
 import os
+import platform
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,6 +14,7 @@ import cv2
 import numpy as np
 
 from fsr.core.arrays import Floats
+from fsr.core.errors import FsrError
 from fsr.frontends.landmarks.tracking.crops import Crop, around_palm
 from fsr.frontends.landmarks.tracking.weights import find_model, not_a_model, read_weights
 from fsr.io.stored import import_extra
@@ -67,6 +70,11 @@ class HandNetworks:
 
 def open_networks(hand_model: Path | None = None) -> HandNetworks:
     """From the file that is named, here or by `FSR_HAND_MODEL`, or that `get-hand-model` wrote."""
+    if (sys.platform, platform.machine()) == ("darwin", "x86_64"):
+        raise FsrError(
+            "Hands are found in pictures by LiteRT, which has no build for Intel Macs. "
+            "Use fsr's Docker image, or run `fsr landmarks` on another computer."
+        )
     import_extra("ai_edge_litert.interpreter", "webcam", "Hands are found in pictures by LiteRT")
     weights = read_weights(path := find_model(hand_model))
     try:
