@@ -12,8 +12,10 @@ from fsr.core.cache import remember
 
 _ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(rb"^ *from (fsr[\w.]*) import ", re.MULTILINE)
-# The rest of fsr.core stores, checks and hands out work, and changes no number.
-_PLUMBING = re.compile(r"fsr\.core\.(?!jit$)")
+# These store, refuse and hand out work, and change no number.
+_PLUMBING = re.compile(
+    r"fsr\.core\.(cache|code|errors|extras|limits|locks|notes|phrases|storage|workers)\b"
+)
 
 
 @cache
