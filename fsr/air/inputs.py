@@ -103,7 +103,9 @@ class Finder:
             upright = as_stroke(stroke.points, name, Axes(mirrored=flip))
             yield Detection(upright, (stroke.start, stroke.end))
         if stroke is None:
-            raise FsrError(f"{name} shows no writing. Check that a {pointer} moves in view.")
+            raise FsrError(
+                f"{name} shows no writing. Check that a {pointer} moves in view for a second."
+            )
 
 
 def _stroke_files(folder: Path) -> list[Path]:

@@ -47,6 +47,12 @@ _KNOWN_AFTER = 0.4
 _SIGHTINGS = (4, 60)
 """The fewest and the most by which a trail is judged."""
 _STEADY = 0.15
+_STEP, _LONGEST_STEP = 0.015, 0.1
+"""A trail is in motion for each step of this length, for at most these seconds."""
+_LEAST_MOTION = 0.75
+"""Seconds. Any thing may slide for a moment, and would then write a 1."""
+_IN_USE = 3.0
+"""Seconds after the marker was last seen, in which it need not prove itself again."""
 
 
 class Patch(NamedTuple):
@@ -69,6 +75,8 @@ class _Trail:
         self.has_travelled = False
         self.progress = 0j
         """Its displacement of late, in which jitter cancels out."""
+        self.seconds_in_motion = 0.0
+        self._last_step = seconds, patch.centre
         self._born, self._origin, self._largest = seconds, patch.centre, patch.size
         self._velocity: complex | None = None
         self._changes: deque[float] = deque(maxlen=_SIGHTINGS[1])
@@ -101,6 +109,10 @@ class _Trail:
         # A still thing that the arm uncovers seems to move too, but never by its own size.
         self._largest = max(self._largest, patch.size)
         self.has_travelled |= abs(patch.centre - self._origin) > 1.2 * self._largest + 0.02
+        when, where = self._last_step
+        if abs(patch.centre - where) > _STEP:
+            self.seconds_in_motion += min(seconds - when, _LONGEST_STEP)
+            self._last_step = seconds, patch.centre
         self._changes.append(abs(math.log(patch.area / self.patch.area)))
         self.seen, self.patch = seconds, patch
         self.unreported.append((seconds, patch.centre))
@@ -130,7 +142,8 @@ def follow_marker(frames: Iterable[TimedFrame], colour: str = "blue") -> Iterato
     for seconds, patches in _find_patches(frames, colour):
         trails = [trail for trail in trails if seconds - trail.seen <= _MEMORY[trail.has_travelled]]
         trails += [_Trail(seconds, patch) for patch in _match(trails, seconds, patches)]
-        travellers = (trail for trail in trails if trail.is_marker)
+        motion = 0 if seconds - reported < _IN_USE else _LEAST_MOTION
+        travellers = (t for t in trails if t.is_marker and t.seconds_in_motion >= motion)
         marker = max(travellers, key=methodcaller("rank", seconds), default=None)
         if marker is None or marker.seen < seconds:
             yield Tip(seconds, None)

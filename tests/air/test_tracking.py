@@ -138,11 +138,20 @@ def strokes_seen(frames):
 
 
 @pytest.mark.parametrize("at_rest", [(np.nan, np.nan), None], ids=["alone", "between rests"])
-@pytest.mark.parametrize("frames", [3, 6])
-def test_a_speck_that_slides_for_a_moment_writes_nothing(at_rest, frames):
+@pytest.mark.parametrize("frames", [3, 6, 15, 18])
+def test_a_thing_that_slides_for_a_moment_writes_nothing(at_rest, frames):
     slide = np.linspace((0.5, 0.3), (0.5, 0.5), frames)
     track = np.vstack([[at_rest or slide[0]] * 30, slide, [at_rest or slide[-1]] * 30])
     assert not strokes_seen(scene(track, GREY, radius=3))
+
+
+@pytest.mark.parametrize("hidden", [0, 30])
+def test_a_quick_one_counts_once_the_marker_has_moved_otherwise(hidden):
+    raising, one = np.linspace((0.5, 0.95), (0.5, 0.3), 30), np.linspace((0.5, 0.3), (0.5, 0.7), 15)
+    before = [(np.nan, np.nan)] * hidden or [one[0]] * 30
+    track = np.vstack([raising, before, one, [one[-1]] * 30])
+    (stroke,) = strokes_seen(scene(track, GREY))
+    assert stroke.end - stroke.start == pytest.approx(0.5, abs=0.1)
 
 
 def test_a_hand_or_its_shadow_on_a_blue_shirt_writes_nothing():
@@ -169,8 +178,21 @@ def test_a_marker_before_a_blue_shirt_writes_the_same_as_before_grey(cloth):
     assert np.abs(dressed.points - plain.points).max() < 0.02
 
 
-@pytest.mark.parametrize("colour", HUES)
-def test_real_rooms_without_a_marker_show_no_writing(real_data, colour):
-    for video in real_data.glob("asl-videos/fluent*.mp4"):
-        tips = follow_marker(colour_frames(str(video), VIDEO_ROWS), colour)
-        assert not list(find_strokes(tips, PenSettings())), video
+@pytest.fixture(scope="module", params=["fluent1_BEAR", "fluent2_OHIO", "slow1_WAS"])
+def real_room(request, real_data):
+    return list(colour_frames(str(real_data / f"asl-videos/{request.param}.mp4"), VIDEO_ROWS))
+
+
+def test_a_real_room_without_a_marker_shows_no_writing(real_room):
+    for colour in HUES:
+        assert not list(find_strokes(follow_marker(real_room, colour), PenSettings())), colour
+
+
+@pytest.mark.parametrize(("seconds", "strokes"), [(0.5, 0), (1.2, 1)])
+def test_a_blue_thing_in_a_real_room_must_move_for_a_while(real_room, seconds, strokes):
+    def with_thing(when, picture):
+        share, rows = np.clip((when - 0.2) / seconds, 0, 1), len(picture)
+        centre = round(0.15 * rows), round((0.2 + 0.4 * share) * rows)
+        return when, cv2.circle(picture.copy(), centre, rows // 36, BLUE, -1)
+
+    assert len(strokes_seen(with_thing(*frame) for frame in real_room)) == strokes
