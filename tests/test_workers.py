@@ -23,6 +23,12 @@ def test_items_that_are_made_ahead_come_in_order_and_pass_on_errors(jobs):
     assert taken == [0, None, [], 3]
 
 
+@pytest.mark.parametrize("batch", [1, 3, 100])
+def test_outcomes_come_in_order_whatever_the_batch(batch):
+    with Workers(2) as workers:
+        assert workers.map(str, range(50), batch=batch) == list(map(str, range(50)))
+
+
 def test_few_jobs_get_all_workers_and_many_get_one_each():
     def cores(_, job, workers):
         return workers.count

@@ -41,7 +41,7 @@ class Detection:
 
 
 @dataclass(frozen=True, slots=True)
-class Finder:
+class WritingFinder:
     y_up: bool
     mirrored: bool | None
     """None if nobody has said."""

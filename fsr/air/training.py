@@ -21,7 +21,6 @@ from fsr.core.arrays import Floats, Ints
 from fsr.core.errors import FsrError
 from fsr.core.settings import SettingsSource, read_settings
 from fsr.core.workers import Workers
-from fsr.core.workers.progress import show_progress
 from fsr.text.letters import Letters
 
 _PAPER_RATE = 0.001
@@ -61,18 +60,14 @@ def train(
 
     def work(job: _TrainingJob) -> None:
         steps, count = job
-        if progress and job is training_jobs[0]:
-            steps = show_progress(steps, count, f"Training on {dataset.name}")
-        for _ in steps:
-            if abandoned:
-                return
+        # The pool's own loop also ends this one after Ctrl+C, or an error in the other network.
+        doing = f"Training on {dataset.name}" if job is training_jobs[0] else ""
+        for _ in zip(steps, workers.announce(range(count), doing), strict=True):
+            pass
 
-    abandoned = False
-    with one_thread(), on_training_device(model.networks), Workers(jobs) as workers:
-        try:
-            workers.map(work, training_jobs)
-        finally:  # After Ctrl+C or an error, the other thread must not train on.
-            abandoned = True
+    pool = Workers(jobs, progress=progress)
+    with one_thread(), on_training_device(model.networks), pool as workers:
+        workers.map(work, training_jobs)
     return model
 
 

@@ -133,13 +133,13 @@ def air_recognize(
 ) -> None:
     """Read air-written digits, and print a line for each stroke."""
     require_torch()
-    from fsr.air.inputs import FINGER, Finder
+    from fsr.air.inputs import FINGER, WritingFinder
     from fsr.air.model import AirModel
 
     if mirrored and unmirrored:
         raise FsrError("Give only one of --mirrored and --unmirrored.")
     loaded = AirModel.load(model)
-    finder = Finder(
+    finder = WritingFinder(
         y_up, mirrored if mirrored or unmirrored else None, marker, _open_settings(settings).pen
     )
     file = Path(path).expanduser()

@@ -4,7 +4,7 @@ import sys
 from types import ModuleType
 
 
-def publish(face: str, *modules: ModuleType) -> None:
+def publish(face: str, *modules: ModuleType, **renamed: ModuleType) -> None:
     """Let each module be imported from under `face`, as `os.path` is from under `os`."""
-    for module in modules:
-        sys.modules[f"{face}.{module.__name__.rpartition('.')[2]}"] = module
+    named = {module.__name__.rpartition(".")[2]: module for module in modules} | renamed
+    sys.modules.update({f"{face}.{name}": module for name, module in named.items()})

@@ -89,7 +89,7 @@ class BuiltinEngine:
         network = build_network(grammar, models.units, models.insertion_penalty)
         if len(network.model) > _MOST_EDGES_WITHOUT_A_BEAM:
             search = partial(_search, BeamDecoder(models.topology, network), MixtureTiles(models))
-            return workers.map_in_batches(search, sequences, _SEQUENCES_A_BATCH, "Decoding")
+            return workers.map(search, sequences, "Decoding", _SEQUENCES_A_BATCH)
         batches = workers.batches(sequences, _SEQUENCES_A_BATCH)
         return [*chain(*workers.stream(Decoder(models, network).decode, batches, "Decoding"))]
 

@@ -29,9 +29,13 @@ class WatchedWorkers(Workers):
         self.stopping = Event()
 
     def stream(
-        self, function: Callable[[Item], Outcome], items: Sequence[Item], doing: str = ""
+        self,
+        function: Callable[[Item], Outcome],
+        items: Sequence[Item],
+        doing: str = "",
+        batch: int = 1,
     ) -> Iterator[Outcome]:
-        return self._watch(super().stream(function, items), len(items), doing)
+        return self._watch(super().stream(function, items, batch=batch), len(items), doing)
 
     def announce(self, items: Sequence[Item], doing: str) -> Iterator[Item]:
         return self._watch(items, len(items), doing)

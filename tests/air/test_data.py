@@ -58,8 +58,8 @@ def test_stroke_files_as_people_save_them(tmp_path, text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("0,5,2\n1,3,4\n2,4,6\n", "does not say which are x and y"),
-        (",0,1\n0,5,2\n1,3,4\n2,4,6\n", "does not say which are x and y"),
+        ("0,5,2\n1,3,4\n2,4,6\n", "add a header line"),
+        (",0,1\n0,5,2\n1,3,4\n2,4,6\n", "add a header line"),
         ("x,y\n1,2\n3,four\n", "line 3: 'four' is not a number"),
         ("x,y\n1,2\n1,2\n", "no two different points"),
         ("x,y\n1,5,2,5\n3,5,4,5\n", "line 2"),
@@ -85,20 +85,26 @@ def test_every_truncation_of_a_stroke_array_is_refused(tmp_path):
             read_stroke(tmp_path / "s.npy", Axes())
 
 
-@pytest.mark.parametrize("ticks", [np.arange(40) / 30, np.arange(40) // 2 * 16 + 1.7e12])
-def test_a_clock_is_not_taken_for_x(tmp_path, ticks):
-    np.save(tmp_path / "s.npy", np.column_stack([ticks, spread_evenly(written("2"), 40)]))
+@pytest.mark.parametrize(
+    "ticks",
+    [
+        np.arange(40) / 30,
+        np.arange(40) // 2 * 16 + 1.7e12,
+        (np.arange(40) // 9 + 58) % 60,
+        [7] * 40,
+    ],
+)
+@pytest.mark.parametrize("digit", "12")
+def test_a_clock_is_not_taken_for_x(tmp_path, ticks, digit):
+    np.save(tmp_path / "s.npy", np.column_stack([ticks, spread_evenly(written(digit), 40)]))
     with pytest.raises(FsrError, match="looks like times"):
         read_stroke(tmp_path / "s.npy", Axes())
 
 
-def test_writing_whose_x_rises_evenly_is_not_taken_for_a_clock(tmp_path):
+def test_writing_whose_x_only_rises_is_read_once_its_columns_are_clear(tmp_path):
     x = np.linspace(-1, 1, 21)
-    slanted_one, flat_v, deep_v = (
-        [x, y, z] for y, z in [(5 * x, 2 * x), (abs(x), 0 * x), (abs(x), x)]
-    )
-    for columns in (slanted_one, flat_v):
-        assert len(as_stroke(np.transpose(columns), "s", Axes())) == 21
+    deep_v = [x, abs(x), x]
+    assert len(as_stroke(np.transpose(deep_v[:2]), "s", Axes())) == 21
     np.savetxt(tmp_path / "s.csv", np.transpose(deep_v), header="x y z")
     assert len(read_stroke(tmp_path / "s.csv", Axes())) == 21
 

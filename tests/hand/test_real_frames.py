@@ -27,7 +27,9 @@ def test_sr305_gives_a_whole_hand_and_no_more(real_data, cut, folder, count):
 
 
 def test_sr305_without_the_arm_has_no_hand(real_data, hand_mask):
-    for path in real_data.glob(f"sr305/{UPRIGHT}/*.png"):
+    paths = sorted(real_data.glob(f"sr305/{UPRIGHT}/*.png"))
+    assert paths
+    for path in paths:
         depth = read(path, 0.000125)
         depth[:, : np.nonzero(hand_mask(depth, SR305))[1].max() + 5] = 0
         assert hand_mask(depth, SR305) is None, path

@@ -17,7 +17,8 @@ from benchmarks.glides import ready_recipe
 from fsr.core.workers import Workers
 from fsr.hmm.grammar import LetterNgram
 from fsr.hmm.htk.engine import HtkEngine
-from fsr.hmm.htk.export import model_files, read_model_set
+from fsr.hmm.htk.export import model_files
+from fsr.hmm.htk.model_sets import read_model_set
 from fsr.hmm.htk.scoring import HRESULTS, scoring_files
 from fsr.hmm.models import ModelSet, flat_model, linear_transitions
 from fsr.models.examples import Example

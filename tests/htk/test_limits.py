@@ -17,7 +17,8 @@ from fsr.core.workers import Workers
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import Dictionary, FreeSpelling, LetterNgram
 from fsr.hmm.htk.engine import HtkEngine, hypothesis_of
-from fsr.hmm.htk.export import decoding_files, read_model_set
+from fsr.hmm.htk.export import decoding_files
+from fsr.hmm.htk.model_sets import read_model_set
 from fsr.hmm.htk.tools import TOOLS, HtkError, find_tools
 from fsr.io.htk.labels import read_labels
 from fsr.io.htk.parameters import encode_parameters

@@ -8,7 +8,7 @@ from fsr.core.workers import Workers
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import Dictionary, FreeSpelling, LetterNgram
 from fsr.hmm.htk.engine import HtkEngine, hypothesis_of
-from fsr.hmm.htk.export import read_model_set
+from fsr.hmm.htk.model_sets import read_model_set
 from fsr.io.htk.labels import read_labels
 from fsr.models.engines import open_engine
 from fsr.models.paper import PaperModel

@@ -18,7 +18,7 @@ from fsr.hmm.engine import Stage, Utterance
 from fsr.hmm.gaussians import add_densities
 from fsr.hmm.grammar import Dictionary, FreeSpelling
 from fsr.hmm.htk.engine import HtkEngine, hypothesis_of
-from fsr.hmm.htk.export import read_model_set
+from fsr.hmm.htk.model_sets import read_model_set
 from fsr.hmm.models import ModelSet, flat_model, linear_transitions
 from fsr.hmm.network import LOG_ZERO, build_network
 from fsr.hmm.splitting import split_mixtures

@@ -63,7 +63,7 @@ def as_stroke(points: ArrayLike, name: Path | str, axes: Axes, *, headed: bool =
     if not headed and _starts_with_clock(array):
         raise FsrError(
             f"{name} has a first column that looks like times, frame numbers or an id. "
-            "Leave it out or, in a text file, add a header line such as: time,x,y"
+            "Keep only x and y or, in a text file, add a header line such as: time,x,y"
         )
     if _ends_with_total(array):
         raise FsrError(f"{name} ends with a row that is the sum of the others. Remove that row.")
@@ -94,22 +94,11 @@ def _as_table(points: ArrayLike, name: Path | str) -> Doubles:
 
 
 def _starts_with_clock(array: Doubles) -> bool:
-    """Whether the rows are time, x, y, or start with an id.
-
-    x rises in a slanted 1 too, but there y never turns; and in a V, but that has little depth.
-    """
+    """A clock or an id falls at most once, as a minute ends. A hand's x falls again and again."""
     if array.shape[1] < 3 or len(array) < 3:
         return False
-    first, second, third = array.T
-    steps = np.diff(first)
-    turns = np.abs(np.diff(second)).sum() > 1.2 * np.ptp(second)
-    # Whole seconds may pass the end of a minute.
-    if 2 * np.count_nonzero(steps) <= len(steps) and (steps < 0).sum() <= 1:
-        return bool(turns and np.ptp(third) > 0.1 * np.ptp(second))
-    if len(array) < _ENOUGH_TO_JUDGE or (steps < 0).any():
-        return False
-    straying = np.abs(first - np.linspace(first[0], first[-1], len(first))).max()
-    return bool(straying < 0.05 * np.ptp(first) and turns and np.ptp(third) > 0.3 * np.ptp(second))
+    falls = np.count_nonzero(np.diff(array[:, 0]) < 0)
+    return bool(falls <= (1 if len(array) >= _ENOUGH_TO_JUDGE else 0))
 
 
 def _ends_with_total(array: Doubles) -> bool:
@@ -146,8 +135,7 @@ def _read_columns(path: Path) -> tuple[Doubles, bool]:
             raise FsrError(f"{path} has two columns for one axis. Keep one x and one y.")
         return table.numbers([names.index(axis) for axis in "xyz" if axis in names]), True
     points = table.numbers([column for column in range(table.width) if any(table.texts(column))])
-    # A frame number or a clock rises all the way, which a digit's x hardly ever does.
-    if (count := points.shape[1]) > 3 or (count == 3 and not (np.diff(points[:, 0]) <= 0).any()):
+    if (count := points.shape[1]) > 3:
         raise FsrError(
             f"{path} has {count} columns and does not say which are x and y. "
             "Add a header line, such as: time,x,y"

@@ -1,10 +1,11 @@
 """A Dask cluster, and the ways in which it can fail."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor, Future, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 from uuid import uuid4
 
@@ -12,7 +13,6 @@ import fsr
 from fsr.core.code import source_digest
 from fsr.core.errors import FsrError
 from fsr.core.extras import import_extra
-from fsr.core.workers.held import ON_THIS_MACHINE, Held, Value
 
 Outcome = TypeVar("Outcome")
 
@@ -46,25 +46,22 @@ class Cluster:
         return future.result()
 
     @contextmanager
-    def holding(self, value: Value) -> Iterator[Held[Value]]:
-        """The scheduler hands a plugin to each worker once, also to one that joins later."""
+    def holding(self, function: Callable[[Any], Outcome]) -> Iterator[Callable[[Any], Outcome]]:
+        """A light stand-in for a function that carries much data.
+
+        The scheduler hands a plugin to each worker once, also to one that joins later.
+        """
         from distributed import WorkerPlugin
 
         class Delivery(WorkerPlugin):
-            def __init__(self, name: str, value: Value) -> None:
-                self.name, self.value = name, value
+            def __init__(self, function: Callable[[Any], Outcome]) -> None:
+                self.name, self.function = f"fsr-{uuid4().hex}", function
 
-            def setup(self, worker: object) -> None:
-                _receive(self.name, self.value)
-
-            def teardown(self, worker: object) -> None:
-                _receive(self.name, None)
-
-        delivery = Delivery(f"fsr-{uuid4().hex}", value)
+        delivery = Delivery(function)
         with explaining_loss(OSError):
             self.client.register_plugin(delivery)
         try:
-            yield Held(delivery.name)
+            yield partial(_call_delivered, delivery.name)
         finally:
             with suppress(OSError):
                 self.client.unregister_worker_plugin(delivery.name)
@@ -89,11 +86,11 @@ class Cluster:
                 )
 
 
-def _receive(key: str, value: object) -> None:
-    if value is None:
-        ON_THIS_MACHINE.pop(key, None)
-    else:
-        ON_THIS_MACHINE[key] = value
+def _call_delivered(name: str, item: object) -> Any:
+    from distributed import get_worker
+
+    delivery: Any = get_worker().plugins[name]
+    return delivery.function(item)
 
 
 def _version() -> str:

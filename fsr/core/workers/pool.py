@@ -12,9 +12,9 @@ from typing import Self, TypeVar
 from fsr.core.errors import FsrError
 from fsr.core.workers.blas import one_blas_thread
 from fsr.core.workers.cluster import connect, explaining_loss
-from fsr.core.workers.held import Held, Value
 from fsr.core.workers.progress import show_progress
 
+Common = TypeVar("Common")
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
@@ -72,42 +72,46 @@ class Workers:
         return self if self._cluster else _Processes(self.count, progress=self._progress)
 
     def map(
-        self, function: Callable[[Item], Outcome], items: Sequence[Item], doing: str = ""
-    ) -> list[Outcome]:
-        """Apply `function` to each item. `doing` labels a progress bar."""
-        return list(self.stream(function, items, doing))
-
-    def stream(
-        self, function: Callable[[Item], Outcome], items: Sequence[Item], doing: str = ""
-    ) -> Iterator[Outcome]:
-        """Like `map`, but yield each outcome, in order, as soon as it is ready."""
-        outcomes: Iterator[Outcome]
-        if self._cluster:
-            # A round trip to the scheduler costs more than a small item, so those go in batches.
-            size = min(_LARGEST_BATCH, 1 + len(items) // (_QUEUED_PER_WORKER * self.count))
-            batches = self._in_parallel(partial(_apply, function), self.batches(items, size))
-            outcomes = chain.from_iterable(batches)
-        elif len(items) <= 1 or self.count == 1:
-            outcomes = map(function, _until_stopped(items))
-        else:
-            outcomes = self._in_parallel(function, items)
-        return show_progress(outcomes, len(items), doing) if doing and self._progress else outcomes
-
-    def map_in_batches(
         self,
         function: Callable[[Item], Outcome],
         items: Sequence[Item],
-        largest: int,
         doing: str = "",
+        batch: int = 1,
     ) -> list[Outcome]:
-        """Like `map`, for items too small to hand to a worker one by one."""
-        batches = self.stream(partial(_apply, function), self.batches(items, largest), doing)
-        return list(chain.from_iterable(batches))
+        """All of `stream`'s outcomes."""
+        return list(self.stream(function, items, doing, batch))
+
+    def stream(
+        self,
+        function: Callable[[Item], Outcome],
+        items: Sequence[Item],
+        doing: str = "",
+        batch: int = 1,
+    ) -> Iterator[Outcome]:
+        """Apply `function` to each item, and yield the outcomes in order as they are ready.
+
+        `doing` labels a progress bar. A worker takes up to `batch` small items at once.
+        """
+        outcomes: Iterator[Outcome]
+        if not self._cluster and (len(items) <= 1 or self.count == 1):
+            outcomes = map(function, _until_stopped(items))
+        else:
+            if self._cluster:  # A round trip to the scheduler costs more than a small item.
+                plenty = 1 + len(items) // (_QUEUED_PER_WORKER * self.count)
+                batch = max(batch, min(_LARGEST_BATCH, plenty))
+            batches = self._in_parallel(partial(_apply, function), self.batches(items, batch))
+            outcomes = chain.from_iterable(batches)
+        return show_progress(outcomes, len(items), doing) if doing and self._progress else outcomes
+
+    def map_in_batches(
+        self, function: Callable[[Item], Outcome], items: Sequence[Item], largest: int
+    ) -> list[Outcome]:
+        return self.map(function, items, batch=largest)
 
     def share(
         self,
-        work: Callable[[Value, Item, "Workers"], Outcome],
-        common: Value,
+        work: Callable[[Common, Item, "Workers"], Outcome],
+        common: Common,
         jobs: Sequence[Item],
         doing: str,
         fewest: int,
@@ -119,9 +123,9 @@ class Workers:
         if len(jobs) < (2 if self._cluster else fewest):
             with one_blas_thread():
                 return [work(common, job, self) for job in self.announce(jobs, doing)]
-        cluster = self._cluster
-        with cluster.holding(common) if cluster else nullcontext(Held("", common)) as held:
-            return self.map(partial(_alone, work, held), jobs, doing)
+        alone = partial(_alone, work, common)
+        with self._cluster.holding(alone) if self._cluster else nullcontext(alone) as function:
+            return self.map(function, jobs, doing)
 
     def ahead(self, items: Iterable[Item]) -> Iterator[Item]:
         """Yield `items`, while another of this machine's cores makes the next one."""
@@ -191,11 +195,9 @@ def _apply(function: Callable[[Item], Outcome], items: Sequence[Item]) -> list[O
     return [function(item) for item in _until_stopped(items)]
 
 
-def _alone(
-    work: Callable[[Value, Item, Workers], Outcome], held: Held[Value], job: Item
-) -> Outcome:
+def _alone(work: Callable[[Common, Item, Workers], Outcome], common: Common, job: Item) -> Outcome:
     with one_blas_thread():
-        return work(held.value, job, Workers(1))
+        return work(common, job, Workers(1))
 
 
 def _until_stopped(items: Iterable[Item]) -> Iterator[Item]:

@@ -16,7 +16,6 @@ from fsr.hmm.grammar import (
     can_spell,
     speller,
 )
-from fsr.hmm.htk.model_sets import read_model_set
 from fsr.hmm.htk.names import SILENCE_NAME, htk_name
 from fsr.hmm.htk.scripts import script_opening
 from fsr.hmm.htk.template_files import Templates, read_templates
@@ -25,15 +24,6 @@ from fsr.hmm.models import ModelSet
 from fsr.hmm.network import IMPOSSIBLE, Network, build_network
 from fsr.io.htk.models import format_models
 from fsr.text.letters import Letters
-
-__all__ = [
-    "HPARSE",
-    "decoding_files",
-    "hvite_command",
-    "model_files",
-    "read_model_set",
-    "require_readable_width",
-]
 
 HPARSE = "HParse grammar network.slf"
 _MOST_FEATURES = 1250

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from fsr.htk.export import read_model_set
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fsr.core.errors import FsrError
-from fsr.hmm.htk.export import read_model_set
 from fsr.hmm.htk.names import htk_name
 from fsr.io.htk import model_parser
 from fsr.io.htk.model_parser import read_model_file
