@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from benchmarks import writers
-from fsr.air.inputs import FINGER, Finder
+from fsr.air.inputs import FINGER, WritingFinder
 from fsr.air.settings import PenSettings
 from fsr.corpus.description import CorpusDescription
 from fsr.inspection.recording import inspect_recording, open_subject
@@ -185,7 +185,7 @@ def test_a_bare_finger_writes_as_the_writer_sees_it(networks, tmp_path):
     # A 7, seen from the front.
     way = [(200 - 8 * n, 100) for n in range(10)] + [(120 + 5 * n, 100 + 9 * n) for n in range(11)]
     video = write_video(tmp_path / "a.mp4", [picture(hand(*place)) for place in way])
-    (found,) = Finder(False, False, FINGER, PenSettings()).in_file(video)
+    (found,) = WritingFinder(False, False, FINGER, PenSettings()).in_file(video)
     moves = 240 * (found.writing[[10, -1]] - found.writing[0])
     np.testing.assert_allclose(moves, [(80, 0), (30, 90)], atol=2)
 

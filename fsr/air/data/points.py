@@ -38,19 +38,21 @@ class Axes:
 def read_stroke(path: Path, axes: Axes) -> Stroke:
     require_size(path, path.stat().st_size, _MOST_BYTES)
     suffix = path.suffix.lower()
+    if suffix not in (".json", ".npy"):
+        columns, headed = _read_columns(path)
+        return as_stroke(columns, path, axes, headed=headed)
     try:
         if suffix == ".json":
-            points = [point for _, point in json.loads(read_text(path))["data"]]
-            return as_stroke(points, path, Axes(y_up=True, mirrored=axes.mirrored), headed=True)
-        if suffix == ".npy":
-            return as_stroke(np.lib.format.read_array(io.BytesIO(path.read_bytes())), path, axes)
+            points: ArrayLike = [point for _, point in json.loads(read_text(path))["data"]]
+            axes = Axes(y_up=True, mirrored=axes.mirrored)
+        else:
+            points = np.lib.format.read_array(io.BytesIO(path.read_bytes()))
     except (ValueError, TypeError, KeyError, MemoryError) as error:
         raise FsrError(
             f"{path} is damaged, or holds something other than an array of points. "
             "Save it again as numbers, a row for each point."
         ) from error
-    columns, headed = _read_columns(path)
-    return as_stroke(columns, path, axes, headed=headed)
+    return as_stroke(points, path, axes, headed=suffix == ".json")
 
 
 def as_stroke(points: ArrayLike, name: Path | str, axes: Axes, *, headed: bool = False) -> Stroke:
