@@ -5,8 +5,8 @@ from pathlib import Path
 
 from fsr.frontends.depth.descriptors.paper import PaperExtractor
 from fsr.frontends.tracks import extract_track
-from fsr.prepare.opening import open_source
+from fsr.prepare.opening import open_recording
 
 if __name__ == "__main__":
     for folder in sys.argv[1:]:
-        extract_track(open_source(Path(folder)), PaperExtractor())
+        extract_track(open_recording(Path(folder)), PaperExtractor())

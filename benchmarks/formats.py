@@ -22,8 +22,9 @@ from benchmarks.timing import Timing
 from fsr.corpus.camera import KINECT2
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.sources import DepthSource
+from fsr.corpus.statements import stating
 from fsr.io.depth.layout import FrameLayout
-from fsr.prepare.opening import open_source
+from fsr.prepare.resolving import resolve
 from fsr.synthetic import spell
 
 SIZES = ((424, 512), (720, 1280))
@@ -155,7 +156,7 @@ def _measure(
     path = _write_recording(form, frames, folder)
     files = [str(file) for file in folder.iterdir()]
     # Keys are inferred once for a whole corpus, so that is not timed.
-    read = cast(DepthSource, open_source(path, description)).frames
+    read = cast(DepthSource, resolve(path, stating(description.stated()))).frames
 
     # This round also loads the kernels. Loose points may be drawn within a margin.
     for found, written in zip(read(), frames, strict=True):

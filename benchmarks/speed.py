@@ -25,7 +25,7 @@ from fsr.hmm.grammar import FreeSpelling
 from fsr.models.examples import Example, load_examples
 from fsr.models.paper import PaperRecipe
 from fsr.models.settings import Settings
-from fsr.prepare.opening import open_source
+from fsr.prepare.opening import open_recording
 from fsr.synthetic import spell
 
 _PAIRS = 11
@@ -63,7 +63,7 @@ def _files_and_cores(
             for number, frames in enumerate(rendered)
         ]
         yield compare_files(folders * 4, list(chain.from_iterable(rendered * 4)), KINECT2)
-        files = list(map(open_source, folders))
+        files = list(map(open_recording, folders))
         from_files = partial(extract_track, extractor=_EXTRACTOR)
         yield _on_two_cores("PNG files to features", lambda pool: pool.map(from_files, files * 2))
     yield _on_two_cores(

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from fsr.cli import main
+from fsr.core.notes import say_once
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -17,6 +18,11 @@ def private_environment(tmp_path_factory):
         patch.setenv("FSR_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.delenv("FSR_ENGINE", raising=False)
         yield
+
+
+@pytest.fixture(autouse=True)
+def nothing_said_yet():
+    say_once.cache_clear()
 
 
 @pytest.fixture(scope="session")
@@ -43,6 +49,7 @@ def fsr(capsys, monkeypatch, tmp_path):
     def run(*parts):
         words = [w for p in parts for w in (shlex.split(p) if isinstance(p, str) else [str(p)])]
         monkeypatch.setattr("sys.argv", ["fsr", *words])
+        say_once.cache_clear()
         status = 0
         try:
             main()

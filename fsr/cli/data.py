@@ -1,7 +1,6 @@
 """Tasks that prepare and look at a corpus."""
 
 import shlex
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -43,16 +42,15 @@ def index(
     anything else. A file's suffix may be left out. Google's fingerspelling contest needs none.
     """
     from fsr.prepare.indexing import index_folder
-    from fsr.prepare.opening import open_corpus
 
     given: dict[Split, str | None] = {"train": train, "test": test, "dev": dev}
     patterns, out = {split: text for split, text in given.items() if text}, out or root
     signers = [name.strip() for name in (test_signers or "").split(",") if name.strip()]
-    findings, remarks = index_folder(
+    corpus, remarks = index_folder(
         root, patterns, out, test_share=test_share, test_signers=signers, overwrite=overwrite
     )
     print(f"Wrote {out / 'manifest.csv'}, and corpus.toml beside it")
-    show_corpus(corpus := replace(open_corpus(out), inferred=findings.reasons))
+    show_corpus(corpus)
     task = "reproduce-table4" if corpus.split("test") else "train --out model.fsr"
     if corpus.split("test") and all(len(word) == 1 for word in corpus.words("train")):
         task += " --recipe improved"

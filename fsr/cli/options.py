@@ -104,8 +104,10 @@ def show_inferred(description: "CorpusDescription", reasons: Mapping[str, str]) 
     """What corpus.toml leaves out, and what was taken for it."""
     stated = description.stated()
     for key, why in reasons.items():
-        value = f" = {shorten(json.dumps(stated[key]), 50)}" if key in stated else ""
-        print(f"Inferred: {key}{value} ({why})")
+        is_one = key in stated and "differs" not in why
+        value = f" = {shorten(json.dumps(stated[key]), 50)}" if is_one else ""
+        if not why.startswith("assumed"):  # Opening has printed those.
+            print(f"Inferred: {key}{value} ({why})")
 
 
 def open_settings(path: Path | None) -> "Settings":

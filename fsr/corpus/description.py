@@ -1,7 +1,7 @@
 """What `corpus.toml` says about the recordings beside it."""
 
 import dataclasses
-from functools import cached_property
+from functools import cached_property, lru_cache, reduce
 from typing import Any, Literal, Self
 
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
@@ -15,6 +15,10 @@ DESCRIPTION = "corpus.toml"
 Input = Literal["depth", "landmarks", "video", "features"]
 Keys = dict[str, Any]
 """Values under dotted names, such as `camera.fps`."""
+
+Origin = Literal["stated", "read", "assumed"]
+"""Of a value: the user gave it, the recording shows it, or neither does."""
+LENS = ("camera.preset", "camera.focal_length", "camera.principal_point", "camera.depth_offset")
 
 Direction = Literal["left", "right", "up", "down", "forward", "backward"]
 DIRECTIONS: dict[Direction, tuple[int, int]] = {
@@ -79,7 +83,7 @@ class LandmarkLayout(SettingsTable):
 
 
 class CorpusDescription(SettingsTable):
-    """The content of `corpus.toml`. What is None there, `fsr.prepare.inference` settles."""
+    """The content of `corpus.toml`. What is None there, a recording's record settles."""
 
     format: Literal[1] = 1
     name: str | None = None
@@ -106,12 +110,11 @@ class CorpusDescription(SettingsTable):
             keys |= {f"{name}.{key}".rstrip("."): part for key, part in parts}
         return keys
 
-    def updated(self, changes: Keys) -> Self:
-        tables: dict[str, Any] = {}
-        for key, value in (self.stated() | changes).items():
-            table, _, name = key.rpartition(".")
-            (tables.setdefault(table, {}) if table else tables)[name] = value
-        return self.model_validate(tables)
+    def value_of(self, key: str) -> Any:
+        return reduce(getattr, key.split("."), self)
+
+    def updated(self, changes: Keys) -> "CorpusDescription":
+        return describe(self.stated() | changes)
 
     @property
     def holds_clouds(self) -> bool:
@@ -121,3 +124,18 @@ class CorpusDescription(SettingsTable):
     def reading(self) -> str:
         """All that has a say in what is read from the files, as JSON."""
         return self.model_dump_json(exclude={"format", "name", "synthetic"}, exclude_none=True)
+
+
+def describe(keys: Keys) -> CorpusDescription:
+    """Most recordings of a corpus have the same keys, and so share one description."""
+    values = (tuple(value) if isinstance(value, list) else value for value in keys.values())
+    return _validated(tuple(zip(keys, values, strict=True)))
+
+
+@lru_cache(maxsize=1024)
+def _validated(keys: tuple[tuple[str, Any], ...]) -> CorpusDescription:
+    tables: dict[str, Any] = {}
+    for key, value in keys:
+        table, _, name = key.rpartition(".")
+        (tables.setdefault(table, {}) if table else tables)[name] = value
+    return CorpusDescription.model_validate(tables)

@@ -9,12 +9,11 @@ from fsr.core import limits
 from fsr.core.arrays import Floats
 from fsr.core.cache import digest, digest_files
 from fsr.core.errors import FsrError
-from fsr.corpus.description import CorpusDescription
+from fsr.corpus.record import Record
 from fsr.corpus.sources import FeatureSource, Source
 from fsr.io.depth import suffix_of
 from fsr.io.features import read_features
 from fsr.io.htk.parameters import read_parameters
-from fsr.io.listing import frame_files, require_order
 from fsr.io.stored import reading
 
 _SEQUENCE = re.compile(r"(.+\.parquet)#(.+)", re.IGNORECASE)
@@ -29,23 +28,23 @@ def split_sequence(path: Path) -> tuple[Path, str | None]:
 
 
 class FileSource(Source):
-    """A recording at `path`: a file, a folder of frames, or a name with `*` for their numbers."""
+    """Reads what its record says, and decides nothing."""
 
-    _list = staticmethod(frame_files)
+    def __init__(self, record: Record) -> None:
+        self.record = record
+        self.path, self.description = record.path, record.description
 
-    def __init__(self, path: Path, description: CorpusDescription) -> None:
-        self.path = path.absolute()
-        self.description = description
+    @property
+    def reading(self) -> str:
+        return self.record.reading
 
     def files(self) -> list[str]:
-        order = self.description.frames.order
-        files = self._list(split_sequence(self.path)[0], order)
-        if not order:
-            require_order(self.path, files)
-        return files
+        return self.record.files
 
     def file_digests(self) -> bytes:
         """The digests of its files, one after another."""
+        if (array := self.record.array) is not None:
+            return digest(f"{array.shape} {array.dtype}".encode() + array.tobytes())
         with reading(str(self.path)):
             return digest_files(self.files())
 
@@ -55,14 +54,7 @@ class FileSource(Source):
 
 class FeatureFile(FileSource, FeatureSource):
     def features(self) -> Floats:
-        (file, *others), wanted = self.files(), self.description.features
-        if others:
-            raise FsrError(f"{self.path} is a folder of frames, unlike ready features. Remove it.")
-        with reading(file):
-            if suffix_of(file) in TABLE_SUFFIXES:
-                features, names = read_features(file)
-            else:
-                features, names = read_parameters(Path(file)), None
+        (features, names), file, wanted = self._stored(), self.path, self.description.features
         limits.require_frames(file, len(features))
         if wanted and names:
             if missing := [name for name in wanted if name not in names]:
@@ -80,3 +72,11 @@ class FeatureFile(FileSource, FeatureSource):
                 "Only a frame without a hand may have NaN, and then in every column."
             )
         return features
+
+    def _stored(self) -> tuple[Floats, tuple[str, ...] | None]:
+        if self.record.array is not None:
+            return self.record.array.astype(np.float32), None
+        with reading(file := str(self.path)):
+            if suffix_of(file) in TABLE_SUFFIXES:
+                return read_features(file)
+            return read_parameters(self.path), None

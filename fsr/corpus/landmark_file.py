@@ -9,21 +9,15 @@ from fsr.corpus.description import CorpusDescription
 from fsr.corpus.files import FileSource, split_sequence
 from fsr.corpus.sources import LandmarkSource
 from fsr.io.landmarks import Landmarks, read_landmarks, read_stills
-from fsr.io.listing import landmark_files
 
 # A tracker places some points beyond the picture's edge.
 _LARGEST_SHARE = 2
 
 
 class LandmarkFile(FileSource, LandmarkSource):
-    _list = staticmethod(landmark_files)
-
     def stored(self) -> Landmarks:
-        if not (files := self.files()):
-            raise FsrError(f"{self.path} holds no files of landmarks. Correct its path.")
-        if files[1:]:
-            return read_stills(str(self.path), files)
-        return read_landmarks(files[0], split_sequence(self.path)[1])
+        sequence = split_sequence(self.path)[1]
+        return read_stored(str(self.path), self.files(), sequence, self.record.array)
 
     def landmarks(self) -> Floats:
         return as_described(self.stored(), self.description, str(self.path))
@@ -34,6 +28,16 @@ class LandmarkFile(FileSource, LandmarkSource):
             return super().file_digests()
         files = self.files()
         return remember_digest(files, sequence, lambda: digest(self.stored().points.tobytes()))
+
+
+def read_stored(
+    name: str, files: list[str], sequence: str | None, array: np.ndarray | None
+) -> Landmarks:
+    if array is None:
+        return read_stills(name, files) if files[1:] else read_landmarks(files[0], sequence)
+    if array.shape[1:] not in ((21, 2), (21, 3)):
+        raise FsrError(f"{name} has the shape {array.shape}. Give (frames, 21, 3).")
+    return Landmarks(np.pad(array.astype(np.float32), [(0, 0), (0, 0), (0, 3 - array.shape[2])]))
 
 
 def as_described(stored: Landmarks, description: CorpusDescription, name: str) -> Floats:

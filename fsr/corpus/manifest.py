@@ -1,14 +1,15 @@
 """The list of a corpus's recordings."""
 
 import unicodedata
-from contextlib import suppress
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from fsr.core import limits
 from fsr.core.errors import FsrError
+from fsr.core.notes import say_once
 from fsr.core.phrases import some_of
-from fsr.corpus.discovery import normal_path, say_once
 from fsr.corpus.files import split_sequence
 from fsr.corpus.rows import (
     COLUMNS,
@@ -21,8 +22,8 @@ from fsr.corpus.rows import (
     path_of,
 )
 from fsr.corpus.splits import SPLIT_NAMES, Split
-from fsr.io.folders import WILDCARD, locate
-from fsr.text.letters import LabelReader, Letters, compose
+from fsr.io.folders import WILDCARD, Folders, locate
+from fsr.text.letters import LabelReader, Letters
 from fsr.text.spreadsheet import DOCUMENTS
 
 _ANSWERS: dict[str, bool | None] = {
@@ -42,12 +43,12 @@ class ManifestRow(NamedTuple):
     origin: str = ""
 
 
-def read_manifest(manifest: Path, containing: str = "") -> tuple[list[ManifestRow], list[str]]:
-    """Of the rows with `containing` in their path: the sound ones, and each other one's fault."""
+def read_manifest(manifest: Path) -> tuple[list[ManifestRow], list[str]]:
+    """The sound rows, and each other one's fault."""
     if not (rows := dict(manifest_rows(manifest))):
         raise FsrError(f"{manifest} lists no recordings. Add a row for each, or run `fsr index`.")
     unused = [name for name in further_columns(rows.values()) if name not in (MIRRORED, SOURCE)]
-    if unused and not containing:
+    if unused:
         say_once(
             f"note: {manifest} has columns that fsr does not use: {some_of(unused)}. "
             f"It reads {', '.join(COLUMNS)} and {MIRRORED}."
@@ -56,27 +57,15 @@ def read_manifest(manifest: Path, containing: str = "") -> tuple[list[ManifestRo
     folder, sound, faults = manifest.parent.absolute(), [], []
     first_listed: dict[str, tuple[int, Split]] = {}
     signers: dict[str, str] = {}
+    place = partial(_locate, Folders(), folder)
     for line, row in rows.items():
-        if containing.casefold() not in row.get("path", "").casefold():
-            continue
         try:
-            listed = _read_row(row, labels, folder, signers)
+            listed = _read_row(row, labels, place, signers)
             _require_new(listed, line, *first_listed.setdefault(listed.id, (line, listed.split)))
             sound.append(listed)
         except FsrError as error:
             faults.append(f"{manifest}, line {line}: {error}")
     return sound, faults
-
-
-def find_row(path: Path) -> tuple[Path, ManifestRow] | None:
-    """The nearest manifest above `path` that lists it, and its row there."""
-    path = normal_path(path)
-    for manifest in filter(Path.is_file, (parent / MANIFEST for parent in path.parents)):
-        with suppress(FsrError):  # A recording can be read before its manifest is right.
-            for listed in read_manifest(manifest, compose(path.name))[0]:
-                if normal_path(listed.path) == path:
-                    return manifest, listed
-    return None
 
 
 def find_manifest(folder: Path) -> Path:
@@ -95,7 +84,9 @@ def find_manifest(folder: Path) -> Path:
     raise FsrError(f"{folder} has {others[0].name}, but no {MANIFEST}. Rename it.")
 
 
-def _read_row(row: Row, labels: LabelReader, folder: Path, signers: dict[str, str]) -> ManifestRow:
+def _read_row(
+    row: Row, labels: LabelReader, place: Callable[[str], Path], signers: dict[str, str]
+) -> ManifestRow:
     for name in COLUMNS:
         if not row.get(name):
             raise FsrError(f"its {name} is empty. Fill it in, or remove the row.")
@@ -113,9 +104,15 @@ def _read_row(row: Row, labels: LabelReader, folder: Path, signers: dict[str, st
     # One signer under two spellings would train the model that leaves them out.
     signer = " ".join(row["signer"].split())
     signer = signers.setdefault(signer_key(signer), signer)
-    place = _locate(folder, path := path_of(row))
+    path = path_of(row)
     return ManifestRow(
-        path, signer, letters, split, place, _ANSWERS[mirrored.casefold()], row.get(SOURCE, "")
+        path,
+        signer,
+        letters,
+        split,
+        place(path),
+        _ANSWERS[mirrored.casefold()],
+        row.get(SOURCE, ""),
     )
 
 
@@ -134,11 +131,11 @@ def _require_new(row: ManifestRow, line: int, first_line: int, first_split: Spli
         raise FsrError(f"{row.id} is already on line {first_line}. Keep one row.")
 
 
-def _locate(folder: Path, path: str) -> Path:
+def _locate(folders: Folders, folder: Path, path: str) -> Path:
     whole = folder / path
     try:
         if (whole.parent if WILDCARD in whole.name else split_sequence(whole)[0]).exists():
             return whole
-        return locate(folder, list(Path(path).parts))
+        return folders.locate(folder, list(Path(path).parts))
     except (OSError, UnicodeError) as error:
         raise FsrError(f"{path[:100]} cannot be opened: {error}.") from error

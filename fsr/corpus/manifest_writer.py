@@ -6,8 +6,8 @@ from pathlib import Path
 from fsr.core.errors import FsrError
 from fsr.core.phrases import counted, some_of
 from fsr.core.storage import backup_name, write_atomically
-from fsr.corpus.discovery import normal_path
 from fsr.corpus.rows import COLUMNS, MIRRORED, Row, further_columns, manifest_rows, path_of
+from fsr.io.folders import normal_path
 from fsr.text.letters import Letters, compose, find_phrases, format_words
 from fsr.text.spreadsheet import write_csv
 

@@ -10,6 +10,9 @@ from fsr.corpus.sources import Source
 from fsr.corpus.splits import Split
 from fsr.text.letters import Letters
 
+UNKNOWN_SIGNER = "unknown"
+"""Who may be any of the other signers."""
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Recording:
@@ -61,6 +64,13 @@ class Corpus:
     def signers(self, split: Split) -> list[str]:
         """Who appears in `split`, in order of first appearance."""
         return list(dict.fromkeys(recording.signer for recording in self.split(split)))
+
+    def unseen_signers(self) -> list[str]:
+        """The test signers of whom it is sure that they have no training recordings."""
+        trained = {signer.casefold() for signer in self.signers("train")}
+        if UNKNOWN_SIGNER in trained:
+            return []
+        return [s for s in self.signers("test") if s.casefold() not in {*trained, UNKNOWN_SIGNER}]
 
     def words(self, split: Split) -> list[Letters]:
         """The distinct labels of `split`, sorted."""

@@ -21,6 +21,11 @@ class Source(ABC):
         return self.description.camera.fps or USUAL_FPS
 
     @property
+    def reading(self) -> str:
+        """All that has a say in what is read, for the keys of caches."""
+        return self.description.reading
+
+    @property
     def stated_seconds(self) -> float:
         """Its length, if that is known long before its frames are. Otherwise 0."""
         return 0.0

@@ -1,21 +1,17 @@
 """Recordings in colour, whose landmarks the hand tracker finds."""
 
 from collections.abc import Collection, Iterator
-from pathlib import Path
 
 import numpy as np
 
 from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
 from fsr.core.limits import require_frames
-from fsr.corpus.description import CorpusDescription
-from fsr.corpus.files import FileSource, split_sequence
-from fsr.corpus.landmark_file import LandmarkFile, as_described
+from fsr.corpus.files import FileSource
+from fsr.corpus.landmark_file import as_described
 from fsr.corpus.sources import LandmarkSource
 from fsr.io import landmarks
-from fsr.io.colour import COLOUR_SUFFIXES, colour_files, is_photo, read_pictures
-from fsr.io.depth import suffix_of
-from fsr.io.listing import holds_landmark_frames
+from fsr.io.colour import is_photo, read_pictures
 from fsr.io.stored import reading
 from fsr.io.video import VideoHeader, video_header
 
@@ -28,8 +24,6 @@ VIDEO_ADVICE = (
 
 class VideoFile(FileSource, LandmarkSource):
     """A video is brought to `fps` by its frames' own times."""
-
-    _list = staticmethod(colour_files)
 
     def header(self) -> VideoHeader | None:
         """None for photographs."""
@@ -73,12 +67,3 @@ class VideoFile(FileSource, LandmarkSource):
         from fsr.frontends.landmarks.tracking.weights import model_key
 
         return super().fingerprint() + model_key()
-
-
-def landmark_source(path: Path, description: CorpusDescription) -> LandmarkFile | VideoFile:
-    """Stored landmarks and colour may stand side by side, since one front end takes both."""
-    suffix = suffix_of(split_sequence(path)[0].name)
-    is_stored = description.input != "video" or suffix in landmarks.SUFFIXES
-    is_stored = is_stored or (path.is_dir() and holds_landmark_frames(path))
-    kind = LandmarkFile if is_stored and suffix not in COLOUR_SUFFIXES else VideoFile
-    return kind(path, description)

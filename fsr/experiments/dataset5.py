@@ -2,21 +2,21 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from fsr.core.errors import FsrError
 from fsr.corpus.depth.files import DepthFiles
-from fsr.corpus.description import CameraDescription, CorpusDescription
 from fsr.corpus.records import Corpus, Recording
+from fsr.corpus.statements import stating
+from fsr.prepare.resolving import resolve
 from fsr.text.letters import parse_label
 
 FILE_NUMBERS = range(100, 500)
 """The first files can show a head or the wrong letter (Section 3.4)."""
 
 _DEPTH_FILE = re.compile(r"depth_\d+_(\d+)\.png", re.IGNORECASE)
-_KINECT1 = CorpusDescription(
-    input="depth", segmented=False, camera=CameraDescription(preset="kinect1")
-)
+_KINECT1 = stating({"input": "depth", "segmented": False, "camera.preset": "kinect1"})
 
 
 def open_dataset5(folder: Path) -> Corpus:
@@ -49,8 +49,13 @@ def _folders(parent: Path) -> list[Path]:
 def _frames(signer: Path) -> Iterator[Recording]:
     for letter in _folders(signer):
         matches = filter(None, (_DEPTH_FILE.fullmatch(file.name) for file in letter.iterdir()))
+        record = None
         for number, name in sorted((int(match[1]), match[0]) for match in matches):
             if number in FILE_NUMBERS:
                 path = f"{signer.name}/{letter.name}/{name}"
-                source = DepthFiles(letter / name, _KINECT1)
+                # A letter's hundreds of frames are all of one form.
+                record = record or resolve(letter / name, _KINECT1).record
+                source = DepthFiles(
+                    replace(record, path=record.path.with_name(name), names=(name,))
+                )
                 yield Recording(path, signer.name, parse_label(letter.name), "test", source)

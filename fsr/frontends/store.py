@@ -76,7 +76,7 @@ class StoredArray:
 def key_of(source: Source) -> str:
     """Its content, how that is read, and the code that reads it."""
     code = code_digest(type(source).__module__)
-    return f"{source.fingerprint()} {source.description.reading} {code}"
+    return f"{source.fingerprint()} {source.reading} {code}"
 
 
 def store_of(extractor: Extractor) -> FeatureStore:

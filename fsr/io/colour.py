@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
 
@@ -12,11 +11,11 @@ from fsr.core.limits import require_frames
 from fsr.core.phrases import some_of
 from fsr.io.depth import READERS, suffix_of
 from fsr.io.depth.images import is_viewing_image
+from fsr.io.folders import Listing
 from fsr.io.listing import (
     frame_files,
     holds_landmark_frames,
     is_sidecar,
-    is_system_file,
     series_files,
 )
 from fsr.io.stored import reading
@@ -35,16 +34,17 @@ _PIXELS_SAMPLED = 50_000
 _PALETTE = 256
 
 
-def colour_files(path: Path, order: str | None = None) -> list[str]:
+def colour_files(listing: Listing, order: str | None = None) -> list[str]:
     """One video, or photographs in their likeliest order."""
-    if path.is_dir() and (videos := _videos_in(path)):
+    path = listing.path
+    if path.is_dir() and (videos := [n for n in listing.names if suffix_of(n) in VIDEO_SUFFIXES]):
         if videos[1:]:
             raise FsrError(
                 f"{path} holds several videos: {some_of(videos, 3)}. Give one of them, or list "
                 "them all with `fsr index`."
             )
         return [str(path / videos[0])]
-    if not (files := series_files(path, PHOTO_SUFFIXES, order)):
+    if not (files := series_files(listing, PHOTO_SUFFIXES, order)):
         raise FsrError(f"{path} holds no video and no photographs. Correct its path.")
     return files
 
@@ -86,24 +86,26 @@ def read_photo(file: str) -> np.ndarray:
         return np.asarray(photo.convert("RGB"))
 
 
-def holds_colour(path: Path) -> bool:
+def holds_colour(listing: Listing) -> bool:
     """Whether a recording has 8-bit pictures, and no depth or landmarks. Damage may raise."""
     try:
-        files = frame_files(path)
+        files = frame_files(listing, "number")
     except FsrError:
         files = []
     if files and suffix_of(files[0]) in READERS and _are_depth(files):
         return False
+    if not listing.is_file and any(suffix_of(name) in VIDEO_SUFFIXES for name in listing.names):
+        return True
     with suppress(FsrError):
-        return suffix_of(colour_files(path)[0]) in COLOUR_SUFFIXES and (
-            path.is_file() or not holds_landmark_frames(path)
+        return suffix_of(colour_files(listing, "number")[0]) in COLOUR_SUFFIXES and (
+            listing.is_file or not holds_landmark_frames(listing)
         )
     return False
 
 
-def looks_photographic(path: Path) -> bool:
+def looks_photographic(listing: Listing) -> bool:
     """Unlike depth that was saved for viewing: as grey, or in the colours of a palette."""
-    file = colour_files(path)[0]
+    file = colour_files(listing, "number")[0]
     if suffix_of(file) not in READERS:
         return True
     if not is_photo(file):
@@ -112,11 +114,6 @@ def looks_photographic(path: Path) -> bool:
     sample = pixels[:: len(pixels) // _PIXELS_SAMPLED + 1]
     # Longer palettes, and two bytes of depth, leave one of the three colours out.
     return len(np.unique(sample, axis=0)) > _PALETTE and bool(sample.min(axis=1).any())
-
-
-def _videos_in(folder: Path) -> list[str]:
-    names = (file.name for file in folder.iterdir() if not is_system_file(file.name))
-    return sorted(name for name in names if suffix_of(name) in VIDEO_SUFFIXES)
 
 
 def _are_depth(files: Sequence[str]) -> bool:

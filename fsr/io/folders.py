@@ -1,59 +1,100 @@
 """Look up names in folders, one of which may hold all frames of a corpus."""
 
+# A Path for each frame would take several times as long as its name alone.
+# ruff: noqa: PTH208
+
 import glob
 import os
-import sys
-from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from fnmatch import fnmatchcase
-from functools import lru_cache
+from functools import cache
 from pathlib import Path
+from threading import Lock
+from typing import NamedTuple
 
-import numpy as np
-
-from fsr.core.cache import has_settled
+from fsr.core.errors import FsrError
 from fsr.text.letters import compose
 
 WILDCARD = "*"
 
+_SYSTEM_NAMES = {"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin"}
 
-def matching(folder: Path, pattern: str) -> tuple[str, ...]:
-    """The names in `folder` that fit a pattern with `*`."""
-    parts = compose(pattern).split(WILDCARD)
-    # Either end of the pattern may be common to the whole corpus.
-    ends = _starting(folder, parts[0], compose), _starting(folder, parts[-1], _backwards)
-    escaped = WILDCARD.join(map(glob.escape, parts))
-    return tuple(name for name in min(ends, key=len) if fnmatchcase(compose(name), escaped))
+
+class Listing(NamedTuple):
+    """What a path stands for: one file, all that a folder holds, or the names that fit a `*`."""
+
+    path: Path
+    folder: Path
+    names: tuple[str, ...]
+    is_file: bool = False
+
+
+class Folders:
+    """Serves one pass over a corpus, in which a crowded folder is listed only a few times."""
+
+    def __init__(self) -> None:
+        self._by_ends, self._by_folded = cache(_by_ends), cache(_by_folded)
+        self._lock = Lock()
+
+    def listing(self, path: Path) -> Listing:
+        if path.is_dir():
+            return Listing(path, path, _visible(path))
+        if WILDCARD in path.name and path.parent.is_dir():
+            return Listing(path, path.parent, self._matching(path.parent, path.name))
+        if not path.exists():
+            raise FsrError(f"{path} does not exist. Correct its path, or put the recording there.")
+        return Listing(path, path.parent, (path.name,), is_file=True)
+
+    def locate(self, folder: Path, parts: list[str]) -> Path:
+        """The path that `parts` name, whatever their letter case and however accents are kept."""
+        for part in parts:
+            if not (folder / part).exists() and folder.is_dir():
+                alike = self._by_folded(folder).get(_fold(part), [])
+                exact = [name for name in alike if compose(name) == compose(part)]
+                if len(exact or alike) == 1:
+                    (part,) = exact or alike
+            folder /= part
+        return folder
+
+    def _matching(self, folder: Path, pattern: str) -> tuple[str, ...]:
+        parts = compose(pattern).split(WILDCARD)
+        with self._lock:
+            by_ends = self._by_ends(folder, len(parts[0]), len(parts[-1]))
+        escaped = WILDCARD.join(map(glob.escape, parts))
+        candidates = by_ends.get((parts[0], parts[-1]), [])
+        return tuple(name for name in candidates if fnmatchcase(compose(name), escaped))
 
 
 def locate(folder: Path, parts: list[str]) -> Path:
-    """The path that `parts` name on a system that ignores letter case and how accents are kept."""
-    for part in parts:
-        if not (folder / part).exists() and folder.is_dir():
-            alike = [name for name in _starting(folder, part, _fold) if _fold(name) == _fold(part)]
-            exact = [name for name in alike if compose(name) == compose(part)]
-            if len(exact or alike) == 1:
-                (part,) = exact or alike
-        folder /= part
-    return folder
+    return Folders().locate(folder, parts)
 
 
-def _starting(folder: Path, start: str, key: Callable[[str], str]) -> np.ndarray:
-    """The names in `folder` whose key starts with that of `start`."""
-    changed = folder.stat().st_ctime_ns
-    names = (_listing if has_settled(changed) else _listing.__wrapped__)(folder, changed, key)
-    first, last = key(start), key(start) + chr(sys.maxunicode)
-    return names[bisect_left(names, first, key=key) : bisect_left(names, last, key=key)]
+def normal_path(path: Path) -> Path:
+    return Path(os.path.normpath(path.absolute()))
 
 
-@lru_cache(maxsize=128)
-def _listing(folder: Path, _changed: int, key: Callable[[str], str]) -> np.ndarray:
-    """An array, so that a slice of it is no copy."""
-    return np.array(sorted(os.listdir(folder), key=key), object)  # noqa: PTH208
+def is_system_file(name: str) -> bool:
+    return name.startswith((".", "~$")) or name.lower() in _SYSTEM_NAMES
 
 
-def _backwards(name: str) -> str:
-    return compose(name)[::-1]
+def _visible(folder: Path) -> tuple[str, ...]:
+    return tuple(sorted(name for name in os.listdir(folder) if not is_system_file(name)))
+
+
+def _by_ends(folder: Path, start: int, end: int) -> dict[Hashable, list[str]]:
+    """The folder's names by their first `start` and last `end` characters."""
+    return _grouped(folder, lambda name: (name[:start], name[len(name) - end :]))
+
+
+def _by_folded(folder: Path) -> dict[Hashable, list[str]]:
+    return _grouped(folder, _fold)
+
+
+def _grouped(folder: Path, key: Callable[[str], Hashable]) -> dict[Hashable, list[str]]:
+    groups: dict[Hashable, list[str]] = {}
+    for name in _visible(folder):
+        groups.setdefault(key(compose(name)), []).append(name)
+    return groups
 
 
 def _fold(name: str) -> str:

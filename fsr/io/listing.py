@@ -1,8 +1,5 @@
 """Find the files that make up a recording."""
 
-# A Path for each frame would take several times as long as its name alone.
-# ruff: noqa: PTH208
-
 import os
 from collections.abc import Collection
 from contextlib import suppress
@@ -15,108 +12,88 @@ from fsr.core.phrases import some_of
 from fsr.io import landmarks
 from fsr.io.depth import READERS, STILL_SUFFIXES, suffix_of
 from fsr.io.depth.images import is_viewing_image
-from fsr.io.folders import WILDCARD, matching
-from fsr.io.frame_order import NUMBER, arrange
+from fsr.io.folders import Folders, Listing
+from fsr.io.frame_order import NUMBER, UnclearOrderError, by_numbers, in_order
 from fsr.io.series import Series, group_series, prefer_depth
 
-_SYSTEM_NAMES = {"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin"}
 _SMALLEST_TEXT_FRAME = 20_000  # Bytes: too few for even 100×100 pixels.
 _STILLS_SAMPLED = 8
 
 
-def is_system_file(name: str) -> bool:
-    return name.startswith((".", "~$")) or name.lower() in _SYSTEM_NAMES
-
-
-def frame_files(path: Path, order: str | None = None) -> list[str]:
-    """The files of a folder of frames, of a name with `*`, or the one file itself.
-
-    They are in their likeliest order. `require_order` says whether it is sure.
-    """
-    if not (listed := _names(path)):
-        return [str(path)]
-    folder, names = listed
-    prefix = f"{folder}{os.sep}"
-    everything = _series(names, order)
+def frame_files(listing: Listing, order: str | None = None) -> list[str]:
+    """The depth of a folder or of a name with `*`, in order, or the one file itself."""
+    if listing.is_file:
+        return [str(listing.path)]
+    prefix = f"{listing.folder}{os.sep}"
+    everything = _series(listing.names, frozenset(READERS))
     if len(everything) == 1 and len(everything[0]) > 1:
         chosen = everything[0]
     elif likely := [series for series in everything if not _are_sidecars(prefix, series)]:
-        chosen = _choose(path, prefer_depth(likely))
-    elif inner := [name for name in names if "depth" in name.lower() and (folder / name).is_dir()]:
-        subfolder = _choose(path, prefer_depth([[name] for name in inner]))[0]
-        return frame_files(folder / subfolder, order)
+        chosen = _choose(listing.path, prefer_depth(likely))
+    elif inner := depth_subfolders(listing):
+        (subfolder,) = _choose(listing.path, prefer_depth([[name] for name in inner]))
+        return frame_files(Folders().listing(listing.folder / subfolder), order)
     elif everything:
         # Small text may be frames after all; reading an 8-bit image will say what is wrong.
         chosen = max(everything, key=lambda series: (len(series), suffix_of(series[0]) != ".png"))
     else:
         raise FsrError(
-            f"{path} holds no depth frames. Their names must end in one of {', '.join(READERS)}."
+            f"{listing.path} holds no recording in a format that fsr reads. Correct its path."
         )
-    limits.require_frames(path, len(chosen))
-    return [prefix + name for name in chosen]
+    return _ordered_files(listing, chosen, order)
 
 
-def landmark_files(path: Path, order: str | None = None) -> list[str]:
+def depth_subfolders(listing: Listing) -> list[str]:
+    named = (name for name in listing.names if "depth" in name.lower() and not suffix_of(name))
+    return [name for name in named if (listing.folder / name).is_dir()]
+
+
+def landmark_files(listing: Listing, order: str | None = None) -> list[str]:
     """As `frame_files`, for landmarks with a file for each frame. Empty if a folder has none."""
-    return series_files(path, landmarks.SUFFIXES, order)
+    return series_files(listing, landmarks.SUFFIXES, order)
 
 
-def series_files(path: Path, suffixes: Collection[str], order: str | None) -> list[str]:
+def series_files(listing: Listing, suffixes: Collection[str], order: str | None) -> list[str]:
     """The one series of frames with these suffixes, if there is any, or the one file itself."""
-    if not (listed := _names(path)):
-        return [str(path)]
-    folder, names = listed
-    own = (n for n in names if suffix_of(n) in suffixes and not is_system_file(n))
-    if not (everything := group_series(own, order)):
+    if listing.is_file:
+        return [str(listing.path)]
+    if not (everything := _series(listing.names, frozenset(suffixes))):
         return []
-    return [f"{folder}{os.sep}{name}" for name in _choose(path, everything)]
+    return _ordered_files(listing, _choose(listing.path, everything), order)
 
 
-def holds_landmark_frames(path: Path) -> bool:
+def holds_landmark_frames(listing: Listing) -> bool:
     with suppress(FsrError):
-        files = landmark_files(path)
+        files = landmark_files(listing, "number")
         if len(files) > 1:
             sample = files[:: len(files) // _STILLS_SAMPLED + 1]
-            return landmarks.looks_like_hands(landmarks.read_stills(str(path), sample).points)
+            stills = landmarks.read_stills(str(listing.path), sample)
+            return landmarks.looks_like_hands(stills.points)
     return False
 
 
-def _names(path: Path) -> tuple[Path, tuple[str, ...]] | None:
-    """The folder and the names that `path` stands for. None if it is one file."""
-    if path.is_dir():
-        return path, tuple(os.listdir(path))
-    if WILDCARD in path.name and path.parent.is_dir():
-        return path.parent, matching(path.parent, path.name)
-    if not path.exists():
-        raise FsrError(f"{path} does not exist. Correct its path, or put the recording there.")
-    return None
+def _ordered_files(listing: Listing, names: Series, order: str | None) -> list[str]:
+    limits.require_frames(listing.path, len(names))
+    try:
+        return [f"{listing.folder}{os.sep}{name}" for name in _in_order(tuple(names), order)]
+    except UnclearOrderError as doubt:
+        raise QuestionError(
+            f"{listing.path}: the order of the frames {some_of(names, 3)} is unclear, since "
+            f"{doubt}."
+        ) from doubt
+
+
+# Most folders of a corpus hold the same names.
+_in_order = lru_cache(maxsize=256)(in_order)
+
+
+@lru_cache(maxsize=256)
+def _series(names: tuple[str, ...], suffixes: frozenset[str]) -> list[Series]:
+    return group_series(name for name in names if suffix_of(name) in suffixes)
 
 
 def _is_small(file: str) -> bool:
     return Path(file).is_file() and Path(file).stat().st_size < _SMALLEST_TEXT_FRAME
-
-
-def require_order(path: Path, files: list[str]) -> None:
-    """Ask, if the names of a recording's files allow two orders."""
-    names = tuple(file.rpartition(os.sep)[2] for file in files)
-    if doubt := _doubt(names):
-        raise QuestionError(
-            f"{path}: the order of the frames {some_of(names, 3)} is unclear, since {doubt}. "
-            'Under [frames] in corpus.toml, set order = "time" if the names show a clock or a '
-            'count that starts anew, or order = "number" to sort them by each number in turn.'
-        )
-
-
-@lru_cache(maxsize=256)
-def _doubt(names: tuple[str, ...]) -> str:
-    return arrange(names).doubt
-
-
-@lru_cache(maxsize=256)
-def _series(names: tuple[str, ...], order: str | None) -> list[Series]:
-    """Cached, because most folders of a corpus hold the same names."""
-    frames = (name for name in names if suffix_of(name) in READERS and not is_system_file(name))
-    return group_series(frames, order)
 
 
 def is_sidecar(file: str) -> bool:
@@ -164,7 +141,7 @@ def _unlike_stills(path: Path, names: Series) -> Series:
             f"{path} holds frames whose names show no order: {some_of(names, 3)}. "
             "Number them in the order of recording."
         )
-    return arrange(names).names
+    return by_numbers(names)
 
 
 def _is_stray(name: str, frame: str) -> bool:

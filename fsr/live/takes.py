@@ -8,17 +8,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from fsr.core.errors import FsrError
+from fsr.core.settings import read_settings
 from fsr.core.storage import write_atomically
-from fsr.corpus.description import DESCRIPTION, Keys
-from fsr.corpus.discovery import description_in, read_description, write_description
+from fsr.corpus.description import DESCRIPTION, CorpusDescription, Keys
 from fsr.corpus.manifest import ManifestRow, read_manifest
 from fsr.corpus.manifest_writer import manifest_labels, write_manifest
 from fsr.corpus.rows import COLUMNS, manifest_rows, path_of
 from fsr.corpus.splits import Split
+from fsr.corpus.statements import description_in, write_description
 from fsr.live.folder import CorpusFolder
 from fsr.live.frames import FPS, Frame
 from fsr.live.video import encode_video
-from fsr.prepare.opening import open_corpus
+from fsr.prepare.opening import open_sound_rows
 from fsr.text.letters import Letters
 
 _TAKES, _VIDEOS = "takes", "videos"
@@ -53,9 +54,9 @@ def require_landmarks(folder: CorpusFolder) -> None:
     if folder.path.exists() and not folder.path.is_dir():
         raise FsrError(f"{folder.path} is not a folder. Give --corpus a folder, new or old.")
     if listed_takes(folder):
-        kind = open_corpus(folder.path).description.input
+        kind = open_sound_rows(folder.path)[0].description.input
     else:
-        kind = read_description(folder.path).input if description_in(folder.path) else None
+        kind = read_settings(description_in(folder.path), CorpusDescription).input
     if kind not in (None, "landmarks"):
         raise FsrError(
             f"{folder.path} is a corpus of {kind}, and the page records landmarks. "

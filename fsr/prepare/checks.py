@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from statistics import median
-from typing import TypeVar, cast
+from typing import Protocol, TypeVar, cast
 
 from fsr.core.errors import FsrError
 from fsr.core.phrases import counted, some_of
@@ -12,10 +12,10 @@ from fsr.core.workers import Workers
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.files import FileSource
 from fsr.corpus.records import Corpus, Recording, by_signer
+from fsr.frontends.depth.descriptors.paper import PaperExtractor
 from fsr.frontends.depth.hand.size import shown_length
 from fsr.frontends.opening import paper_front_end
 from fsr.frontends.scans import FullScan, QuickScan
-from fsr.models.settings import Settings
 from fsr.prepare.coverage import check_coverage
 from fsr.prepare.leaks import find_leaks, suspects
 from fsr.prepare.problems import Problem, by_remedy, stop_on_error
@@ -34,6 +34,12 @@ _UNIT_ADVICE = (
     "Set depth_unit under [camera] in corpus.toml to the metres in one stored unit: 0.001 for "
     "millimetres, 0.01 for centimetres, 0.000125 for a RealSense SR300."
 )
+
+
+class Settings(Protocol):
+    """What the checks need of a recipe's settings."""
+
+    def paper_extractor(self) -> PaperExtractor: ...
 
 
 def require_usable(corpus: Corpus, settings: Settings, workers: Workers) -> None:

@@ -49,7 +49,8 @@ def check_coverage(
         yield Problem(
             f"The dictionary needs {counted(len(missing), 'transition')} that training lacks: "
             f"{_labels(missing)}. Record them, or train the improved recipe, which builds them "
-            "from their letters."
+            "from their letters.",
+            is_error=needs_transitions,
         )
     if within_words := (needed & examples.keys()) - set(training):
         yield Problem(

@@ -13,22 +13,22 @@ import numpy as np
 from fsr.core.arrays import Flags, Floats
 from fsr.core.errors import FsrError
 from fsr.core.locks import reserved
+from fsr.core.notes import say_once
 from fsr.core.storage import backup_name, recover, together, write_atomically, writing
 from fsr.core.workers import Workers
 from fsr.corpus.camera import is_same_rate
 from fsr.corpus.depth.units import MILLIMETRE
 from fsr.corpus.description import DESCRIPTION, CorpusDescription, Keys
-from fsr.corpus.discovery import say_once, write_description
 from fsr.corpus.manifest_writer import manifest_labels
 from fsr.corpus.records import Corpus, Recording
 from fsr.corpus.rows import COLUMNS, MANIFEST, SOURCE
 from fsr.corpus.sources import DepthSource, LandmarkSource
+from fsr.corpus.statements import write_description
 from fsr.corpus.video_file import VIDEO_ADVICE, VideoFile
 from fsr.frontends.base import resampled_counts
 from fsr.frontends.opening import paper_front_end
 from fsr.io.htk.parameters import encode_parameters
-from fsr.models.settings import Settings
-from fsr.prepare.checks import require_usable
+from fsr.prepare.checks import Settings, require_usable
 from fsr.prepare.opening import open_recording
 from fsr.text.letters import format_label
 from fsr.text.spreadsheet import write_csv
@@ -194,7 +194,9 @@ def _write_frames(out: Path, recording: Recording) -> int:
 
 def _write_manifest(corpus: Corpus, out: Path, paths: Sequence[str], keys: Keys) -> None:
     synthetic = {"synthetic": True} if corpus.synthetic else {}
-    write_description(out / DESCRIPTION, {"format": 1, "name": corpus.name, **synthetic, **keys})
+    assumed = [key for key, how in corpus.inferred.items() if how.startswith("assumed")]
+    keys = {"format": 1, "name": corpus.name, **synthetic, **keys}
+    write_description(out / DESCRIPTION, keys, assumed)
     labels = manifest_labels([recording.letters for recording in corpus.recordings])
     rows = [
         (path, r.signer, label, r.split, r.id)

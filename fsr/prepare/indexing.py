@@ -1,34 +1,40 @@
-"""Make a corpus of a folder: list its recordings, split them, and write down what is inferred."""
+"""Make a corpus of a folder: list its recordings, and split them."""
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from fsr.core.errors import FsrError
 from fsr.core.phrases import some_of
 from fsr.core.storage import recover, together
 from fsr.corpus.description import DESCRIPTION, Keys
-from fsr.corpus.discovery import (
-    description_in,
-    find_description,
-    read_description,
-    write_description,
-)
 from fsr.corpus.manifest import ManifestRow
 from fsr.corpus.manifest_writer import manifest_labels, write_manifest
+from fsr.corpus.records import Corpus
 from fsr.corpus.rows import COLUMNS, MANIFEST
-from fsr.corpus.splits import Split, last_share
+from fsr.corpus.splits import Split
+from fsr.corpus.statements import (
+    description_in,
+    nearest_description,
+    statements_above,
+    stating,
+    write_description,
+)
 from fsr.io.folders import locate
 from fsr.io.landmarks.contest import read_contest_list
 from fsr.prepare.finding import find_recordings
-from fsr.prepare.inference.findings import ASSUMED, FROM_HEADERS, Findings
-from fsr.prepare.parts import infer_parts
+from fsr.prepare.holding_out import held_out
+from fsr.prepare.opening import open_rows
 from fsr.prepare.patterns import Pattern
 from fsr.text.letters import parse_label
 from fsr.text.spreadsheet import read_text
 
 # The contest does not say. Its signers held phones upright.
 _CONTEST_FRAME_SIZE = (480, 640)
+_EMPTY_DESCRIPTION = (
+    "# State here what the recordings do not say of themselves, such as their camera.\n"
+)
 
 
 def index_folder(
@@ -39,58 +45,52 @@ def index_folder(
     test_share: float | None = None,
     test_signers: Sequence[str] = (),
     overwrite: bool = False,
-) -> tuple[Findings, list[str]]:
-    """Write `out/manifest.csv` and `out/corpus.toml`. Returns the inference, and remarks."""
+) -> tuple[Corpus, list[str]]:
+    """Write `out/manifest.csv` and `out/corpus.toml`. Returns the corpus, and remarks."""
     recover(out)
     if (manifest := locate(out, [MANIFEST])).exists() and not overwrite:
         raise FsrError(f"{manifest} exists. Give --out another folder, or add --overwrite.")
     if bool(test_share) + bool(test_signers) + ("test" in patterns) > 1:
         raise FsrError("Give only one of --test, --test-share and --test-signers.")
-    governing = description_in(out) or find_description(root)
-    stated = read_description(governing.parent if governing else root)
-    assumed = {}
+    governing = description_in(out) or nearest_description(root)
+    assumed: Keys = {}
     if patterns:
-        rows, remarks = find_recordings(root, [Pattern(*given) for given in patterns.items()])
+        corpus, remarks = find_recordings(root, [Pattern(*one) for one in patterns.items()], out)
     else:
         rows, remarks = _contest_rows(root)
-        assumed = {} if stated.camera.frame_size else {"camera.frame_size": _CONTEST_FRAME_SIZE}
-    held = _held_out(rows, test_share, test_signers)
-    rows = [row._replace(split="test") if row in held else row for row in rows]
-    rows.sort(key=lambda row: (row.split != "train", row.split))
-    findings, parts = infer_parts(out, stated.updated(assumed), rows)
-    findings.reasons |= dict.fromkeys(assumed, ASSUMED)
-    keys = _common_keys(findings, parts)
-    way = Path(os.path.relpath(root.resolve(), out.resolve()))
-    labels = manifest_labels([row.letters for row in rows])
+        stated = statements_above(governing.parent) if governing else ()
+        if not any(one.key == "camera.frame_size" for one in stated):
+            assumed = {"camera.frame_size": _CONTEST_FRAME_SIZE}
+        corpus, faults = open_rows(rows, out, defaults=stating(assumed, "assumed"))
+        remarks += [f"Left out: {some_of(faults, 1)}"] if faults else []
+    held = held_out(corpus.recordings, test_share, test_signers)
+    recordings = [replace(one, split="test") if one in held else one for one in corpus.recordings]
+    recordings.sort(key=lambda one: (one.split != "train", one.split))
+    way, labels = _way(root, out), manifest_labels([one.letters for one in recordings])
     lines = [
-        dict(zip(COLUMNS, ((way / row.id).as_posix(), row.signer, label, row.split), strict=True))
-        for row, label in zip(rows, labels, strict=True)
+        dict(zip(COLUMNS, ((way / one.id).as_posix(), one.signer, label, one.split), strict=True))
+        for one, label in zip(recordings, labels, strict=True)
     ]
     try:
-        text = read_text(governing) if governing else ""
+        text = read_text(governing) if governing else _EMPTY_DESCRIPTION
         with together(out) as draft:
             remarks += write_manifest(manifest, lines, draft)
-            write_description(draft / DESCRIPTION, keys, findings.reasons, text)
+            write_description(draft / DESCRIPTION, assumed, assumed, text)
     except UnicodeError as error:
         raise FsrError(f"Some names under {root} are not UTF-8. Rename them.") from error
     except OSError as error:
         raise FsrError(
             f"{out} cannot be written to: {error.strerror}. Give --out a folder of your own."
         ) from error
-    return findings, remarks
+    return replace(corpus, recordings=tuple(recordings)), remarks
 
 
-def _common_keys(findings: Findings, parts: Sequence[Findings]) -> Keys:
-    """What was inferred, less what would override another part's own inference."""
-    # What each file states of itself must also hold for a file that is added later.
-    inferred = {key for key, why in findings.reasons.items() if why != FROM_HEADERS}
-    keys = {k: v for k, v in findings.description.stated().items() if k in inferred}
-    for part in {id(part): part for part in parts}.values():
-        own = part.description.stated()
-        keys = {
-            k: v for k, v in keys.items() if own.get(k) == v or (k in own and k not in part.reasons)
-        }
-    return keys
+def _way(root: Path, out: Path) -> Path:
+    """From the manifest to the recordings. On Windows, no relative path leads to another drive."""
+    try:
+        return Path(os.path.relpath(root.resolve(), out.resolve()))
+    except ValueError:
+        return root.resolve()
 
 
 def _contest_rows(root: Path) -> tuple[list[ManifestRow], list[str]]:
@@ -110,30 +110,3 @@ def _contest_rows(root: Path) -> tuple[list[ManifestRow], list[str]]:
     if absent:
         remarks.append(f"Left out, being absent: {some_of(sorted(absent), 3)}")
     return rows, remarks
-
-
-def _held_out(
-    rows: Sequence[ManifestRow], share: float | None, signers: Sequence[str]
-) -> set[ManifestRow]:
-    training = [row for row in rows if row.split == "train"]
-    known = list(dict.fromkeys(row.signer for row in training))
-    wanted = {signer.casefold() for signer in signers}
-    if unknown := wanted - {signer.casefold() for signer in known}:
-        raise FsrError(f"There is no signer {min(unknown)!r}. Choose from {some_of(known, 30)}.")
-    held = {row for row in training if row.signer.casefold() in wanted}
-    if share:
-        # Where labels are not repeated, as in phrases, each signer's recordings are the takes.
-        has_takes = 2 * len({(row.signer, row.letters) for row in training}) <= len(training)
-        takes: dict[object, list[ManifestRow]] = {}
-        for row in training:
-            takes.setdefault((row.signer, row.letters if has_takes else ()), []).append(row)
-        held = {row for own in takes.values() for row in last_share(own, share)}
-    kept = {letter for row in training if row not in held for letter in row.letters}
-    if share and kept and (lost := sorted({x for row in held for x in row.letters} - kept)):
-        raise FsrError(
-            f"That leaves no training recording of {some_of(lost)}. Record more takes of each, or "
-            "hold out whole signers with --test-signers."
-        )
-    if (share or signers) and not 0 < len(held) < len(training):
-        raise FsrError("That leaves nothing to train on, or nothing to test. Hold out other takes.")
-    return held

@@ -1,29 +1,50 @@
-"""Open a corpus or one recording: read what is stated, and infer the rest once."""
+"""Open a corpus or one recording, and say what had to be assumed about it."""
 
-from functools import cache
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
+from statistics import median_low
+
+import numpy as np
 
 from fsr.core.errors import FsrError
+from fsr.core.notes import say_once
+from fsr.core.phrases import some_of
 from fsr.core.storage import folder_name, recover
-from fsr.corpus.depth.files import CloudFiles, DepthFiles
+from fsr.core.workers import Workers
 from fsr.corpus.description import CorpusDescription
-from fsr.corpus.discovery import read_description
-from fsr.corpus.files import FeatureFile, FileSource
-from fsr.corpus.layers import stated_for_each
-from fsr.corpus.manifest import ManifestRow, find_manifest, find_row, read_manifest
+from fsr.corpus.files import FileSource
+from fsr.corpus.manifest import ManifestRow, find_manifest, read_manifest
 from fsr.corpus.records import Corpus, Recording
-from fsr.corpus.video_file import landmark_source
-from fsr.prepare.inference import infer
-from fsr.prepare.inference.findings import VARIES, Findings
-from fsr.prepare.parts import infer_parts
+from fsr.corpus.rows import MANIFEST, MIRRORED, manifest_rows
+from fsr.corpus.statements import (
+    Statements,
+    description_of,
+    overlaid,
+    statements_above,
+    statements_of_corpus,
+    stating,
+)
+from fsr.io.folders import normal_path
+from fsr.prepare.assumptions import announce, how_settled
+from fsr.prepare.resolving import resolve
+from fsr.prepare.resolving.cached import resolve_all
 from fsr.text.letters import compose
 
+_COMMON = {"segmented": False, "landmarks.dimensions": 2}
+"""One model needs one value of these. Where the recordings differ, all are read with this one."""
 
-def open_corpus(corpus: Corpus | Path | str, trained: CorpusDescription | None = None) -> Corpus:
+
+def open_corpus(
+    corpus: Corpus | Path | str,
+    trained: CorpusDescription | None = None,
+    workers: Workers | None = None,
+) -> Corpus:
     """The corpus that a folder's manifest lists. `trained` describes the model that it goes to."""
     if isinstance(corpus, Corpus):
         return corpus
-    opened, faults = open_sound_rows(Path(corpus), trained)
+    opened, faults = open_sound_rows(Path(corpus), trained, workers)
     if faults:
         more = f" `fsr check` lists {len(faults) - 1} more such problems." if faults[1:] else ""
         raise FsrError(faults[0] + more)
@@ -31,63 +52,140 @@ def open_corpus(corpus: Corpus | Path | str, trained: CorpusDescription | None =
 
 
 def open_sound_rows(
-    folder: Path, trained: CorpusDescription | None = None
+    folder: Path, trained: CorpusDescription | None = None, workers: Workers | None = None
 ) -> tuple[Corpus, list[str]]:
-    """The corpus of the manifest's sound rows, and what is wrong with each of the others."""
+    """The corpus of the rows that can be read, and what is wrong with each of the others."""
     recover(folder)
     manifest = find_manifest(folder)
     rows, faults = read_manifest(manifest)
-    own = read_description(manifest.parent, *(row.path for row in rows[:1]))
-    if own.camera.mirrored and {row.mirrored for row in rows} == {True, None}:
+    corpus, more = open_rows(rows, manifest.parent, trained, workers)
+    return corpus, faults + more
+
+
+def open_rows(
+    rows: Sequence[ManifestRow],
+    folder: Path,
+    trained: CorpusDescription | None = None,
+    workers: Workers | None = None,
+    defaults: Statements = (),
+) -> tuple[Corpus, list[str]]:
+    """As `open_sound_rows`, for the rows of a manifest in `folder`."""
+    whole, each = statements_of_corpus(folder, [row.path for row in rows])
+    stated, faults = description_of(whole), []
+    if stated.camera.mirrored and {row.mirrored for row in rows} == {True, None}:
         faults.append(
-            f"{manifest} marks some recordings as mirrored, but corpus.toml already mirrors all. "
-            "The column overrides corpus.toml: write no where the frames should stay as they are."
+            f"{folder / MANIFEST} marks some recordings as mirrored, but corpus.toml already "
+            "mirrors all. The column overrides corpus.toml: write no where the frames should stay "
+            "as they are."
         )
-    findings, parts = infer_parts(manifest.parent, own, rows, trained)
-    settled, flipped = findings.description, cache(_mirror)
-
-    def record(row: ManifestRow, part: Findings) -> Recording:
-        keys, varies = flipped(part.description, row.mirrored), VARIES in part.reasons.values()
-        source = open_source(row.path, keys, trained) if varies else _source(row.path, keys)
-        return Recording(row.id, row.signer, row.letters, row.split, source, row.origin)
-
-    name = " ".join(compose(own.name or "").split()) or folder_name(manifest.parent)
-    recordings = tuple(map(record, rows, parts))
-    synthetic = any(part.description.synthetic for part in (findings, *parts))
-    corpus = Corpus(name, recordings, synthetic, settled, manifest.parent, findings.reasons)
-    return corpus, faults
+    wanted = [
+        (row.path, overlaid((*defaults, *own), stating({"camera.mirrored": row.mirrored})))
+        for row, own in zip(rows, each, strict=True)
+    ]
+    outcomes = _resolve_alike(wanted, trained, workers)
+    # A missing extra is one fault, however many recordings need it.
+    faults += dict.fromkeys(str(one) for one in outcomes if isinstance(one, FsrError))
+    sound = {r: one for r, one in zip(rows, outcomes, strict=True) if isinstance(one, FileSource)}
+    return corpus_of(list(sound), list(sound.values()), stated, folder), faults
 
 
 def open_recording(
-    path: Path | str, trained: CorpusDescription | None = None, mirrored: bool | None = None
+    recording: Path | str | np.ndarray,
+    trained: CorpusDescription | None = None,
+    mirrored: bool | None = None,
+    *,
+    fps: float | None = None,
 ) -> FileSource:
-    """One recording, as its `corpus.toml` and its row in a manifest describe it."""
-    path = Path(path)
-    if listed := find_row(path):
-        folder, row = listed[0].parent, listed[1]
-        _, (stated,) = stated_for_each(folder, read_description(folder, path), [path])
-        mirrored = row.mirrored if mirrored is None else mirrored
+    """One recording, as any `corpus.toml` above it describes it. The arguments override that."""
+    if fps is not None and not 0 < fps < np.inf:
+        raise FsrError(f"fps is {fps}. Give the recording's frames a second, such as 30.")
+    given = stating({"camera.mirrored": mirrored, "camera.fps": fps})
+    if isinstance(recording, np.ndarray):
+        source = resolve(recording, given, trained)
     else:
-        stated = read_description(path)
-    return open_source(path, _mirror(stated, mirrored), trained)
+        source = resolve(path := Path(recording), overlaid(statements_above(path), given), trained)
+        if mirrored is None:
+            _note_mirrored_rows(path)
+    announce([source.record], trained)
+    return source
 
 
-def open_source(
-    path: Path, stated: CorpusDescription | None = None, trained: CorpusDescription | None = None
-) -> FileSource:
-    return _source(path, infer([path], stated or CorpusDescription(), trained).description)
+def corpus_of(
+    rows: Sequence[ManifestRow],
+    sources: Sequence[FileSource],
+    stated: CorpusDescription,
+    folder: Path,
+) -> Corpus:
+    """`stated` is what the corpus's own `corpus.toml` says. One frame shows one sign."""
+    recordings = []
+    for row, source in zip(rows, sources, strict=True):
+        letters = ("".join(row.letters),) if source.record.is_still else row.letters
+        recordings.append(Recording(row.id, row.signer, letters, row.split, source, row.origin))
+    name = " ".join(compose(stated.name or "").split()) or folder_name(folder)
+    synthetic = stated.synthetic or any(source.description.synthetic for source in sources)
+    description = _usual_description(sources, stated) if sources else stated
+    announce(records := [source.record for source in sources])
+    return Corpus(name, tuple(recordings), synthetic, description, folder, how_settled(records))
 
 
-def _source(path: Path, description: CorpusDescription) -> FileSource:
-    match description.input:
-        case "landmarks" | "video":
-            return landmark_source(path, description)
-        case "features":
-            return FeatureFile(path, description)
-        case _:
-            is_hand_cloud = description.segmented and description.holds_clouds
-            return (CloudFiles if is_hand_cloud else DepthFiles)(path, description)
+def _resolve_alike(
+    wanted: Sequence[tuple[Path, Statements]],
+    trained: CorpusDescription | None,
+    workers: Workers | None,
+) -> list[FileSource | FsrError]:
+    outcomes = resolve_all(wanted, trained, workers)
+    shown = [one.description.stated() for one in _distinct(outcomes)]
+    common = {key: value for key, value in _COMMON.items() if _differ(shown, key)}
+    if not common:
+        return outcomes
+    alike = [(path, overlaid(stating(common, "read"), own)) for path, own in wanted]
+    return resolve_all(alike, trained, workers)
 
 
-def _mirror(description: CorpusDescription, mirrored: bool | None) -> CorpusDescription:
-    return description if mirrored is None else description.updated({"camera.mirrored": mirrored})
+def _distinct(outcomes: Sequence[FileSource | FsrError]) -> list[FileSource]:
+    sources = (one for one in outcomes if isinstance(one, FileSource))
+    return list({source.description.reading: source for source in sources}.values())
+
+
+def _differ(shown: Sequence[dict[str, object]], key: str) -> bool:
+    return len({keys[key] for keys in shown if key in keys}) > 1
+
+
+def _usual_description(
+    sources: Sequence[FileSource], stated: CorpusDescription
+) -> CorpusDescription:
+    """That of most recordings, for choosing a front end, and for a model to assume."""
+    kinds: dict[str | None, list[str]] = {}
+    for source in sources:
+        kinds.setdefault(source.description.input, []).append(str(source.path))
+    if "video" in kinds:  # Tracking turns it into landmarks.
+        kinds["video"] += kinds.pop("landmarks", [])
+    if len(kinds) > 1:
+        found = "; ".join(f"{kind} in {some_of(paths, 2)}" for kind, paths in kinds.items())
+        raise FsrError(
+            f"The corpus mixes kinds of recording: {found}. One model cannot serve them all. Keep "
+            "one kind or, if they are of one kind, state it as input in corpus.toml."
+        )
+    counts = Counter(source.description.reading for source in sources)
+    distinct = sorted(_distinct(sources), key=lambda source: -counts[source.description.reading])
+    shown = [source.description.stated() for source in distinct]
+    # A recording without a hand shows none of the common keys.
+    changes = {key: keys[key] for keys in shown[::-1] for key in _COMMON if key in keys}
+    changes |= {"input": next(iter(kinds)), "camera.fps": median_low(s.fps for s in sources)}
+    # One signer's mirror is not that of the next recording, nor is the size of a crop.
+    if len({source.description.camera.mirrored for source in distinct}) > 1:
+        changes["camera.mirrored"] = stated.camera.mirrored
+    if _differ(shown, "camera.frame_size"):
+        changes["camera.frame_size"] = stated.camera.frame_size
+    return distinct[0].description.updated(changes)
+
+
+def _note_mirrored_rows(path: Path) -> None:
+    manifests = (folder / MANIFEST for folder in normal_path(path).parents)
+    with suppress(FsrError, StopIteration):  # A recording can be read before its manifest is right.
+        manifest = next(filter(Path.is_file, manifests))
+        if MIRRORED in next(manifest_rows(manifest))[1]:
+            say_once(
+                f"note: the column {MIRRORED} of {manifest} does not apply to a recording that is "
+                "given alone. If this one is mirrored, add --mirrored."
+            )

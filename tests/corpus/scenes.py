@@ -3,7 +3,8 @@
 import numpy as np
 
 from fsr.corpus.description import CorpusDescription
-from fsr.prepare.opening import open_source
+from fsr.corpus.statements import stating
+from fsr.prepare.resolving import resolve
 
 
 def scene(count=5, height=48, width=64, seed=0):
@@ -24,10 +25,21 @@ def described(**keys):
     return CorpusDescription.model_validate(keys)
 
 
+def open_source(path, stated=None, trained=None):
+    """As it is `stated`, whatever `corpus.toml` lies above it."""
+    return resolve(path, stating(stated.stated()) if stated else (), trained)
+
+
+def open_crops(path, **keys):
+    """Small frames tell no camera."""
+    camera = {"preset": "kinect2"} | keys.pop("camera", {})
+    return open_source(path, described(camera=camera, **keys))
+
+
 def read(path, **keys):
-    return list(open_source(path, described(**keys)).frames())
+    return list(open_crops(path, **keys).frames())
 
 
 def prefetched(path, **keys):
-    with open_source(path, described(**keys)).prefetched() as source:
+    with open_crops(path, **keys).prefetched() as source:
         return list(source.frames())

@@ -12,9 +12,10 @@ from fsr.frontends.depth.hand.tracker import HandTracker, hand_clouds
 from fsr.frontends.depth.hand.voxels import voxel_centroids
 from fsr.io.depth import read_file
 from fsr.io.depth.layout import FrameLayout
-from fsr.prepare.opening import open_corpus, open_source
+from fsr.prepare.opening import open_corpus, open_recording
 from fsr.synthetic import spell
 from tests.corpus import scenes as s
+from tests.corpus.scenes import open_source
 
 ENCODINGS = ("ascii", "binary", "binary_compressed")
 PLY_FORMS = ("ascii", "binary_little_endian", "binary_big_endian")
@@ -99,6 +100,16 @@ def test_another_camera_is_told_from_the_points(tmp_path, frame, arrange):
     assert max(np.abs(stored - point).max(axis=1).min() for point in points[::200]) < 1e-4
 
 
+@pytest.mark.parametrize("arrange", [lambda cloud: cloud, w.loose], ids=["organised", "loose"])
+def test_a_focal_length_that_the_points_disprove_is_named(tmp_path, frame, arrange, caplog):
+    w.pcds(tmp_path, [arrange(w.cloud_of(frame, focal_length=200))])
+    (tmp_path / "corpus.toml").write_text("camera.focal_length = 500")
+    source = open_recording(tmp_path)
+    assert source.description.camera.focal_length == source.camera.focal_length
+    assert source.camera.focal_length == pytest.approx(200, abs=0.5)
+    assert "focal_length = 500.0 is stated, but is not used" in caplog.text
+
+
 def test_the_focal_length_survives_rounded_coordinates(tmp_path, frame):
     cloud = np.round(w.loose(w.cloud_of(frame, focal_length=575)), 4)
     source = open_source(w.pcds(tmp_path, [cloud]))
@@ -159,7 +170,7 @@ def test_one_forearm_has_the_whole_corpus_segmented(tmp_path, hand):
         corpus = open_corpus(tmp_path)
         assert [one.source.description.segmented for one in corpus.recordings] == segmented
         # A model keeps this description, which says nothing of the depth frames that it may meet.
-        scene = w.pngs(tmp_path / str(segmented), s.scene())
+        scene = w.pngs(tmp_path / str(segmented), s.scene(1, 424, 512))
         assert open_source(scene, trained=corpus.description).segmented is False
 
 

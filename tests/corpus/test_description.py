@@ -1,8 +1,7 @@
 import pytest
 
 from fsr.core.errors import FsrError
-from fsr.corpus.discovery import read_description
-from fsr.prepare.opening import open_corpus
+from fsr.corpus.statements import description_of, statements_above, statements_of_corpus
 
 
 @pytest.mark.parametrize(
@@ -28,27 +27,48 @@ from fsr.prepare.opening import open_corpus
 def test_faults_are_named(tmp_path, toml, message):
     (tmp_path / "corpus.toml").write_bytes(toml.encode())
     with pytest.raises(FsrError, match=rf"corpus\.toml.*{message}"):
-        read_description(tmp_path)
+        statements_above(tmp_path)
 
 
-def corpus_at(folder, path):
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "manifest.csv").write_text(f"path,signer,label,split\n{path},I,AB,train")
-    return folder
+def stated(path):
+    return description_of(statements_above(path))
 
 
-def test_a_far_description_governs_only_where_its_manifest_lists_recordings(tmp_path, caplog):
-    (corpus_at(tmp_path, "Train/I/AB_1") / "corpus.toml").write_text('name = "far"')
-    assert read_description(tmp_path / "train/II/new/take").name == "far"
-    assert read_description(tmp_path / "beside.npy").name == "far"
-    assert open_corpus(corpus_at(tmp_path / "splits/a", "../../train/I/AB_1")).name == "far"
+def write(file, text):
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(text)
+
+
+def test_a_far_description_is_used_and_named(tmp_path, caplog):
+    write(tmp_path / "corpus.toml", 'name = "far"')
+    assert stated(tmp_path / "beside.npy").name == "far"
     assert not caplog.text
-    assert read_description(tmp_path / "other/lab/take").name is None
-    assert open_corpus(corpus_at(tmp_path / "other/lab", "take")).name == "lab"
-    assert caplog.text.count("corpus.toml is not used") == 1
-
-
-def test_a_far_description_without_a_manifest_is_named(tmp_path, caplog):
-    (tmp_path / "corpus.toml").write_text('name = "far"')
-    assert read_description(tmp_path / "not/yet/indexed").name == "far"
+    assert stated(tmp_path / "not/yet/indexed").name == "far"
     assert str(tmp_path / "corpus.toml") in caplog.text
+
+
+def test_descriptions_add_up_only_within_a_corpus(tmp_path):
+    write(tmp_path / "corpus.toml", "camera.mirrored = true")
+    write(tmp_path / "lab/corpus.toml", 'name = "lab"')
+    write(tmp_path / "lab/ben/corpus.toml", "camera.fps = 25")
+    assert stated(tmp_path / "lab/ben/1").stated() == {"camera.fps": 25}
+    write(tmp_path / "lab/manifest.csv", "")
+    assert stated(tmp_path / "lab/ben/1").stated() == {"name": "lab", "camera.fps": 25}
+
+
+def test_a_manifest_apart_from_its_data_stands_between_the_datas_descriptions(tmp_path):
+    write(tmp_path / "data/corpus.toml", "camera.fps = 10\ncamera.depth_unit = 0.01")
+    write(tmp_path / "data/ben/corpus.toml", "camera.fps = 30")
+    write(tmp_path / "mine/corpus.toml", "camera.fps = 20")
+    paths = [tmp_path / "data/anna/1", tmp_path / "data/ben/1"]
+    cameras = [
+        description_of(one).camera for one in statements_of_corpus(tmp_path / "mine", paths)[1]
+    ]
+    assert [(camera.fps, camera.depth_unit) for camera in cameras] == [(20, 0.01), (30, 0.01)]
+
+
+def test_the_lines_that_fsr_wrote_are_no_statements(tmp_path):
+    text = 'input = "depth" # from the files\r\n[camera]\r\nfps = 30.0  # assumed\r\n'
+    write(tmp_path / "corpus.toml", text + "mirrored = true # assumed by nobody")
+    origins = {key: origin for key, _, origin in statements_above(tmp_path)}
+    assert origins == {"input": "read", "camera.fps": "assumed", "camera.mirrored": "stated"}

@@ -5,9 +5,10 @@ from benchmarks import writers as w
 from fsr.corpus.camera import KINECT2
 from fsr.frontends.depth.hand.settings import HandSettings
 from fsr.frontends.depth.hand.tracker import HandTracker
-from fsr.prepare.opening import open_corpus, open_source
+from fsr.prepare.opening import open_corpus
 from fsr.synthetic import spell
 from tests.corpus import scenes as s
+from tests.corpus.scenes import open_source
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +42,7 @@ def test_anything_more_than_a_hand_is_segmented(tmp_path, frames):
     speck[0, 0] = 3000
     wall = np.full((40, 40), 800, np.uint16)
     for number, frame in enumerate([frames["scene"], frames["arm"], speck, wall]):
-        assert not open_source(w.pngs(tmp_path / str(number), [frame])).segmented
+        assert not s.open_crops(w.pngs(tmp_path / str(number), [frame])).segmented
 
 
 def test_a_corpus_is_read_alike_and_tells_its_models(tmp_path, frames):

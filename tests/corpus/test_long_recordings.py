@@ -7,7 +7,6 @@ import pytest
 from benchmarks import writers as w
 from fsr.core import limits
 from fsr.io.depth import arrays
-from fsr.prepare.opening import open_source
 from tests.corpus import scenes as s
 
 STACKS = {
@@ -31,9 +30,7 @@ def test_a_stack_is_never_held_whole(tmp_path, monkeypatch, name):
     STACKS[name](str(tmp_path / name), frames)
     monkeypatch.setattr(arrays, "_BLOCK_BYTES", 10 * frames[0].nbytes)
     monkeypatch.setattr(limits, "LOADED_BYTES", frames.nbytes // 2)
-    source = open_source(
-        tmp_path / name, s.described(frames={"width": 128, "height": 96, "dtype": "int16"})
-    )
+    source = s.open_crops(tmp_path / name, frames={"width": 128, "height": 96, "dtype": "int16"})
     next(source.frames())  # Imports the reader.
     tracemalloc.start()
     try:

@@ -8,15 +8,15 @@ from hypothesis import strategies as st
 
 from benchmarks import writers as w
 from fsr.core.errors import FsrError
-from fsr.corpus.discovery import read_description
 from fsr.corpus.rows import COLUMNS
 from fsr.corpus.sources import FeatureSource
 from fsr.io.htk.parameters import encode_parameters
 from fsr.prepare.opening import open_corpus
 from fsr.text.spreadsheet import write_csv
 from tests.corpus import scenes as s
+from tests.corpus.manifests import corpus_of, labelled, record, rows_of
+from tests.prepare.corpora import HEADER, KINECT2
 
-HEADER = "path,signer,label,split\n"
 CLEAN = HEADER + "a b/1,NA,NA,train\na b/2,01,SZ O K,dev\nżółw/3,Łucja,ŻÓŁW1,test\n"
 ROWS = [
     ("a b/1", "NA", ("N", "A"), "train"),
@@ -41,20 +41,9 @@ SAVED = {
 }
 
 
-def corpus_of(folder, manifest, description=None):
-    (folder / "manifest.csv").write_bytes(manifest.encode())
-    if description is not None:
-        (folder / "corpus.toml").write_bytes(description.encode())
-    return open_corpus(folder)
-
-
-def rows_of(corpus):
-    return [(r.id, r.signer, r.letters, r.split) for r in corpus.recordings]
-
-
 @pytest.mark.parametrize("way", SAVED)
 def test_manifests_as_people_save_them(tmp_path, way):
-    assert rows_of(corpus_of(tmp_path, SAVED[way])) == ROWS
+    assert rows_of(tmp_path, SAVED[way]) == ROWS
 
 
 @pytest.mark.parametrize(
@@ -88,13 +77,8 @@ def test_a_legacy_encoding_is_not_guessed(tmp_path):
 
 @pytest.mark.parametrize("typed", ["anna", "Anna.", "An\u200bna", "\uff21nna"])
 def test_one_signer_in_two_spellings(tmp_path, typed):
-    corpus = corpus_of(tmp_path, HEADER + f"a,Anna,AB,train\nb,{typed},ABC,test\n")
-    assert corpus.signers("test") == ["Anna"]
-
-
-def labelled(folder, *labels):
-    rows = "".join(f"{number},I,{label},train\n" for number, label in enumerate(labels))
-    return [recording.letters for recording in corpus_of(folder, HEADER + rows).recordings]
+    rows = rows_of(tmp_path, HEADER + f"a,Anna,AB,train\nb,{typed},ABC,test\n")
+    assert [signer for _, signer, *_ in rows] == ["Anna", "Anna"]
 
 
 @pytest.mark.parametrize(
@@ -120,12 +104,13 @@ def test_paths_from_windows_and_macos_are_found(tmp_path):
     frames = s.scene()
     long = "/".join(["x" * 200] * 4)
     w.pngs(tmp_path / long / unicodedata.normalize("NFD", "Żółw"), frames)
-    (recording,) = corpus_of(tmp_path, HEADER + f"{long}\\żÓŁW,I,AB,train").recordings
+    (recording,) = corpus_of(tmp_path, HEADER + f"{long}\\żÓŁW,I,AB,train", KINECT2).recordings
     np.testing.assert_array_equal(list(recording.source.frames()), s.metres(frames))
 
 
 def test_the_mirrored_column_overrides_the_camera(tmp_path):
-    manifest = "path,signer,label,split,Mirrored\na,I,AB,train,{}\nb,I,AB,train,\n"
+    manifest = "path,signer,label,split,Mirrored\na.npy,I,AB,train,{}\nb.npy,I,AB,train,\n"
+    record(tmp_path, "a.npy", "b.npy")
 
     def mirrored(cell, description):
         recordings = corpus_of(tmp_path, manifest.format(cell), description).recordings
@@ -160,11 +145,8 @@ def test_the_usual_10_ms_in_a_header_is_not_taken_for_the_frame_rate(tmp_path, d
 
 def test_the_nearest_description_governs(tmp_path):
     toml = '\ufeffName = "Our lab"\r\n[Camera]\r\nPreset = "Kinect 1"\r\nFPS = 25\r\n'
-    corpus = corpus_of(tmp_path, CLEAN, toml)
-    assert (
-        read_description(tmp_path / "a b" / "1").stated().items()
-        <= corpus.description.stated().items()
-    )
+    w.pngs(tmp_path / "a b/1", s.scene())
+    corpus = corpus_of(tmp_path, HEADER + "a b/1,I,AB,train", toml)
     camera = corpus.description.camera.build()
     assert (corpus.name, camera.focal_length, camera.fps) == ("Our lab", 575, 25)
 
@@ -176,13 +158,13 @@ names = st.text("aZ0 ,;\"'=+-@ż", min_size=1).filter(lambda n: n == " ".join(n.
 def test_a_written_manifest_reads_back(tmp_path_factory, path, signer):
     folder = tmp_path_factory.mktemp("manifest")
     write_csv(folder / "manifest.csv", COLUMNS, [(path, signer, "=1", "test")])
-    assert rows_of(open_corpus(folder)) == [(path, signer, ("=", "1"), "test")]
+    assert rows_of(folder) == [(path, signer, ("=", "1"), "test")]
 
 
 @given(st.sampled_from(list(SAVED.values())), st.integers(0, 150))
 def test_a_manifest_cut_short_gives_whole_rows_or_a_message(tmp_path_factory, text, length):
     try:
-        rows = rows_of(corpus_of(tmp_path_factory.mktemp("manifest"), text[:length]))
+        rows = rows_of(tmp_path_factory.mktemp("manifest"), text[:length])
     except FsrError as error:
         assert "manifest.csv" in str(error)
     else:

@@ -11,16 +11,11 @@ from fsr.core.errors import FsrError
 from fsr.corpus.manifest_writer import manifest_labels
 from fsr.prepare.opening import open_corpus, open_recording
 from fsr.text.letters import LabelReader
-from tests.corpus.test_manifest import HEADER, corpus_of, labelled
+from tests.corpus.manifests import corpus_of, labelled, record, rows_of
 from tests.io.hands import hand
+from tests.prepare.corpora import HEADER
 
 INDEX = "index . --train '{signer}/{label}_{take}'"
-
-
-def record(folder, *names):
-    for seed, name in enumerate(names):
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        np.save(folder / name, hand(seed=seed))
 
 
 def cameras(corpus):
@@ -30,12 +25,13 @@ def cameras(corpus):
 
 @pytest.mark.parametrize("name", ["mirror", "Mirror?", "is_mirrored", "mirored", "Flip"])
 def test_other_names_for_mirrored(tmp_path, name):
-    manifest = f"path,signer,label,split,{name}\na,I,AB,train,yes\nb,I,AB,train,\n"
+    manifest = f"path,signer,label,split,{name}\na.npy,I,AB,train,yes\nb.npy,I,AB,train,\n"
+    record(tmp_path, "a.npy", "b.npy")
     assert cameras(corpus_of(tmp_path, manifest)) == [(True, 30), (False, 30)]
 
 
 def test_unused_columns_are_named(tmp_path, caplog):
-    corpus_of(tmp_path, "path,signer,label,split,Left hand,empty,source\na,I,AB,train,yes,,b,yes")
+    rows_of(tmp_path, "path,signer,label,split,Left hand,empty,source\na,I,AB,train,yes,,b,yes")
     assert "does not use: Left hand, column 8. " in caplog.text
 
 
@@ -100,11 +96,13 @@ def test_one_recording_is_read_as_in_its_corpus(tmp_path):
     assert (camera.mirrored, camera.fps, camera.principal_point) == (True, 25, None)
 
 
-def test_a_folder_cannot_have_another_input(tmp_path):
+def test_a_recording_that_is_given_alone_is_not_looked_up_in_a_manifest(tmp_path, caplog):
     record(tmp_path, "ben/1.npy")
-    (tmp_path / "ben/corpus.toml").write_text('input = "features"')
-    with pytest.raises(FsrError, match=r"ben.corpus\.toml sets input to features"):
-        corpus_of(tmp_path, HEADER + "ben/1.npy,ben,AB,train", 'input = "landmarks"')
+    rows_of(tmp_path, "path,signer,label,split,mirrored\nben/1.npy,ben,AB,train,yes")
+    assert open_recording(tmp_path / "ben/1.npy", mirrored=True).description.camera.mirrored
+    assert "--mirrored" not in caplog.text
+    assert not open_recording(tmp_path / "ben/1.npy").description.camera.mirrored
+    assert "If this one is mirrored, add --mirrored" in caplog.text
 
 
 def test_indexing_again_keeps_what_was_typed(tmp_path, fsr):

@@ -99,7 +99,7 @@ def test_a_second_run_into_the_same_place_is_refused(fsr, make_corpus, task, hel
     make_corpus()
     with reserved(Path(held)):
         outcome = fsr(task, "--corpus corpus")
-        assert (outcome.status, outcome.err.count("\n")) == (1, 1)
+        assert (outcome.status, outcome.err.count("error")) == (1, 1)
         assert f"Another run is writing {Path(held)}" in outcome.err
     assert fsr(task, "--corpus corpus").status == 0
     assert not list(Path().rglob("*.lock"))

@@ -12,8 +12,9 @@ from benchmarks import writers as w
 from fsr.core import limits
 from fsr.core.errors import FsrError
 from fsr.corpus.camera import Camera
-from fsr.prepare.opening import open_corpus, open_source
+from fsr.prepare.opening import open_corpus
 from tests.corpus import scenes as s
+from tests.corpus.scenes import open_source
 from tests.io.realsense import record
 
 rosbag1 = pytest.importorskip("rosbags.rosbag1")
@@ -37,10 +38,10 @@ def test_a_realsense_recording_brings_its_lens_unit_and_rate(tmp_path, name):
         np.testing.assert_allclose(list(source.frames()), METRES, rtol=1e-6)
 
 
-def test_a_stated_key_comes_first_and_is_noted(caplog):
+def test_a_stated_key_comes_first_and_is_noted():
     source = open_source(INTEL / RECORDINGS[0], s.described(camera={"fps": 11}))
     assert (source.fps, source.camera.focal_length) == (11, record.FOCAL_LENGTH)
-    assert "fps = 11.0 in corpus.toml overrides a recording's own 15.0" in caplog.text
+    assert "fps = 11.0 is stated, and overrides a recording's own 15.0" in source.record.notes[0]
 
 
 def test_realsenses_ply_gives_the_frame_that_it_was_made_of():
@@ -118,7 +119,7 @@ def test_each_recording_of_a_corpus_keeps_its_own_camera(tmp_path):
     np.testing.assert_allclose(list(realsense.frames()), METRES, rtol=1e-6)
 
 
-def driver_bag(file, encoding, frames, cameras):
+def driver_bag(file, encoding, frames, cameras, image="image_rect_raw"):
     """At 10 frames a second, with padding after each row."""
     store = typesys.get_typestore(typesys.Stores.ROS1_NOETIC)
     types = {name.rpartition("/")[2]: kind for name, kind in store.types.items()}
@@ -132,7 +133,7 @@ def driver_bag(file, encoding, frames, cameras):
     images = [types["Image"](header, 48, 64, encoding, 0, len(x[0]), x.ravel()) for x in rows]
     with rosbag1.Writer(file) as bag:
         for camera in cameras:
-            for name, messages in {"camera_info": [info], "image_rect_raw": images}.items():
+            for name, messages in {"camera_info": [info], image: images}.items():
                 kind = messages[0].__msgtype__
                 topic = bag.add_connection(f"{camera}/{name}", kind, typestore=store)
                 for number, message in enumerate(messages):
@@ -146,6 +147,14 @@ def driver_bag(file, encoding, frames, cameras):
 def test_a_ros_drivers_bag(tmp_path, encoding, frames):
     cameras = ["/camera/depth", "/camera/aligned_depth_to_color"]
     source = open_source(driver_bag(tmp_path / "a.bag", encoding, frames, cameras))
+    assert source.camera == Camera(53, (31, 23), 0, 10)
+    np.testing.assert_array_equal(list(source.frames()), s.metres(s.scene()))
+
+
+@pytest.mark.parametrize("topic", ["/zed/depth/depth_registered", "/oak/stereo/image_raw"])
+def test_other_drivers_name_their_depth_in_other_ways(tmp_path, topic):
+    camera, _, image = topic.rpartition("/")
+    source = open_source(driver_bag(tmp_path / "a.bag", "16UC1", s.scene(), [camera], image))
     assert source.camera == Camera(53, (31, 23), 0, 10)
     np.testing.assert_array_equal(list(source.frames()), s.metres(s.scene()))
 

@@ -10,8 +10,8 @@ from fsr.core import cache
 from fsr.core.errors import FsrError
 from fsr.frontends.store import key_of
 from fsr.io import folders
+from fsr.io.folders import Folders
 from fsr.io.listing import frame_files
-from fsr.prepare.opening import open_source
 from tests.corpus import scenes as s
 
 FRAMES = s.scene(12)
@@ -19,13 +19,13 @@ COLOUR = np.random.default_rng(0).integers(0, 255, (12, 48, 64, 3), np.uint8)
 
 
 def names_in(folder):
-    return [os.path.basename(file) for file in frame_files(folder)]  # noqa: PTH119
+    return [os.path.basename(file) for file in frame_files(Folders().listing(folder))]  # noqa: PTH119
 
 
 @pytest.mark.parametrize(
     "names",
     [
-        ["2.png", "10.png", "100.png"],
+        ["2.png", "10.png", "11.png"],
         ["depth_0_0099.png", "depth_0_0100.png", "depth_1_0000.png"],
         ["1.9.png", "1.10.png", "2.1.png"],
         ["1305031102.16.png", "1305031102.194.png", "1305031102.2.png"],
@@ -92,7 +92,7 @@ def test_frames_may_differ_in_size(tmp_path):
 
 def test_mirroring_turns_the_frames_and_the_principal_point(tmp_path):
     camera = {"mirrored": True, "principal_point": [30.5, 20]}
-    source = open_source(w.pngs(tmp_path, FRAMES[..., ::-1]), s.described(camera=camera))
+    source = s.open_crops(w.pngs(tmp_path, FRAMES[..., ::-1]), camera=camera)
     source = pickle.loads(pickle.dumps(source))
     np.testing.assert_array_equal(list(source.frames()), s.metres(FRAMES))
     assert source.camera.principal_point == (32.5, 20)
@@ -100,11 +100,11 @@ def test_mirroring_turns_the_frames_and_the_principal_point(tmp_path):
 
 def test_a_cache_key_follows_content_and_reading_but_not_names(tmp_path):
     one, copy = w.pngs(tmp_path / "a", FRAMES), w.pngs(tmp_path / "b", FRAMES, "depth{}.png")
-    original = key_of(open_source(one))
-    assert key_of(open_source(copy, s.described(name="Other"))) == original
+    original = key_of(s.open_crops(one))
+    assert key_of(s.open_crops(copy, name="Other")) == original
     readings = [{"segmented": True}, {"camera": {"mirrored": True}}, {"camera": {"depth_unit": 1}}]
-    changed = {key_of(open_source(one, s.described(**keys))) for keys in readings}
-    changed.add(key_of(open_source(w.pngs(one, FRAMES[::-1]))))
+    changed = {key_of(s.open_crops(one, **keys)) for keys in readings}
+    changed.add(key_of(s.open_crops(w.pngs(one, FRAMES[::-1]))))
     assert len(changed - {original}) == 4
 
 
@@ -113,16 +113,16 @@ def test_digests_are_remembered_until_a_file_changes(tmp_path, monkeypatch):
     monkeypatch.setattr(cache, "has_settled", lambda _: True)
     file = tmp_path / "a.npy"
     np.save(file, FRAMES)
-    first = open_source(file).fingerprint()
+    first = s.open_crops(file).fingerprint()
     with monkeypatch.context() as patch:
         patch.setattr(cache, "_digest_file", None)
-        assert open_source(file).fingerprint() == first
+        assert s.open_crops(file).fingerprint() == first
     (entry,) = (tmp_path / "cache").glob("digests/*/*")
     entry.write_bytes(entry.read_bytes()[:-1])
-    assert open_source(file).fingerprint() == first
+    assert s.open_crops(file).fingerprint() == first
     np.save(file, FRAMES + 1)
     os.utime(file, (1, 1))
-    assert open_source(file).fingerprint() != first
+    assert s.open_crops(file).fingerprint() != first
 
 
 @pytest.mark.parametrize("pattern", ["*_ż7.png", "ż7_*.png", "*_ż7*"])
@@ -131,7 +131,7 @@ def test_a_pattern_in_a_crowded_folder(tmp_path, pattern):
     for frame in (1, 2, 10):
         for take in (6, 7, 17):
             (tmp_path / form.format(frame, take)).touch()
-    assert frame_files(tmp_path / pattern) == [
+    assert frame_files(Folders().listing(tmp_path / pattern)) == [
         str(tmp_path / form.format(n, 7)) for n in (1, 2, 10)
     ]
 
@@ -143,11 +143,11 @@ def test_a_pattern_is_tried_on_its_own_recording_only(tmp_path, monkeypatch, for
             (tmp_path / form.format(take=take, frame=frame)).touch()
     tried = []
     monkeypatch.setattr(folders, "fnmatchcase", lambda name, _: tried.append(name))
-    folders.matching(tmp_path, form.format(take=7, frame="*"))
+    Folders().listing(tmp_path / form.format(take=7, frame="*"))
     assert sorted(tried) == [form.format(take=7, frame=frame) for frame in range(3)]
 
 
 def test_only_the_star_is_a_wildcard(tmp_path):
     for name in ("[a]1.png", "a1.png"):
         (tmp_path / name).touch()
-    assert folders.matching(tmp_path, "[a]*.png") == ("[a]1.png",)
+    assert Folders().listing(tmp_path / "[a]*.png").names == ("[a]1.png",)

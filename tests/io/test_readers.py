@@ -20,8 +20,8 @@ from fsr.core import limits
 from fsr.core.errors import FsrError
 from fsr.io.depth import read_file
 from fsr.io.depth.layout import FrameLayout
-from fsr.prepare.opening import open_source
 from tests.corpus import scenes as s
+from tests.corpus.scenes import open_source
 
 FRAMES = s.scene(12)
 SIZE = {"width": 64, "height": 48}
@@ -51,11 +51,6 @@ def little_pgm(file, frame):
 def colourised(file, colours, metres_at_full):
     grey = cv2.convertScaleAbs(np.minimum(FRAMES[0], 1200), alpha=0.255 / metres_at_full)
     cv2.imwrite(file, cv2.applyColorMap(grey, colours))
-
-
-def msra(file):
-    box = FRAMES[0].astype("<f4")
-    Path(file).write_bytes(struct.pack("<6i", 320, 240, 100, 50, 164, 98) + box.tobytes())
 
 
 def last(frames):
@@ -360,13 +355,10 @@ def test_headerless_floats_are_named_and_not_read_as_whole_numbers(tmp_path, sto
     assert_same(s.read(tmp_path / "a.bin", frames=SIZE | {"dtype": dtype}), s.metres(FRAMES))
 
 
-def test_libfreenects_pgm_is_read_under_byte_order(tmp_path):
-    folder = w.each(tmp_path / "freenect", FRAMES, "{}.pgm", little_pgm)
-    with pytest.raises(FsrError, match='set byte_order = "little"'):
-        s.read(folder)
-    proper = w.each(tmp_path / "proper", FRAMES, "{}.pgm", cv2.imwrite)
-    for path in folder, proper:
-        assert_same(s.read(path, frames={"byte_order": "little"}), s.metres(FRAMES))
+def test_libfreenects_pgm_shows_its_byte_order(tmp_path):
+    source = s.open_crops(w.each(tmp_path, FRAMES, "{}.pgm", little_pgm))
+    assert source.description.frames.byte_order == "little"
+    assert_same(list(source.frames()), s.metres(FRAMES))
 
 
 def test_depth_in_two_colours_is_told_from_the_pictures_beside_it(tmp_path):
@@ -430,7 +422,6 @@ def test_a_kinect_frame_on_its_side_is_asked_about(tmp_path):
         ("a.png", lambda f: colourised(f, cv2.COLORMAP_WINTER, 2), "colourised"),
         ("a.png", lambda f: cv2.imencode(".jpg", FRAMES[0].astype("u1"))[1].tofile(f), "JPEG"),
         ("a.exr", lambda f: exr(f, R=FRAMES[0], G=FRAMES[1], B=FRAMES[2]), "several arrays"),
-        ("a.bin", msra, "MSRA"),
         ("a.bin", lambda f: FRAMES.astype(">f4").tofile(f), '"float32", byte_order = "big"'),
         ("a.png", lambda f: Path(f).write_bytes(apng_encode(FRAMES)), "several images"),
         ("a.dat", lambda f: np.savetxt(f, FRAMES[0], encoding="utf-16"), "UTF-16"),
@@ -485,8 +476,9 @@ def test_sizes_past_the_limits_are_refused_from_the_header(tmp_path):
 def test_a_png_folder_needs_no_heavy_library(tmp_path):
     script = (
         "import sys, pathlib, fsr.prepare.opening as o; assert 'cv2' not in sys.modules;"
-        "assert len(list(o.open_source(pathlib.Path(sys.argv[1])).frames())) == 12;"
+        "assert len(list(o.open_recording(pathlib.Path(sys.argv[1])).frames())) == 12;"
         "assert not {'pandas', 'scipy', 'h5py', 'tifffile', 'numba'} & set(sys.modules);"
         "assert 'imagecodecs' not in sys.modules"
     )
+    (tmp_path / "corpus.toml").write_text("camera.focal_length = 400")
     subprocess.run([sys.executable, "-c", script, w.pngs(tmp_path, FRAMES)], check=True)

@@ -8,8 +8,7 @@ from PIL import Image
 from fsr.core.errors import FsrError
 from fsr.corpus.camera import Camera
 from fsr.io.video import colour_frames, depth_frames
-from fsr.prepare.opening import open_source
-from tests.corpus.scenes import described, metres, scene
+from tests.corpus.scenes import described, metres, open_source, scene
 
 av = pytest.importorskip("av")
 

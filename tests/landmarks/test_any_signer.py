@@ -9,9 +9,9 @@ import pytest
 from rapidfuzz.distance import Levenshtein
 
 from fsr.corpus.records import Corpus, Recording
-from fsr.prepare.opening import open_source
 from fsr.recognizer import Recognizer
 from fsr.synthetic import idle, session, spell
+from tests.corpus.scenes import open_source
 from tests.landmarks.conftest import points
 from tests.recognizer.conftest import BRIEF
 

@@ -5,8 +5,8 @@ from numpy.testing import assert_allclose
 from fsr.core.errors import FsrError
 from fsr.corpus.description import CorpusDescription
 from fsr.frontends.landmarks.front_end import LandmarkFrontEnd
-from fsr.prepare.opening import open_source
 from fsr.synthetic import session, spell
+from tests.corpus.scenes import open_source
 from tests.landmarks.conftest import points
 
 FRONT_END = LandmarkFrontEnd(3, 0.25)

@@ -1,11 +1,11 @@
 import csv
 import json
-import tomllib
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from fsr.prepare.opening import open_corpus
 from tests.landmarks.conftest import points, write_takes
 
 INDEX = "index ours --train '{signer}/{label}_{take}'"
@@ -37,7 +37,6 @@ def test_a_folder_of_landmarks_becomes_a_table_that_names_its_features(fsr, tmp_
     assert held_out(folder) == [f"{s}/{w}_3{suffix}" for s in ("I", "III") for w in ("AW", "WA")]
     assert fsr("check --corpus ours").status == 0
     done = fsr("reproduce-table4 --corpus ours")
-    assert "Inferred" not in done.out
     assert rows(tmp_path / "results/table4.csv")[2]["B2"] == "100.0"
     for name in "table4.md", "table4.tex", "table4.json":
         assert "landmarks, not the paper" in (tmp_path / "results" / name).read_text("utf-8")
@@ -91,7 +90,7 @@ def test_the_contest_s_files_are_indexed_trained_on_and_read(fsr, tmp_path):
     (tmp_path / "contest/train.csv").write_text("\n".join([header, *listed, absent]))
 
     done = fsr("index contest --test-signers II")
-    assert "8.parquet" in done.out and "frame_size = [480, 640] (assumed)" in done.out, done.err
+    assert "8.parquet" in done.out and "frame_size = [480, 640] is assumed" in done.err, done.err
     assert fsr("train --recipe paper --corpus contest --out m.fsr").status == 0
     assert fsr("recognize --model m.fsr 'contest/train_landmarks/7.parquet#103'").out == "WA\n"
     assert fsr("evaluate --model m.fsr --corpus contest").status == 0
@@ -107,9 +106,8 @@ def test_ready_features_may_be_arrays_or_tables(fsr, tmp_path, suffix):
 
     folder = write_takes(tmp_path / "ours", save, suffix)
     assert fsr(INDEX, "--test-share 0.25").status == 0
-    written = tomllib.loads((folder / "corpus.toml").read_text())
-    assert written["input"] == "features"
-    assert written.get("features") == ([*"abcd"] if suffix == ".csv" else None)
+    found = open_corpus(folder).description
+    assert (found.input, found.features) == ("features", (*"abcd",) if suffix == ".csv" else None)
     assert fsr("reproduce-table4 --corpus ours").status == 0
     assert rows(tmp_path / "results/table4.csv")[2]["B2"] == "100.0"
 
@@ -156,4 +154,4 @@ def test_a_bad_cell_is_named_even_when_nothing_tells_the_kind_of_file(fsr, tmp_p
     table = pd.DataFrame(points("WA").reshape(-1, 63), columns=COLUMNS).astype(object)
     table.loc[2, "x0"] = "#DIV/0!"
     table.to_csv(tmp_path / "hand.csv")
-    assert "hand.csv, line 4: '#div/0!' is not a number" in fsr("inspect hand.csv").err
+    assert "hand.csv, line 4: '#DIV/0!' is not a number" in fsr("inspect hand.csv").err

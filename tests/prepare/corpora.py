@@ -5,6 +5,7 @@ import numpy as np
 from benchmarks.writers import pngs
 
 HEADER = "path,signer,label,split\n"
+KINECT2 = '[camera]\npreset = "kinect2"\n'
 
 
 def ball(seed, count=6):
@@ -25,6 +26,7 @@ def small_corpus(folder):
     for seed, (path, *_) in enumerate(rows):
         pngs(folder / path, ball(seed))
     (folder / "manifest.csv").write_text(HEADER + "".join(",".join(r) + "\n" for r in rows))
+    (folder / "corpus.toml").write_text(KINECT2)
     return folder
 
 

@@ -11,7 +11,7 @@ from fsr.models.settings import Settings
 from fsr.prepare.checks import find_problems, require_usable
 from fsr.prepare.opening import open_corpus
 from fsr.synthetic import spell
-from tests.prepare.corpora import HEADER, add_row, ball, small_corpus
+from tests.prepare.corpora import HEADER, KINECT2, add_row, ball, small_corpus
 
 
 @pytest.fixture
@@ -60,7 +60,7 @@ def test_check_reports_everything_at_once(folder, fsr):
         "lexicon lacks 1 test word, which can never be recognised: AB.",
         "1 letter that training lacks: D.",
         "2 transitions that training lacks: AD, CA.",
-        "Too few examples of 1 transition: BC (1)",
+        "Too few examples of 2 transitions: AB (2), BC (1)",
     ):
         assert report in outcome.out
 
@@ -68,10 +68,10 @@ def test_check_reports_everything_at_once(folder, fsr):
 @pytest.mark.parametrize(
     ("toml", "message"),
     [
-        ("[camera]\ndepth_unit = 0.0001", "8 cm from the camera.*depth_unit"),
-        ("[camera]\ndepth_unit = 0.005", "3.8 m from the camera.*depth_unit"),
+        (KINECT2 + "depth_unit = 0.0001", "8 cm from the camera.*depth_unit"),
+        (KINECT2 + "depth_unit = 0.005", "3.8 m from the camera.*depth_unit"),
         ("[camera]\nfocal_length = 36.57", "signer I.*focal_length"),
-        ("segmented = true", "m long.*segmented"),
+        ("segmented = true\n" + KINECT2, "m long.*segmented"),
     ],
 )
 def test_a_wrong_description_is_refused(folder, toml, message):
@@ -132,6 +132,14 @@ def test_check_finds_an_excerpt_saved_as_a_stack(folder):
     add_row(folder, "excerpt.npy,I,AB,test")
     np.save(folder / "excerpt.npy", ball(0)[1:])
     assert "share 5 frames" in problems_of(folder)[0].message
+
+
+def test_a_transition_that_only_the_paper_recipe_would_miss_is_a_warning(folder, fsr):
+    add_row(folder, "new,I,AAB,test")
+    pngs(folder / "new", ball(30))
+    done = fsr("check --corpus", folder)
+    assert done.status == 0
+    assert "warning: The dictionary needs 1 transition that training lacks: AA" in done.out
 
 
 def test_whole_words_count_as_training(folder):

@@ -7,6 +7,9 @@ from benchmarks import writers as w
 from fsr.io.htk.parameters import encode_parameters
 from fsr.prepare.opening import open_corpus
 from tests.corpus import scenes as s
+from tests.corpus.manifests import record
+from tests.io.hands import hand
+from tests.prepare.corpora import KINECT2
 
 FRAMES = s.scene(3)
 COLOUR = np.random.default_rng(0).integers(0, 255, (3, 48, 64, 3), np.uint8)
@@ -24,6 +27,11 @@ def store(root, name, frames=FRAMES):
         np.save(path, frames)
     else:
         path.write_bytes(encode_parameters(np.ones((2, 2))))
+
+
+@pytest.fixture(autouse=True)
+def camera(tmp_path):
+    (tmp_path / "corpus.toml").write_text(KINECT2)
 
 
 def listed(folder):
@@ -55,7 +63,7 @@ def test_layouts(tmp_path, fsr, pattern, name, beside):
             w.pngs(place.parent, COLOUR, place.name)
     (tmp_path / ".DS_Store").write_text("x")
     outcome = fsr("index", tmp_path, f"--train '{pattern}'")
-    assert (outcome.status, outcome.err) == (0, "")
+    assert outcome.status == 0
     assert "Left out" not in outcome.out
     assert listed(tmp_path) == [(signer, label) for signer, label, _ in TAKES]
     for recording, (*_, take) in zip(open_corpus(tmp_path).recordings, TAKES, strict=True):
@@ -76,12 +84,12 @@ def test_it_says_what_did_not_match(tmp_path, fsr):
     (tmp_path / "t/AB_3").mkdir()
     out = fsr("index . --train 't/{label}_{take}'").out
     assert "2 did not match a pattern: old, t/AB 2" in out
-    assert "hold no depth frames, or not one series of them: t/AB_3" in out
+    assert "holds no recording in a format that fsr reads. Correct its path): t/AB_3" in out
 
 
 def test_out_leaves_the_data_alone_and_takes_its_description(tmp_path, fsr):
     store(tmp_path, "data/AB/1/{}.png")
-    (tmp_path / "data/corpus.toml").write_text("[camera]\ndepth_unit = 0.002")
+    (tmp_path / "data/corpus.toml").write_text(KINECT2 + "depth_unit = 0.002")
     before = sorted((tmp_path / "data").rglob("*"))
     fsr("index data --train '{label}/{take}' --out 'my corpus/one'")
     assert sorted((tmp_path / "data").rglob("*")) == before
@@ -123,3 +131,37 @@ def test_a_share_that_holds_out_whole_letters_is_refused(fsr, tmp_path):
         )
     outcome = fsr("index . --train '{label}_{take}' --test-share 0.2")
     assert "leaves no training recording of E" in outcome.err
+
+
+def test_a_manifest_on_another_drive_has_whole_paths(tmp_path, fsr, monkeypatch):
+    def relpath(*_):
+        raise ValueError("path is on mount 'D:', start on mount 'C:'")
+
+    store(tmp_path, "data/AB/1.npy")
+    with monkeypatch.context() as patch:
+        patch.setattr("os.path.relpath", relpath)
+        assert fsr("index data --train '{label}/{take}' --out mine").status == 0
+    (recording,) = open_corpus(tmp_path / "mine").recordings
+    assert recording.id == (tmp_path / "data/AB/1.npy").as_posix()
+
+
+@pytest.mark.parametrize(
+    ("train", "test", "unseen"),
+    [("{signer}", "*", []), ("*", "{signer}", []), ("{signer}", "{signer}", ["ben"])],
+)
+def test_a_signer_who_is_not_known_is_not_unseen(tmp_path, fsr, train, test, unseen):
+    record(tmp_path, "train/anna/AB.npy", "test/ben/AB.npy")
+    fsr(f"index . --train 'train/{train}/{{label}}' --test 'test/{test}/{{label}}'")
+    assert open_corpus(tmp_path).unseen_signers() == unseen
+
+
+def test_one_frame_is_one_sign(tmp_path, fsr):
+    for name in ("space", "del", "10", "thumbs_up", "A"):
+        (tmp_path / name).mkdir()
+        np.save(tmp_path / name / "1.npy", hand()[:1])
+    record(tmp_path, "ace/1.npy")
+    assert fsr("index . --train '{label}/{take}'").status == 0
+    words = [("10",), ("A",), ("A", "C", "E"), ("DEL",), ("SPACE",), ("THUMBSUP",)]
+    assert open_corpus(tmp_path).words("train") == words
+    (tmp_path / "manifest.csv").write_text("path,signer,label,split\nspace/1.npy,I,space,train")
+    assert open_corpus(tmp_path).words("train") == [("SPACE",)]

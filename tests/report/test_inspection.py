@@ -52,14 +52,17 @@ def test_a_frame_without_a_hand_is_among_those_shown(take):
 def test_the_manifests_row_says_how_to_read_it(take, millimetres):
     manifest = f"path,signer,label,split,mirrored\n{take.name},Ola,L,test,yes\n"
     (take.parent / "manifest.csv").write_text(manifest)
-    for path, folder in ((take, None), (take.relative_to(take.parent), take.parent)):
+    for path, folder in ((take, take.parent), (take.relative_to(take.parent), take.parent)):
         subject = open_subject(path, folder, None)
         assert subject.title == "$take 1.npy of corpus: L, signer Ola"
         assert np.allclose(next(subject.source.frames()), millimetres[0, :, ::-1] / 1000)
 
 
 def test_recordings_of_one_name_get_pictures_of_their_own(tmp_path):
-    paths = (tmp_path / corpus / "I/AB/0.npy" for corpus in ("ours", "theirs"))
+    paths = [tmp_path / corpus / "I/AB/0.npy" for corpus in ("ours", "theirs")]
+    for path in paths:
+        path.parent.mkdir(parents=True)
+        np.save(path, np.eye(3))
     assert len({open_subject(path, None, None).file_stem for path in paths}) == 2
 
 

@@ -9,12 +9,13 @@ from PIL import Image
 from benchmarks import writers
 from fsr.air.inputs import FINGER, WritingFinder
 from fsr.air.settings import PenSettings
+from fsr.core.errors import FsrError
 from fsr.corpus.description import CorpusDescription
 from fsr.inspection.recording import inspect_recording, open_subject
 from fsr.models.settings import Settings
-from fsr.prepare.opening import open_corpus, open_source
+from fsr.prepare.opening import open_corpus, open_recording
 from fsr.recognizer import Recognizer
-from tests.corpus.scenes import scene
+from tests.corpus.scenes import open_source, scene
 from tests.tracking.stand_ins import hand, picture, skeleton, spelled, write_corpus, write_video
 
 STILL = hand(100, 150)
@@ -111,10 +112,10 @@ def test_index_takes_colour_only_where_there_is_nothing_else(fsr, networks, tmp_
     (tmp_path / "c/B_1.txt").write_text("a good take")
     (tmp_path / "c/B_2.mov").write_text("damaged")
     line = "index c --train '{label}_{take}' --overwrite"
-    assert fsr(line).status == 0
-    assert listed(tmp_path / "c") == ["A_1.mp4", "A_2.jpg", "B_1.mp4", "B_2.mov"]
-    assert "B_2.mov is damaged" in fsr("check --corpus c").out
+    assert "B_2.mov is damaged" in fsr(line).out
+    assert listed(tmp_path / "c") == ["A_1.mp4", "A_2.jpg", "B_1.mp4"]
 
+    (tmp_path / "c/corpus.toml").write_text('input = "video"')
     np.save("c/A_1.npy", skeleton(*STILL)[None])
     assert fsr(line).status == 0 and "A_1.npy" not in listed(tmp_path / "c")
     (tmp_path / "c/corpus.toml").unlink()
@@ -125,11 +126,12 @@ def test_index_takes_colour_only_where_there_is_nothing_else(fsr, networks, tmp_
 def test_colour_is_told_from_depth_in_the_same_container(fsr, networks, tmp_path):
     write_video(tmp_path / "colour.mkv", spelled("A"))
     writers.video(str(tmp_path / "depth.mkv"), np.full((2, 48, 64), 700, np.uint16))
-    kinds = [open_source(tmp_path / f"{n}.mkv").description.input for n in ("depth", "colour")]
+    (tmp_path / "corpus.toml").write_text("camera.focal_length = 400")
+    kinds = [open_recording(tmp_path / f"{n}.mkv").description.input for n in ("depth", "colour")]
     assert kinds == ["depth", "video"]
     assert "holds depth" in fsr("landmarks depth.mkv --out a.npy").err
-    for_depth = open_source(tmp_path / "colour.mkv", trained=CorpusDescription(input="depth"))
-    assert for_depth.description.input == "depth"
+    with pytest.raises(FsrError, match="no 16-bit"):
+        open_source(tmp_path / "colour.mkv", trained=CorpusDescription(input="depth"))
 
 
 def cut_short(path):
@@ -194,5 +196,8 @@ def test_depth_is_indexed_even_if_its_colour_twin_could_be_tracked(fsr, networks
     colour = np.random.default_rng(0).integers(0, 255, (3, 48, 64, 3), np.uint8)
     writers.pngs(tmp_path / "v", colour, "anna_AB_1_c{}.png")
     writers.pngs(tmp_path / "v", scene(3), "anna_AB_1_d{}.png")
-    assert fsr("index v --train '{signer}_{label}_{take}_*'").status == 0
+    line = "index v --train '{signer}_{label}_{take}_*'"
+    assert "unknown camera" in fsr(line).err
+    (tmp_path / "v/corpus.toml").write_text("camera.focal_length = 400")
+    assert fsr(line).status == 0
     assert "anna_AB_1_d*.png" in (tmp_path / "v/manifest.csv").read_text("utf-8")

@@ -5,7 +5,7 @@ import pytest
 
 from fsr.core.errors import FsrError
 from fsr.frontends.landmarks.tracking.weights import VARIABLE, find_model
-from fsr.prepare.opening import open_source
+from tests.corpus.scenes import open_source
 
 try:
     MODEL = find_model()  # Before the tests get a cache of their own.

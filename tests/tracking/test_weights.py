@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from fsr.frontends.landmarks.tracking import weights, wheel
-from fsr.prepare.opening import open_source
+from tests.corpus.scenes import open_source
 from tests.tracking.stand_ins import hand, picture
 
 NETWORKS = {"palm_detection_full.tflite": b"palm", "hand_landmark_full.tflite": b"landmarks"}

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from fsr.core.arrays import Floats
-from fsr.core.errors import FsrError
 from fsr.core.workers import Workers
 from fsr.corpus.depth.units import to_metres
 from fsr.corpus.description import DIRECTIONS, CloudAxes, CorpusDescription
@@ -23,17 +22,9 @@ def read_clouds(
     files: list[str], description: CorpusDescription, workers: Workers | None = None
 ) -> Iterator[Floats]:
     """Each cloud as (3, rows, columns) in our axes, with 0 for missing points."""
-    for file, _, stored in read_files(files, description.frames, workers):
-        if not is_cloud(file):
-            raise FsrError(f"{file} is no point cloud, unlike the other recordings. Remove it.")
-        if description.holds_clouds:
-            yield orient(stored, description)
-        elif valid_points(stored).sum() < FEWEST_POINTS:
-            yield np.zeros_like(stored)
-        else:
-            raise FsrError(
-                f"{file} is a point cloud. Set x, y and z under [clouds] in corpus.toml."
-            )
+    for *_, stored in read_files(files, description.frames, workers):
+        # Only a recording that has no points shows no axes.
+        yield orient(stored, description) if description.holds_clouds else np.zeros_like(stored)
 
 
 def orient(stored: Floats, description: CorpusDescription) -> Floats:

@@ -1,80 +1,36 @@
 """Point clouds of a whole scene back to depth frames, in which the hand can be found."""
 
-import dataclasses
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from fsr.core.arrays import Floats
 from fsr.corpus.camera import Camera
-from fsr.corpus.depth.clouds import FORWARD, LEFT, UP, present
-from fsr.corpus.description import CameraDescription
-from fsr.io.depth.layout import PRESET_SIZES
+from fsr.corpus.depth.clouds import FORWARD, present
 
-# The tangent of half the widest field of view that is drawn.
-_WIDEST_VIEW = 1.5
-_LONGEST_FOCAL_LENGTH = 1300
-_SAMPLES, _GRID_SAMPLES = 1000, 2000
-_GRID_CORRELATION = 0.98
-# How well points must line up with the pixels, as the length of their `_phase`.
-_ON_PIXELS = 0.5
-_EXACTLY_ON_PIXELS = 0.99
-
-
-Projection = tuple[Camera, Callable[[Floats], Floats]]
-"""The camera that saw some clouds, and what draws each of them as its depth frame."""
+_SAMPLES = 1000
 
 
 @dataclass(frozen=True, slots=True)
-class PixelGrid:
-    """How an organised cloud's rays run across its image: ray = slope · pixel + intercept."""
+class Projection:
+    """How a recording's clouds become its depth frames."""
 
-    transposed: bool
-    slopes: tuple[float, float]
-    """Of the horizontal and the vertical ray."""
-    intercepts: tuple[float, float]
+    size: tuple[int, int]
+    """Rows and columns."""
+    steps: tuple[int, int] | None = None
+    """Of an organised cloud: 1 or −1, for the way down its rows and across its columns."""
+    transposed: bool = False
+    depth_offset: float = 0.0
+    """That which loose points were made with."""
+    gap: int = 0
+    """In pixels, between loose points that do not lie on the camera's."""
 
-    def draw(self, scene: Floats) -> Floats:
-        depth = scene[FORWARD].T if self.transposed else scene[FORWARD]
-        across, down = (-1 if slope > 0 else 1 for slope in self.slopes)
-        return depth[::down, ::across]
-
-
-def fit_grid(scene: Floats) -> PixelGrid | None:
-    """None unless the cloud's rows and columns are those of an image."""
-    places = np.flatnonzero(scene[FORWARD] > 0)
-    rows, columns = np.divmod(places[:: len(places) // _GRID_SAMPLES | 1], scene.shape[2])
-    if not (np.ptp(rows) and np.ptp(columns)):
-        return None
-    rays = scene[:FORWARD, rows, columns].astype(float) / scene[FORWARD, rows, columns]
-    if not np.ptp(rays, axis=1).all():
-        return None
-    for transposed, pixels in ((False, (columns, rows)), (True, (rows, columns))):
-        pairs = list(zip(pixels, rays, strict=True))
-        if all(abs(np.corrcoef(*pair)[0, 1]) > _GRID_CORRELATION for pair in pairs):
-            slopes, intercepts = np.transpose([np.polyfit(*pair, 1) for pair in pairs]).tolist()
-            return PixelGrid(transposed, tuple(slopes), tuple(intercepts))
-    return None
-
-
-def fit_projection(scene: Floats, sensor: CameraDescription) -> Projection:
-    """Find the camera that saw a (3, rows, columns) cloud: `sensor`, if the points agree."""
-    described = sensor.build()
-    if scene.shape[1] > 1 and (grid := fit_grid(scene)):
-        return _grid_camera(scene, grid, described), grid.draw
-    points = present(scene)
-    rays = points[:FORWARD] / points[FORWARD]
-    camera, offset, gap = _loose_camera(points, _spacing(rays, points[FORWARD]), described)
-    # The sensor's own frame, with a margin only if the points need one.
-    centre = np.array(described.centre(*PRESET_SIZES[sensor.preset or "kinect2"]))
-    reach = np.minimum(np.abs(rays).max(axis=1), _WIDEST_VIEW) * camera.focal_length
-    centre += np.where(reach > 1.02 * centre + 1, np.ceil(1.05 * reach - centre), 0)
-    width, height = (2 * math.ceil(half) + 2 for half in centre)
-    camera = dataclasses.replace(camera, principal_point=tuple(centre.tolist()))
-    return camera, partial(_draw_points, camera, offset, (height, width), gap)
+    def draw(self, scene: Floats, camera: Camera) -> Floats:
+        if not self.steps:
+            return _draw_points(camera, self.depth_offset, self.size, self.gap, scene)
+        down, across = self.steps
+        return (scene[FORWARD].T if self.transposed else scene[FORWARD])[::down, ::across]
 
 
 def _draw_points(
@@ -82,12 +38,12 @@ def _draw_points(
 ) -> Floats:
     """Draw loose points on the pixels that they came from or, with a `gap`, on the nearest ones."""
     points, (height, width) = present(scene), size
-    columns, rows = _pixels(points, camera.focal_length, depth_offset)
+    columns, rows = pixels_of(points, camera.focal_length, depth_offset)
     for pixels, centre in zip((columns, rows), camera.centre(*size), strict=True):
         pixels += centre
         if not gap:
             # Programs disagree by half a pixel on where a frame's centre is.
-            pixels += (0.25 - np.angle(_phase(pixels)) / math.tau) % 1 - 0.25
+            pixels += (0.25 - np.angle(phase(pixels)) / math.tau) % 1 - 0.25
         np.rint(pixels, out=pixels)
     inside = (columns >= 0) & (columns < width) & (rows >= 0) & (rows < height)
     places = (rows * width + columns)[inside].astype(np.intp)
@@ -103,62 +59,12 @@ def _draw_points(
     return frame
 
 
-def _loose_camera(points: Floats, spacing: float, described: Camera) -> tuple[Camera, float, int]:
-    """The camera, the offset that the points were made with, and the pixels of gap to fill."""
-    sample = points[:, :: points.shape[1] // _SAMPLES | 1]
-
-    def fit(focal_length: float, offset: float = 0.0) -> float:
-        return min(abs(_phase(pixels)) for pixels in _pixels(sample, focal_length, offset))
-
-    pixels_apart = spacing * described.focal_length
-    offset = max((described.depth_offset, 0.0), key=partial(fit, described.focal_length))
-    agreement = fit(described.focal_length, offset) if abs(pixels_apart - 1) < 0.3 else 0
-    if agreement > _EXACTLY_ON_PIXELS:
-        return described, offset, 0
-    measured = min(1 / spacing, _LONGEST_FOCAL_LENGTH)
-    if fit(measured) < _EXACTLY_ON_PIXELS:
-        # Rounded coordinates make the nearest neighbour seem nearer than it is.
-        measured = max(np.linspace(0.8 * measured, measured, 200).tolist(), key=fit)
-    if agreement > max(_ON_PIXELS, fit(measured) - 0.1):
-        return described, offset, 0
-    if fit(measured) > _ON_PIXELS:
-        return Camera(measured, fps=described.fps), 0.0, 0
-    return described, described.depth_offset, min(2 * math.ceil(0.8 * pixels_apart) + 1, 31)
-
-
-def _grid_camera(scene: Floats, grid: PixelGrid, described: Camera) -> Camera:
-    height, width = scene[FORWARD].T.shape if grid.transposed else scene[FORWARD].shape
-    lines = zip(grid.slopes, grid.intercepts, (width, height), strict=True)
-    across, down = (
-        -intercept / slope if slope < 0 else side - 1 + intercept / slope
-        for slope, intercept, side in lines
-    )
-    focal_length = 2 / (abs(grid.slopes[LEFT]) + abs(grid.slopes[UP]))
-    camera = described
-    if abs(focal_length / described.focal_length - 1) > 0.015:
-        camera = dataclasses.replace(camera, focal_length=focal_length, depth_offset=0.0)
-    if math.dist((across, down), described.centre(height, width)) > 2:
-        camera = dataclasses.replace(camera, principal_point=(across, down))
-    return camera
-
-
-def _pixels(points: Floats, focal_length: float, depth_offset: float) -> Floats:
+def pixels_of(points: Floats, focal_length: float, depth_offset: float) -> Floats:
     """(2, points): columns and rows, counted from the principal point."""
     return points[:FORWARD] * (-focal_length / (points[FORWARD] + depth_offset))
 
 
-def _phase(pixels: Floats) -> complex:
+def phase(pixels: Floats) -> complex:
     """Of length 1 if the values are a whole number apart; its angle is their common fraction."""
     sample = pixels[:: len(pixels) // _SAMPLES | 1]
     return complex(np.exp(1j * math.tau * sample).mean()) if len(sample) else 1
-
-
-def _spacing(rays: Floats, depth: Floats) -> float:
-    """The usual angle between neighbouring points, around the nearest thing in view."""
-    directions = rays[LEFT] + 1j * rays[UP]
-    near = directions[np.argpartition(depth, len(depth) // 100)[len(depth) // 100]]
-    count = min(len(depth) - 1, _SAMPLES // 3)
-    patch = directions[np.argpartition(np.abs(directions - near), count)[:count]]
-    angles = np.abs(patch[:, np.newaxis] - patch)
-    angles[angles == 0] = 1
-    return float(np.median(angles.min(axis=1)))

@@ -41,7 +41,7 @@ def full_scan(source: FileSource, settings: HandSettings) -> FullScan:
 
 def _key(source: Source, digests: bytes) -> str:
     code = code_digest(__name__, type(source).__module__)
-    return f"{digest(digests).hex()} {source.description.reading} {code}"
+    return f"{digest(digests).hex()} {source.reading} {code}"
 
 
 def _first_frames(source: Source) -> str:

@@ -14,9 +14,7 @@ from fsr.core.cache import digest
 from fsr.core.errors import FsrError
 from fsr.core.phrases import counted, shown_name
 from fsr.corpus.description import CorpusDescription
-from fsr.corpus.discovery import normal_path, read_description
 from fsr.corpus.files import FileSource
-from fsr.corpus.manifest import find_row
 from fsr.corpus.rows import MANIFEST
 from fsr.corpus.video_file import VIDEO_ADVICE, VideoFile
 from fsr.frontends.depth.descriptors.paper import PaperExtractor
@@ -26,11 +24,12 @@ from fsr.frontends.depth.scanning import quick_scan
 from fsr.frontends.opening import paper_front_end
 from fsr.frontends.tracks import describe_cloud, hand_frames, join_frames
 from fsr.inspection.method.views import View, spread, views_of
+from fsr.io.folders import normal_path
 from fsr.models.recognizer import Recognizer
 from fsr.models.settings import Settings
 from fsr.models.words import Letter, Word
-from fsr.prepare.inference import infer
-from fsr.prepare.opening import open_sound_rows, open_source
+from fsr.prepare.assumptions import how_settled
+from fsr.prepare.opening import open_recording, open_sound_rows
 from fsr.text.letters import format_label
 
 MOST_VIEWS = 6
@@ -107,22 +106,23 @@ class Subject:
 
 
 def open_subject(path: Path, folder: Path | None, trained: CorpusDescription | None) -> Subject:
-    """As the corpus that lists it, if any. `trained` describes the model that will read it."""
+    """As the corpus in `folder` lists it, or alone. `trained` describes the model that reads it."""
     if (path / MANIFEST).is_file():
         raise FsrError(f"{path} is a whole corpus. Give the path of one of its recordings.")
-    if folder := folder or (listed[0].parent if (listed := find_row(path)) else None):
-        corpus, _ = open_sound_rows(folder, trained)
-        wanted = {normal_path(path).resolve(), normal_path(folder / path).resolve()}
-        for one in corpus.recordings:
-            if isinstance(one.source, FileSource) and one.source.path.resolve() in wanted:
-                name, label = shown_name(corpus.name, corpus.synthetic), format_label(one.letters)
-                title = f"{one.id} of {name}: {label}, signer {one.signer}"
-                return Subject(one.source, title, corpus.inferred)
-        raise FsrError(f"{folder} does not list {path}. Give a path from its {MANIFEST}.")
-    found = infer([path], read_description(path), trained)
-    name = Path(*path.resolve().parts[-_NAMING_PARTS:]).as_posix()
-    title = shown_name(name, found.description.synthetic)
-    return Subject(open_source(path, found.description), title, found.reasons)
+    if not folder:
+        source = open_recording(path, trained)
+        name = Path(*path.resolve().parts[-_NAMING_PARTS:]).as_posix()
+        title = shown_name(name, source.description.synthetic)
+        return Subject(source, title, how_settled([source.record]))
+    corpus, faults = open_sound_rows(folder, trained)
+    wanted = {normal_path(path).resolve(), normal_path(folder / path).resolve()}
+    for one in corpus.recordings:
+        if isinstance(one.source, FileSource) and one.source.path.resolve() in wanted:
+            name, label = shown_name(corpus.name, corpus.synthetic), format_label(one.letters)
+            title = f"{one.id} of {name}: {label}, signer {one.signer}"
+            return Subject(one.source, title, how_settled([one.source.record]))
+    unlisted = f"{folder} does not list {path}. Give a path from its {MANIFEST}."
+    raise FsrError(next((fault for fault in faults if str(path) in fault), unlisted))
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,7 @@
-"""One reader a format. Each has `read(file, layout)`, which yields frames as they are stored."""
+"""One reader a format. Each has `read(file, layout)`, which yields frames as they are stored.
+
+Where a format leaves choices, `header(file, layout)` makes them, once for each recording.
+"""
 
 from collections.abc import Iterable, Iterator
 from importlib import import_module
@@ -9,7 +12,7 @@ import numpy as np
 
 from fsr.core.errors import FsrError
 from fsr.core.workers import Workers
-from fsr.io.depth.layout import Calibration, FrameLayout
+from fsr.io.depth.layout import FrameLayout, Header
 from fsr.io.stored import reading
 
 READERS = {
@@ -40,8 +43,6 @@ UNREAD = {
 FEATURE_SUFFIXES = {".htk", ".mfc", ".mfcc", ".fea", ".feat", ".usr", ".prm"}
 """The usual ones. An HTK parameter file may have any other that no reader has."""
 CLOUD_SUFFIXES = {".pcd", ".ply"}
-CALIBRATED_SUFFIXES = {suffix for suffix, reader in READERS.items() if reader in ("bag", "video")}
-"""Of files that may state their camera. Their readers also have `calibration(file, layout)`."""
 STILL_SUFFIXES = {".png", ".pgm", ".pfm", ".exr", *CLOUD_SUFFIXES}
 """Of files that never hold more than one frame."""
 
@@ -54,7 +55,7 @@ def suffix_of(name: str) -> str:
 
 
 def read_files(
-    files: list[str], layout: FrameLayout, workers: Workers | None = None
+    files: list[str], layout: FrameLayout, workers: Workers | None = None, reader: str | None = None
 ) -> Iterator[tuple[str, int, np.ndarray]]:
     """Each stored frame of a recording, with its file and its number there.
 
@@ -63,27 +64,40 @@ def read_files(
     workers = workers or Workers(1)
     contents: Iterable[Iterable[np.ndarray]]
     if len(files) == 1:
-        contents = [workers.ahead(read_file(files[0], layout))]
+        contents = [workers.ahead(read_file(files[0], layout, reader))]
     else:
-        contents = workers.stream(lambda file: list(islice(read_file(file, layout), 2)), files)
+        contents = workers.stream(
+            lambda file: list(islice(read_file(file, layout, reader), 2)), files
+        )
     for file, frames in zip(files, contents, strict=True):
         yield from ((file, number, stored) for number, stored in enumerate(frames))
 
 
-def read_file(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
+def read_file(file: str, layout: FrameLayout, reader: str | None = None) -> Iterator[np.ndarray]:
     """What the file's reader yields, with any failure as a message that names the file."""
     with reading(file):
-        yield from _reader(file).read(file, layout)
+        yield from _module(reader or _by_suffix(file)).read(file, layout)
 
 
-def read_calibration(file: str, layout: FrameLayout) -> Calibration:
-    if suffix_of(file) not in CALIBRATED_SUFFIXES:
-        return Calibration()
+def read_header(file: str, layout: FrameLayout, reader: str | None = None) -> Header:
     with reading(file):
-        return _reader(file).calibration(file, layout)
+        header = getattr(_module(reader or _by_suffix(file)), "header", None)
+        return header(file, layout) if header else Header()
 
 
-def _reader(file: str) -> ModuleType:
+def reader_of(file: str, layout: FrameLayout) -> str:
+    """MATLAB and Fortran programs call their text matrices .dat, as headerless frames are."""
+    reader = _by_suffix(file)
+    with reading(file):
+        is_text = reader == "raw" and not layout.header_bytes and _module(reader).is_text(file)
+    return "text" if is_text else reader
+
+
+def _module(reader: str) -> ModuleType:
+    return import_module(f"{__name__}.{reader}")
+
+
+def _by_suffix(file: str) -> str:
     if found := UNREAD.get(suffix_of(file)):
         raise FsrError(
             f"{file} is {found}, from which fsr reads no depth. Export the sensor's raw depth, "
@@ -91,4 +105,4 @@ def _reader(file: str) -> ModuleType:
         )
     if suffix_of(file) not in READERS:
         raise FsrError(f"{file} is in no depth format. Remove it, or correct input in corpus.toml.")
-    return import_module(f"{__name__}.{READERS[suffix_of(file)]}")
+    return READERS[suffix_of(file)]

@@ -9,8 +9,8 @@ from typing import Literal
 import numpy as np
 
 from fsr.core import limits
-from fsr.core.errors import FsrError
-from fsr.io.depth.layout import PRESET_SIZES, SENSOR_SIZES, FrameLayout
+from fsr.core.errors import FsrError, QuestionError
+from fsr.io.depth.layout import PRESET_SIZES, SENSOR_SIZES, FrameLayout, Header
 from fsr.io.series import Series, group_series, prefer_depth
 
 FrameAxis = Literal["first", "last"]
@@ -38,38 +38,43 @@ class Array:
     """Whether `load` only maps it into memory."""
 
 
-def read_arrays(
+def header_of(
     file: str, arrays: Mapping[str, Array], layout: FrameLayout, usual: FrameAxis
+) -> Header:
+    """Which array holds the depth, and along which axis it counts its frames."""
+    first, *others = _choose(file, arrays, layout.variable)
+    variable = first if len(arrays) > 1 and not others else None
+    axis = frame_axis_of(file, arrays[first].shape, layout, usual)
+    return Header({"variable": variable, "frame_axis": axis})
+
+
+def read_arrays(
+    file: str, arrays: Mapping[str, Array], layout: FrameLayout
 ) -> Iterator[np.ndarray]:
     """The frames of the one array that holds depth, or of a numbered series of arrays."""
     names = _choose(file, arrays, layout.variable)
     limits.require_frames(file, len(names))
     for name in names:
-        for frames in _frame_blocks(file, arrays[name], layout, usual):
+        for frames in _frame_blocks(file, arrays[name], layout):
             if len(frames) > 1 and len(names) > 1:
                 raise _several(file, names)
             yield from frames
 
 
-def _frame_blocks(
-    file: str, array: Array, layout: FrameLayout, usual: FrameAxis
-) -> Iterator[np.ndarray]:
+def _frame_blocks(file: str, array: Array, layout: FrameLayout) -> Iterator[np.ndarray]:
     """(frames, rows, columns) blocks, which are small if the frames are stored one by one."""
     shape = tuple(side for side in array.shape if side != 1)
-    is_stack = array.blocks and len(shape) == 3
-    axis = infer_frame_axis(file, shape, layout, usual) if is_stack else None
-    if array.blocks and axis == array.outer_axis:
-        limits.require_frames(file, *(shape if axis == "first" else shape[::-1]))
-        settled = layout.model_copy(update={"frame_axis": axis})
-        yield from (as_frames(file, block, settled, usual) for block in array.blocks())
+    if array.blocks and len(shape) == 3 and layout.frame_axis == array.outer_axis:
+        limits.require_frames(file, *(shape if layout.frame_axis == "first" else shape[::-1]))
+        yield from (as_frames(file, block, layout) for block in array.blocks())
     elif array.mapped:
         # Interleaved frames each touch the whole file, so several are gathered in one pass.
-        frames = as_frames(file, np.asarray(array.load()), layout, usual)
+        frames = as_frames(file, np.asarray(array.load()), layout)
         for span in spans(len(frames), frames[:1].nbytes, _GATHERED):
             yield frames[span].copy("K") if frames.strides[0] < frames.strides[1] else frames[span]
     else:
         limits.require_loadable(file, math.prod(array.shape) * array.dtype.itemsize)
-        yield as_frames(file, array.load(), layout, usual)
+        yield as_frames(file, array.load(), layout)
 
 
 def spans(count: int, frame_bytes: int, grain: int = 1) -> list[slice]:
@@ -104,38 +109,38 @@ def _is_large(shape: tuple[int, ...]) -> bool:
 
 
 def _several(file: str, names: list[str]) -> FsrError:
-    return FsrError(
+    return QuestionError(
         f"{file} holds several arrays that may be the depth: {', '.join(names[:8])}. Under "
         f'[frames] in corpus.toml, name the right one: variable = "{names[0]}".'
     )
 
 
-def as_frames(file: str, array: np.ndarray, layout: FrameLayout, usual: FrameAxis) -> np.ndarray:
-    """A (frames, rows, columns) view. `usual` is where this format's users put the frame axis."""
+def as_frames(file: str, array: np.ndarray, layout: FrameLayout) -> np.ndarray:
+    """A (frames, rows, columns) view."""
     array = array.squeeze()
     if array.ndim < 3 and (size := _joined_size(array.shape, layout)):
         array = array.reshape(-1, *size)
     elif array.ndim == 2:
         array = array[np.newaxis]
-    elif array.ndim != 3:
-        raise FsrError(
+    elif array.ndim != 3 or not layout.frame_axis:
+        raise QuestionError(
             f"{file} holds an array of shape {array.shape}, which is neither a depth frame nor a "
             "stack of them. Save (frames, rows, columns), or for flattened frames set width and "
             "height under [frames] in corpus.toml."
         )
-    elif infer_frame_axis(file, array.shape, layout, usual) == "last":
+    elif layout.frame_axis == "last":
         array = np.moveaxis(array, 2, 0)
     limits.require_frames(file, *array.shape)
     if len(array) == 3 and array.dtype.kind != "u" and (array[:2] < -0.01).mean() > 0.1:
         raise FsrError(f"{file} holds x, y and z. Save z alone, or save them as .ply or .pcd.")
     if layout.transposed is None and array.shape[:0:-1] in _KINECT_SIZES:
-        raise FsrError(
+        raise QuestionError(
             f"{file} has frames of {array.shape[1]} rows and {array.shape[2]} columns, a Kinect's "
             "on their side. Under [frames] in corpus.toml, set transposed = true, or false if the "
             "sensor stood upright."
         )
     if max(array.shape[1:]) > 256 and _elongation(array.shape[1:]) > 2 * _MOST_ELONGATED:
-        raise FsrError(
+        raise QuestionError(
             f"{file} holds a table of {array.shape[1]} rows and {array.shape[2]} columns, which is "
             "no depth frame. For flattened frames, set width and height under [frames] in "
             "corpus.toml; save points as .pcd, and features as HTK parameter files."
@@ -156,9 +161,13 @@ def _joined_size(shape: tuple[int, ...], layout: FrameLayout) -> tuple[int, int]
     return None
 
 
-def infer_frame_axis(
+def frame_axis_of(
     file: str, shape: tuple[int, ...], layout: FrameLayout, usual: FrameAxis
-) -> FrameAxis:
+) -> FrameAxis | None:
+    """None for what is no stack. `usual` is where this format's users put the frames."""
+    shape = tuple(side for side in shape if side != 1)
+    if len(shape) != 3:
+        return None
     if layout.frame_axis:
         return layout.frame_axis
     sizes: dict[FrameAxis, tuple[int, ...]] = {"first": shape[1:], "last": shape[:2]}
@@ -169,7 +178,7 @@ def infer_frame_axis(
             return fitting[0]
     if _elongation(sizes[usual]) == min(map(_elongation, sizes.values())):
         return usual
-    raise FsrError(
+    raise QuestionError(
         f"{file} holds an array of shape {shape}, whose frames may lie along either end. Under "
         '[frames] in corpus.toml, set frame_axis = "first" or "last".'
     )

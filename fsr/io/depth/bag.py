@@ -9,17 +9,19 @@ from typing import Any
 import numpy as np
 
 from fsr.core import limits
-from fsr.core.errors import FsrError
+from fsr.core.errors import FsrError, QuestionError
 from fsr.core.phrases import some_of
 from fsr.io.depth.images import PNG, decode
-from fsr.io.depth.layout import Calibration, FrameLayout
+from fsr.io.depth.layout import Calibration, FrameLayout, Header
 from fsr.io.ros import Bag, open_bag
+from fsr.io.series import may_be_depth
 
 _IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 _PIXEL_TYPES = {"mono16": "u2", "16uc1": "u2", "z16": "u2", "32fc1": "f4"}
 # ROS defines them so, where a RealSense states its own.
 _ROS_UNITS = {"u2": 0.001, "f4": 1.0}
 _REALSENSE_STREAM = re.compile(r"(/device_\d+/sensor_\d+)/Depth_\d+")
+_TRANSPORT = re.compile(r"/compressed(Depth)?$")
 _FRAMES_TIMED = 8
 
 
@@ -30,28 +32,37 @@ def read(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
         yield from (_pixels(file, image) for _, image, _ in bag.messages(topic))
 
 
-def calibration(file: str, layout: FrameLayout) -> Calibration:
+def header(file: str, layout: FrameLayout) -> Header:
     with open_bag(file) as bag:
         topic = _depth_topic(file, bag, layout.variable)
         if stream := _REALSENSE_STREAM.match(topic):
-            return _realsense_calibration(bag, topic, stream[0], stream[1])
+            return Header(
+                {"variable": topic}, _realsense_calibration(bag, topic, *stream.group(0, 1))
+            )
         times = [seconds for seconds, *_ in islice(bag.messages(topic), 4 * _FRAMES_TIMED)]
         period = float(np.median(np.diff(times))) if times[1:] else 0
-        return Calibration(
-            *_lens(bag.first(f"{topic.rpartition('/image')[0]}/camera_info")),
+        # By ROS's convention, a camera's images and its camera_info share a namespace.
+        namespace = _TRANSPORT.sub("", topic).rpartition("/")[0]
+        camera = Calibration(
+            *_lens(bag.first(f"{namespace}/camera_info")),
             depth_unit=_ROS_UNITS[_pixel_type(file, bag.first(topic))],
             fps=float(f"{1 / period:.2g}") if period else None,
         )
+        return Header({"variable": topic}, camera)
 
 
 def _depth_topic(file: str, bag: Bag, variable: str | None) -> str:
+    """The images that are named as depth or, failing that, those whose pixels can hold it."""
     images = [name for name, topic in bag.topics.items() if topic.msgtype in _IMAGES]
-    depths = [name for name in images if "depth" in name.lower()]
-    chosen = [variable] if variable in images else [n for n in depths if "aligned" not in n]
-    if len(chosen := chosen or depths) == 1:
+    if variable in images:
+        return variable
+    depths = [name for name in images if "depth" in name.lower()] or [
+        name for name in images if may_be_depth(name) and _encoding(bag.first(name)) in _PIXEL_TYPES
+    ]
+    if len(chosen := [name for name in depths if "aligned" not in name] or depths) == 1:
         return chosen[0]
     if chosen:
-        raise FsrError(
+        raise QuestionError(
             f"{file} holds several depth streams: {some_of(chosen)}. Under [frames] in "
             f'corpus.toml, name the right one: variable = "{chosen[0]}".'
         )
@@ -59,10 +70,15 @@ def _depth_topic(file: str, bag: Bag, variable: str | None) -> str:
     raise FsrError(f"{file} holds no depth stream, but {found}. Record with the depth turned on.")
 
 
+def _encoding(image: Any) -> str:
+    stated = image.format if image.__msgtype__ == _IMAGES[1] else image.encoding
+    return str(stated).partition(";")[0].lower()
+
+
 def _pixel_type(file: str, image: Any) -> str:
     is_compressed = image.__msgtype__ == _IMAGES[1]
     encoding = image.format if is_compressed else image.encoding
-    kind = _PIXEL_TYPES.get(encoding.partition(";")[0].lower())
+    kind = _PIXEL_TYPES.get(_encoding(image))
     if not kind or (is_compressed and (kind != "u2" or "rvl" in encoding)):
         raise FsrError(
             f"{file} holds its depth as {encoding!r}. Record it as Z16, 16UC1 or plain 32FC1."

@@ -26,7 +26,7 @@ def read(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
         raise ValueError("its pixels cannot be decoded")
     names = list(channels) if layout.variable else _may_be_depth(channels)
     arrays = {n: Array(channels[n].shape, channels[n].dtype, channels[n].view) for n in names}
-    yield from read_arrays(file, arrays, layout, "first")
+    yield from read_arrays(file, arrays, layout)
 
 
 def _may_be_depth(channels: dict[str, np.ndarray]) -> list[str]:

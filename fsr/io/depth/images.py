@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from fsr.core import limits
-from fsr.core.errors import FsrError, QuestionError
+from fsr.core.errors import FsrError
 from fsr.io.depth.byte_pairs import colour_pair, is_colour, is_scrambled
-from fsr.io.depth.layout import FrameLayout
+from fsr.io.depth.layout import FrameLayout, Header
 from fsr.io.stored import reading
 
 PNG = b"\x89PNG\r\n\x1a\n"
@@ -24,6 +24,15 @@ _OTHER_IMAGES = {b"\xff\xd8\xff": "JPEG", b"GIF8": "GIF", b"BM": "BMP", b"RIFF":
 _ROWS_SAMPLED = 16
 
 
+def header(file: str, layout: FrameLayout) -> Header:
+    """PGM is big-endian, but libfreenect writes it little-endian."""
+    if not file.lower().endswith(".pgm") or layout.byte_order:
+        return Header()
+    image = next(read(file, layout))
+    is_little = image.itemsize == 2 and is_scrambled(image[:: len(image) // _ROWS_SAMPLED + 1])
+    return Header({"byte_order": "little" if is_little else "big"})
+
+
 def read(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
     limits.require_loadable(file, Path(file).stat().st_size)
     content = Path(file).read_bytes()
@@ -32,9 +41,7 @@ def read(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
     is_pgm = content.startswith((b"P2", b"P5"))
     if is_animated or (is_pgm and _SECOND_PGM.search(content, image.nbytes)):
         raise FsrError(f"{file} holds several images. Save each frame as a file of its own.")
-    if content.startswith(b"P5") and image.itemsize == 2:
-        image = _in_byte_order(file, image, layout)
-    yield image
+    yield image.byteswap() if content.startswith(b"P5") and layout.byte_order == "little" else image
 
 
 def decode(file: str, content: bytes) -> np.ndarray:
@@ -44,9 +51,9 @@ def decode(file: str, content: bytes) -> np.ndarray:
     limits.require_frames(file, 1, *_size(file, content))
     if content.startswith(b"P2"):
         content += b"\n"  # OpenCV needs one after the last number.
-    elif header := _PFM.match(content):
+    elif found := _PFM.match(content):
         # OpenCV takes one spacing only, and divides by the scale, which others use for its sign.
-        content = b"%s\n%s %s\n%s1\n" % header.groups() + content[header.end() :]
+        content = b"%s\n%s %s\n%s1\n" % found.groups() + content[found.end() :]
     image = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_UNCHANGED)
     if image is None:
         raise ValueError("its pixels cannot be decoded")
@@ -59,8 +66,8 @@ def _size(file: str, content: bytes) -> tuple[int, int]:
         if content.rfind(b"IEND") < 0:
             raise ValueError("its end is missing")
         width, height = struct.unpack_from(">II", content, 16)
-    elif header := _NETPBM.match(content):
-        width, height = map(int, header.groups())
+    elif found := _NETPBM.match(content):
+        width, height = map(int, found.groups())
     elif other := [name for start, name in _OTHER_IMAGES.items() if content.startswith(start)]:
         raise FsrError(
             f"{file} is a {other[0]} picture, which holds no depth. Export the sensor's raw "
@@ -69,20 +76,6 @@ def _size(file: str, content: bytes) -> tuple[int, int]:
     else:
         raise ValueError("its header is missing")
     return height, width
-
-
-def _in_byte_order(file: str, image: np.ndarray, layout: FrameLayout) -> np.ndarray:
-    """PGM is big-endian, but libfreenect writes it little-endian."""
-    sample = image[:: len(image) // _ROWS_SAMPLED + 1]
-    if layout.byte_order == "little":
-        # The key may be meant for headerless files that lie beside proper PGMs.
-        return image if is_scrambled(sample.byteswap()) else image.byteswap()
-    if not layout.byte_order and is_scrambled(sample):
-        raise QuestionError(
-            f"{file} seems to have its bytes in libfreenect's order. Under [frames] in "
-            'corpus.toml, set byte_order = "little", or "big" for the order that PGM prescribes.'
-        )
-    return image
 
 
 def is_viewing_image(file: str) -> bool:

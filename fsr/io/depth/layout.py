@@ -1,6 +1,7 @@
 """What the readers need to know beyond a file's own header."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
 
 from pydantic import NonNegativeInt, PositiveInt
 
@@ -28,6 +29,14 @@ class Calibration(NamedTuple):
     principal_point: tuple[float, float] | None = None
     depth_unit: float | None = None
     fps: float | None = None
+
+
+class Header(NamedTuple):
+    """What a file shows of itself before its frames are read."""
+
+    layout: Mapping[str, Any] = {}
+    """Fields of `FrameLayout`."""
+    camera: Calibration = Calibration()
 
 
 class FrameLayout(SettingsTable):

@@ -4,7 +4,7 @@ import math
 import posixpath
 import warnings
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from fsr.core import limits
-from fsr.io.depth.arrays import Array, read_arrays, spans
-from fsr.io.depth.layout import FrameLayout
+from fsr.io.depth.arrays import Array, header_of, read_arrays, spans
+from fsr.io.depth.layout import FrameLayout, Header
 
 _ITEM_BYTES = {"double": 8, "int64": 8, "uint64": 8, "single": 4, "int32": 4, "uint32": 4}
 _HDF5 = b"\x89HDF"
@@ -22,7 +22,18 @@ _HDF5 = b"\x89HDF"
 warnings.filterwarnings("ignore", 'Duplicate variable name "None"')
 
 
+def header(file: str, layout: FrameLayout) -> Header:
+    with _arrays(file) as arrays:
+        return header_of(file, arrays, layout, "last")
+
+
 def read(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
+    with _arrays(file) as arrays:
+        yield from read_arrays(file, arrays, layout)
+
+
+@contextmanager
+def _arrays(file: str) -> Iterator[dict[str, Array]]:
     with Path(file).open("rb") as content:
         head = content.read(516)
     # Version 7.3 is HDF5 behind a 512-byte header, which Octave leaves out.
@@ -30,7 +41,7 @@ def read(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
         import h5py
 
         with h5py.File(file, "r", locking=False) as root:
-            yield from read_arrays(file, dict(_stored_arrays(root, "")), layout, "last")
+            yield dict(_stored_arrays(root, ""))
         return
     from scipy.io import loadmat, whosmat
 
@@ -38,8 +49,7 @@ def read(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
     with suppress(TypeError):  # whosmat cannot list a file that holds an object.
         sizes = (math.prod(shape) * _ITEM_BYTES.get(kind, 2) for _, shape, kind in whosmat(file))
         limits.require_loadable(file, sum(sizes))
-    arrays = dict(_loaded_arrays(loadmat(file, simplify_cells=True), ""))
-    yield from read_arrays(file, arrays, layout, "last")
+    yield dict(_loaded_arrays(loadmat(file, simplify_cells=True), ""))
 
 
 def _loaded_arrays(value: Any, name: str) -> Iterator[tuple[str, Array]]:

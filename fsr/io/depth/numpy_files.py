@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,14 +13,25 @@ import numpy as np
 from numpy.lib import format as npy
 
 from fsr.core.errors import FsrError
-from fsr.io.depth.arrays import Array, read_arrays, spans
-from fsr.io.depth.layout import FrameLayout
+from fsr.io.depth.arrays import Array, header_of, read_arrays, spans
+from fsr.io.depth.layout import FrameLayout, Header
 from fsr.io.stored import npy_header
 
 Opener = Callable[[], IO[bytes]]
 
 
+def header(file: str, layout: FrameLayout) -> Header:
+    with _arrays(file, layout) as arrays:
+        return header_of(file, arrays, layout, "first")
+
+
 def read(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
+    with _arrays(file, layout) as arrays:
+        yield from read_arrays(file, arrays, layout)
+
+
+@contextmanager
+def _arrays(file: str, layout: FrameLayout) -> Iterator[dict[str, Array]]:
     if file.lower().endswith(".npy"):
         array = _array(lambda: Path(file).open("rb"))  # noqa: SIM115
         if array.dtype.hasobject:
@@ -28,12 +40,11 @@ def read(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
                 "of numbers, or frames of differing sizes with np.savez(file, *frames)."
             )
         mapped = replace(array, load=partial(npy.open_memmap, file, "r"), mapped=True)
-        yield from read_arrays(file, {layout.variable or "": mapped}, layout, "first")
+        yield {layout.variable or "": mapped}
         return
     with ZipFile(file) as npz:
         every = {m.removesuffix(".npy"): _array(partial(npz.open, m)) for m in npz.namelist()}
-        arrays = {name: array for name, array in every.items() if array.dtype.kind in "iuf"}
-        yield from read_arrays(file, arrays, layout, "first")
+        yield {name: array for name, array in every.items() if array.dtype.kind in "iuf"}
 
 
 def _array(opener: Opener) -> Array:

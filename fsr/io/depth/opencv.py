@@ -37,7 +37,7 @@ def read(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
                 if name in arrays:
                     raise ValueError(f"it uses the name {name} twice")
                 arrays[name] = _array(node, name, text)
-        yield from read_arrays(file, arrays, layout, "first")
+        yield from read_arrays(file, arrays, layout)
     except cv2.error as error:
         raise ValueError("OpenCV cannot parse it") from error
 

@@ -1,16 +1,14 @@
 """Binary frames without a header, whose layout `corpus.toml` gives."""
 
 import re
-import struct
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 from fsr.core import limits
-from fsr.core.errors import FsrError
-from fsr.io.depth import text
-from fsr.io.depth.layout import FrameLayout
+from fsr.core.errors import FsrError, QuestionError
+from fsr.io.depth.layout import FrameLayout, Header
 
 _HEAD_BYTES = 4096
 # The start of UTF-16, or numbers among nothing but UTF-8's printable characters.
@@ -20,27 +18,27 @@ _DEPTHS = (0.01, 100_000)
 """In metres or in millimetres."""
 
 
-def read(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
+def is_text(file: str) -> bool:
     with Path(file).open("rb") as content:
-        head = content.read(_HEAD_BYTES)
-    if not layout.header_bytes and _TEXT.match(head):
-        # MATLAB and Fortran programs call their text matrices .dat.
-        yield from text.read(file, layout)
-        return
+        return bool(_TEXT.match(content.read(_HEAD_BYTES)))
+
+
+def header(file: str, layout: FrameLayout) -> Header:
+    """Asks, if the values are not the whole numbers that they would be read as."""
     size = Path(file).stat().st_size - layout.header_bytes
-    if _is_msra(head, size + layout.header_bytes):
-        raise FsrError(
-            f"{file} is a frame of the MSRA hand data set: a box around the hand, after a header "
-            "that places it. Paste the boxes into whole frames, and save those as .npy."
-        )
     if "dtype" not in layout.model_fields_set and (floats := _float_type(file, layout, size)):
         order = ', byte_order = "big"' * (floats.byteorder == ">")
-        raise FsrError(
+        raise QuestionError(
             f"{file} holds {size // floats.itemsize:,} {floats.name} values, with no header. Under "
             f'[frames] in corpus.toml, set dtype = "{floats.name}"{order}, width and height.'
         )
+    return Header()
+
+
+def read(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
+    size = Path(file).stat().st_size - layout.header_bytes
     if not (layout.width and layout.height):
-        raise FsrError(
+        raise QuestionError(
             f"{file} is neither an HTK parameter file nor does it state a frame size. Under "
             "[frames] in corpus.toml, set width and height (512 and 424 for a Kinect 2)."
         )
@@ -59,12 +57,6 @@ def read(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
         content.seek(layout.header_bytes)
         for _ in range(count):
             yield np.fromfile(content, dtype, pixels).reshape(shape)
-
-
-def _is_msra(head: bytes, size: int) -> bool:
-    width, height, left, top, right, bottom = struct.unpack_from("<6I", head.ljust(24, b"\0"))
-    is_box = left < right <= width and top < bottom <= height
-    return is_box and size == 24 + 4 * (right - left) * (bottom - top)
 
 
 def _float_type(file: str, layout: FrameLayout, size: int) -> np.dtype | None:

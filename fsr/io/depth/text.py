@@ -38,7 +38,7 @@ def read(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
             depth = matrix[:, 1:] if _counts_up(matrix[:, 0]) else matrix
             if _has_thousands_marks(depth):
                 raise FsrError(f"{file} seems to mark thousands, as in 2,085. Save it with 2085.")
-            yield from as_frames(file, depth, layout, "first")
+            yield from as_frames(file, depth, layout)
     except UnicodeDecodeError as error:
         raise FsrError(
             f"{file} is in UTF-16 or another encoding than UTF-8. Save it again as UTF-8."

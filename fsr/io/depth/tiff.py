@@ -8,12 +8,21 @@ import numpy as np
 import tifffile
 
 from fsr.core import limits
-from fsr.core.errors import FsrError
-from fsr.io.depth.arrays import as_frames, infer_frame_axis
-from fsr.io.depth.layout import FrameLayout
+from fsr.core.errors import QuestionError
+from fsr.io.depth.arrays import as_frames, frame_axis_of
+from fsr.io.depth.layout import FrameLayout, Header
 
 # It logs what `read` reports as an error.
 logging.getLogger("tifffile").setLevel(logging.CRITICAL)
+
+
+def header(file: str, layout: FrameLayout) -> Header:
+    """tifffile saves a (rows, columns, frames) array with a page for each row."""
+    with tifffile.TiffFile(file) as tiff, suppress(QuestionError):  # In doubt, pages are frames.
+        stacks = _stacks(tiff)
+        if len(stacks) == 1 and stacks[0].axes == "QYX" and not stacks[0].is_truncated:
+            return Header({"frame_axis": frame_axis_of(file, stacks[0].shape, layout, "first")})
+    return Header()
 
 
 def read(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
@@ -23,26 +32,22 @@ def read(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:
         tiff.filehandle.seek(tiff.pages.next_page_offset or 0)
         if tiff.filehandle.read(tiff.tiff.offsetsize) != bytes(tiff.tiff.offsetsize):
             raise ValueError("its last pages are missing")
-        stacks = tiff.series if tiff.is_shaped or tiff.is_imagej else []
+        stacks = _stacks(tiff)
         if any(stack.is_truncated for stack in stacks):
             # ImageJ's large stacks have one page, with the other frames' pixels behind it.
             in_turn = layout.model_copy(update={"frame_axis": layout.frame_axis or "first"})
             for number in range(len(stacks)):
                 pixels = np.asarray(tifffile.memmap(file, series=number, mode="r"))
-                yield from as_frames(file, pixels, in_turn, "first")
-        elif len(stacks) == 1 and _has_frames_last(file, stacks[0], layout):
+                yield from as_frames(file, pixels, in_turn)
+        elif len(stacks) == 1 and stacks[0].axes == "QYX" and layout.frame_axis == "last":
             limits.require_loadable(file, stacks[0].nbytes)
-            yield from as_frames(file, stacks[0].asarray(maxworkers=1), layout, "first")
+            yield from as_frames(file, stacks[0].asarray(maxworkers=1), layout)
         else:
             yield from _pages(file, tiff)
 
 
-def _has_frames_last(file: str, stack: tifffile.TiffPageSeries, layout: FrameLayout) -> bool:
-    """tifffile saves a (rows, columns, frames) array with a page for each row."""
-    with suppress(FsrError):  # In doubt, the pages are the frames.
-        if stack.axes == "QYX":
-            return infer_frame_axis(file, stack.shape, layout, "first") == "last"
-    return False
+def _stacks(tiff: tifffile.TiffFile) -> list[tifffile.TiffPageSeries]:
+    return list(tiff.series) if tiff.is_shaped or tiff.is_imagej else []
 
 
 def _pages(file: str, tiff: tifffile.TiffFile) -> Iterator[np.ndarray]:

@@ -1,22 +1,76 @@
-"""Which way the axes of a point cloud run."""
+"""The record of point clouds: which way their axes run, and whether only a hand shows."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
 
 import numpy as np
 
 from fsr.core.arrays import Floats
 from fsr.core.errors import QuestionError
-from fsr.corpus.depth.clouds import FORWARD, LEFT, UP, axes_and_signs, present, valid_points
-from fsr.corpus.depth.projection import fit_grid
+from fsr.corpus.depth.clouds import (
+    FEWEST_POINTS,
+    FORWARD,
+    LEFT,
+    UP,
+    axes_and_signs,
+    orient,
+    present,
+    read_clouds,
+    valid_points,
+)
 from fsr.corpus.depth.units import unit_of
-from fsr.corpus.description import DIRECTIONS, CloudAxes, Keys
+from fsr.corpus.description import DIRECTIONS, Keys
+from fsr.corpus.record import Record
+from fsr.io.depth import read_files
+from fsr.prepare.resolving.findings import Findings
+from fsr.prepare.resolving.projection import fit_grid, fit_projection
+from fsr.prepare.resolving.segmented import cloud_fits_a_hand, sampled, settle_segmented
 
 _SAMPLES = 2000
 
 
-def infer_axes(file: str, stored: Floats, stated: CloudAxes) -> Keys:
-    """The axes and the unit that a (3, rows, columns) cloud shows, given those that are stated."""
+def resolve(findings: Findings, files: list[str]) -> Record:
+    is_still = len(files) == 1
+    if (scene := _first_scene(findings, files)) is None:
+        reader = "clouds" if findings.description.segmented else "depth"
+        return findings.record(reader, files, is_still=is_still, projection=None)
+
+    def fits() -> Iterator[bool]:
+        yield cloud_fits_a_hand(present(scene))
+        clouds = map(present, read_clouds(sampled(files), findings.description))
+        yield from (cloud_fits_a_hand(one) for one in clouds if one.shape[1] >= FEWEST_POINTS)
+
+    settle_segmented(findings, fits())
+    if findings.description.segmented:
+        return findings.record("clouds", files, is_still=is_still)
+    camera, projection = fit_projection(scene, findings.description.camera)
+    for key, value in camera.keys().items():
+        if value is not None and key != "camera.fps":
+            findings.overrule(key, value)
+    findings.overrule("camera.frame_size", projection.size[::-1])
+    return findings.record("depth", files, is_still=is_still, projection=asdict(projection))
+
+
+def _first_scene(findings: Findings, files: list[str]) -> Floats | None:
+    """The first cloud that has enough points and shows its axes, in our own axes."""
+    doubt = None
+    for file, _, stored in read_files(files, findings.description.frames):
+        if valid_points(stored).sum() >= FEWEST_POINTS:
+            try:
+                _settle_axes(findings, file, stored)
+                return orient(stored, findings.description)
+            except QuestionError as error:
+                doubt = doubt or error
+    if doubt:
+        raise doubt
+    return None
+
+
+def _settle_axes(findings: Findings, file: str, stored: Floats) -> None:
+    """The axes and the unit that a (3, rows, columns) cloud shows."""
     is_valid = valid_points(stored)
     points = stored.reshape(3, -1).compress(is_valid.ravel(), axis=1)
-    axes, signs = axes_and_signs(stated)
+    axes, signs = axes_and_signs(findings.description.clouds)
     if FORWARD not in axes:
         axes[FORWARD], signs[FORWARD] = _infer_forward(points, set(axes.values()))
     depth = points[axes[FORWARD]] * signs[FORWARD]
@@ -44,7 +98,13 @@ def infer_axes(file: str, stored: Floats, stated: CloudAxes) -> Keys:
     signs.setdefault(LEFT, signs[UP] * signs[FORWARD] * (1 if is_cyclic else -1))
     ways = {along: way for way, along in DIRECTIONS.items()}
     keys: Keys = {f"clouds.{'xyz'[axes[ours]]}": ways[ours, signs[ours]] for ours in range(3)}
-    return keys | {"camera.depth_unit": unit_of(depth)}
+    left = f"clouds.{'xyz'[axes[LEFT]]}"
+    way = keys.pop(left)
+    for key, shown in keys.items():
+        findings.measure(key, shown)
+    is_like_trained = all(findings.trained.get(key) == shown for key, shown in keys.items())
+    findings.assume(left, way, as_trained=is_like_trained)
+    findings.measure("camera.depth_unit", unit_of(depth))
 
 
 def _infer_forward(points: Floats, taken: set[int]) -> tuple[int, int]:

@@ -1,18 +1,23 @@
 import json
-import tomllib
 
 import numpy as np
 import pytest
 
 from benchmarks.writers import pngs, video
 from fsr.core.errors import FsrError
-from fsr.corpus.description import CorpusDescription
 from fsr.experiments import Output, reproduce
 from fsr.io.htk.parameters import encode_parameters
-from fsr.prepare.opening import open_corpus, open_recording, open_source
+from fsr.prepare.opening import open_corpus, open_recording
 from fsr.recognizer import Recognizer
+from tests.corpus import scenes
 from tests.corpus.scenes import described, metres, read, scene
-from tests.prepare.corpora import HEADER, ball, small_corpus
+from tests.prepare.corpora import HEADER, KINECT2, ball, small_corpus
+
+CROPS = described(camera={"preset": "kinect2"})
+
+
+def open_source(path, stated=CROPS, trained=None):
+    return scenes.open_source(path, stated, trained)
 
 
 def frames_of(folder, width, height):
@@ -23,8 +28,8 @@ def frames_of(folder, width, height):
     ("size", "camera", "focal_length"),
     [
         ((512, 424), {}, 365.7),
-        ((256, 212), {}, 182.85),
-        ((150, 90), {}, 365.7),
+        ((256, 212), {"preset": "kinect2"}, 182.85),
+        ((150, 90), {"preset": "kinect2"}, 365.7),
         ((640, 480), {"preset": "kinect1"}, 575),
         ((320, 240), {"preset": "kinect1"}, 287.5),
         ((640, 576), {"focal_length": 504}, 504),
@@ -36,11 +41,12 @@ def test_the_camera_follows_the_frames_size(tmp_path, size, camera, focal_length
 
 
 @pytest.mark.parametrize(
-    "size", [(640, 480), (640, 576), (1920, 1080), (320, 240), (480, 270), (700, 300)]
+    "size", [(640, 480), (640, 576), (1920, 1080), (320, 240), (480, 270), (700, 300), (176, 176)]
 )
 def test_an_unknown_camera_is_asked_for(tmp_path, size):
-    with pytest.raises(FsrError, match=rf"{size[0]}×{size[1]} pixels.*focal_length"):
-        open_source(frames_of(tmp_path, *size))
+    for trained in None, described(camera={"preset": "kinect2", "frame_size": [512, 424]}):
+        with pytest.raises(FsrError, match=rf"{size[0]}×{size[1]} pixels.*focal_length"):
+            open_source(frames_of(tmp_path, *size), None, trained)
 
 
 def test_a_recording_takes_from_the_model_each_key_that_it_does_not_state(tmp_path):
@@ -73,13 +79,14 @@ def test_recordings_in_different_units_are_each_read_in_their_own(tmp_path):
     np.save(tmp_path / "a.npy", metres(scene()))
     np.savez(tmp_path / "b.npz", scene().astype(np.float32))
     (tmp_path / "manifest.csv").write_text(HEADER + "a.npy,I,AB,train\nb.npz,I,AB,train\n")
+    (tmp_path / "corpus.toml").write_text(KINECT2)
     corpus = open_corpus(tmp_path)
-    assert corpus.inferred["camera.depth_unit"] == "differs between recordings"
+    assert corpus.inferred["camera.depth_unit"] == "from the files; differs between recordings"
     for recording in corpus.recordings:
         np.testing.assert_array_equal(list(recording.source.frames()), metres(scene()))
 
 
-def corpus_of(folder, names, description="", trained=None):
+def corpus_of(folder, names, description=KINECT2, trained=None):
     (folder / "manifest.csv").write_text(HEADER + "".join(f"{n},I,AB,train\n" for n in names))
     (folder / "corpus.toml").write_text(description)
     return [recording.source for recording in open_corpus(folder, trained).recordings]
@@ -93,7 +100,10 @@ def test_a_video_s_own_frame_rate_is_used(tmp_path):
     pngs(tmp_path / "frames", scene(2))
     trained = described(camera={"fps": 60})
     assert open_source(tmp_path / "1.mkv", trained=trained).fps == 15
-    assert open_source(tmp_path / "1.mkv", described(camera={"fps": 20})).fps == 20
+    assert (
+        open_source(tmp_path / "1.mkv", described(camera={"fps": 20, "focal_length": 400})).fps
+        == 20
+    )
     names = [f"{number}.mkv" for number in range(len(rates))]
     assert [source.fps for source in corpus_of(tmp_path, names)] == rates
     assert [s.fps for s in corpus_of(tmp_path, ["1.mkv", "frames"], trained=trained)] == [15, 60]
@@ -102,6 +112,7 @@ def test_a_video_s_own_frame_rate_is_used(tmp_path):
 def test_index_leaves_the_frame_rate_to_videos_that_are_added_later(tmp_path, fsr):
     pytest.importorskip("av")
     video(str(tmp_path / "AB_1.mkv"), scene(2), fps=30)
+    (tmp_path / "corpus.toml").write_text(KINECT2)
     assert fsr("index . --train '{label}_{take}'").status == 0
     video(str(tmp_path / "AB_2.mkv"), scene(2), fps=15)
     assert open_recording(tmp_path / "AB_2.mkv").fps == 15
@@ -111,7 +122,7 @@ def test_whole_frames_of_two_sizes_each_get_their_focal_length(tmp_path):
     names = [pngs(tmp_path / str(n), scene(1, 240 * n, 320 * n)).name for n in (1, 2)]
     sources = corpus_of(tmp_path, names, "camera.preset = 'kinect1'")
     assert [source.camera.focal_length for source in sources] == [287.5, 575]
-    with pytest.raises(FsrError, match="320×240 pixels, but focal_length is for 640×480"):
+    with pytest.raises(FsrError, match="320×240 pixels, but the camera is described for 640×480"):
         corpus_of(tmp_path, names, "[camera]\nfocal_length = 476\nframe_size = [640, 480]")
 
 
@@ -147,30 +158,18 @@ def test_other_values_are_not_taken_for_a_kinect_1_s(tmp_path, stored):
     np.testing.assert_array_equal(read(pngs(tmp_path, stored)), metres(stored))
 
 
-def test_a_stated_order_decides_how_decimal_names_are_sorted(tmp_path):
-    for name, frame in zip(("12.1", "12.133", "12.2"), frames := scene(3), strict=True):
-        pngs(tmp_path, [frame], f"{name}.png")
-    source = open_source(tmp_path, described(frames={"order": "time"}))
-    np.testing.assert_array_equal(list(source.frames()), metres(frames))
-
-
 def test_63_features_that_are_no_hand_are_not_taken_for_landmarks(tmp_path):
     np.save(tmp_path / "a.npy", np.random.default_rng(0).normal(size=(50, 63)))
     assert open_source(tmp_path / "a.npy").description.input == "features"
 
 
-def test_index_writes_what_it_infers_and_keeps_what_was_typed(fsr, tmp_path):
-    for take in range(2):
-        pngs(tmp_path / f"ours/AB/{take}", ball(take))
-    typed = '# Spring\nname = "Lab"\n\n[Camera]\nfps = 25  # measured\n'
+def test_index_writes_no_guess_and_keeps_what_was_typed(fsr, tmp_path):
+    pngs(tmp_path / "ours/AB/1", ball(0))
+    typed = '# Spring\nname = "Lab"\n\n[Camera]\nfocal_length = 400  # measured\n'
     (tmp_path / "ours/corpus.toml").write_text(typed)
     done = fsr("index ours --train '{label}/{take}'")
     assert "camera.depth_unit = 0.001 (from the files)" in done.out
-    text = (tmp_path / "ours/corpus.toml").read_text()
-    assert set(typed.splitlines()) < set(text.splitlines())
-    written = CorpusDescription.model_validate(tomllib.loads(text))
-    assert (written.input, written.segmented, written.camera.fps) == ("depth", False, 25)
-    assert not open_corpus(tmp_path / "ours").inferred
+    assert (tmp_path / "ours/corpus.toml").read_text() == typed
 
 
 def test_results_and_models_record_how_the_corpus_was_read(tmp_path):
@@ -178,14 +177,14 @@ def test_results_and_models_record_how_the_corpus_was_read(tmp_path):
     reproduce("table4", str(folder), settings={"paper": {"states": 2}}, output=Output(tmp_path))
     record = json.loads((tmp_path / "table4.json").read_bytes())
     assert record["reading"]["camera"]["depth_unit"] == 0.001
-    assert record["inferred"]["camera.preset"] == "assumed"
+    assert record["inferred"]["camera.fps"] == "assumed"
     card = Recognizer.train(folder, recipe="paper").card
     assert json.loads(card.description.reading) == record["reading"]
 
 
 def test_python_gets_the_checks_of_the_tasks(tmp_path):
     folder = small_corpus(tmp_path / "corpus")
-    (folder / "corpus.toml").write_text("[camera]\ndepth_unit = 0.1")
+    (folder / "corpus.toml").write_text(KINECT2 + "depth_unit = 0.1")
     with pytest.raises(FsrError, match="depth unit is wrong"):
         Recognizer.train(folder)
     with pytest.raises(FsrError, match="depth unit is wrong"):
@@ -202,7 +201,7 @@ def test_a_stated_preset_may_have_crops_of_another_sensor_s_size(tmp_path):
 
 def test_the_model_s_depth_offset_goes_with_its_lens(tmp_path):
     trained = described(camera={"focal_length": 476, "depth_offset": 0})
-    assert open_source(frames_of(tmp_path, 640, 480), trained=trained).camera.depth_offset == 0
+    assert open_source(frames_of(tmp_path, 640, 480), None, trained).camera.depth_offset == 0
 
 
 def test_a_first_frame_without_readings_shows_no_unit(tmp_path):
@@ -241,20 +240,12 @@ def test_index_takes_no_notes_for_recordings(fsr, tmp_path, suffix):
         np.save(folder / "1.npy", scene())
     else:
         (folder / "1.htk").write_bytes(encode_parameters(np.ones((4, 2))))
+    (tmp_path / "ours/corpus.toml").write_text(KINECT2)
     (folder / "times.csv").write_text("0,0.0\n1,0.033\n2,0.067\n")
     (folder / "camera.json").write_text('{"fx": 365.7}')
     for again in ("", "--overwrite"):
         fsr(f"index ours --train '{{label}}/{{take}}' {again}")
         assert [r.id for r in open_corpus(tmp_path / "ours").recordings] == [f"AB/1.{suffix}"]
-
-
-@pytest.mark.parametrize("typed", ["camera.fps = 25", "camera = {fps = 25}", "[camera]\nfps = 25"])
-def test_index_adds_to_a_table_however_it_was_typed(fsr, tmp_path, typed):
-    pngs(tmp_path / "ours/AB/1", ball(0))
-    (tmp_path / "ours/corpus.toml").write_text(typed)
-    fsr("index ours --train '{label}/{take}'")
-    corpus = open_corpus(tmp_path / "ours")
-    assert (corpus.fps, corpus.inferred) == (25, {})
 
 
 def test_ready_features_in_a_corpus_of_depth_are_named(tmp_path):
