@@ -64,10 +64,23 @@ def test_stroke_files_as_people_save_them(tmp_path, text):
         ("x,y\n1,2\n1,2\n", "no two different points"),
         ("x,y\n1,5,2,5\n3,5,4,5\n", "line 2"),
         ('x,y\n840,2\n"1,260",4\n', "decimals or thousands"),
+        ("time,x\n0,2\n1,4\n", "no values of y"),
+        ("x,y\n,2\n,4\n", "no values of x"),
         ("", "A stroke has a row"),
         ("x,y\n" + "0,0\n1,1\n" * 1500, "the limit"),
     ],
-    ids=["clock", "pandas", "word", "still", "decimal commas", "thousands", "empty", "endless"],
+    ids=[
+        "clock",
+        "pandas",
+        "word",
+        "still",
+        "decimal commas",
+        "thousands",
+        "no y",
+        "no x",
+        "empty",
+        "endless",
+    ],
 )
 def test_unclear_stroke_files_are_refused(tmp_path, text, message):
     (tmp_path / "s.csv").write_text(text)

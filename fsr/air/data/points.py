@@ -131,10 +131,13 @@ def _without_placeholders(array: Doubles) -> Doubles:
 
 def _read_columns(path: Path) -> tuple[Doubles, bool]:
     """The columns headed x, y and perhaps z, or else all; and whether there was such a header."""
-    table = Table(path, read_text(path), lambda cells: {"x", "y"} <= set(_plain(cells)))
+    table = Table(path, read_text(path), lambda cells: not {"x", "y"}.isdisjoint(_plain(cells)))
     if names := _plain(table.names):
         if any(names.count(axis) > 1 for axis in "xyz"):
             raise FsrError(f"{path} has two columns for one axis. Keep one x and one y.")
+        for axis in "xy":
+            if axis not in names or not any(table.texts(names.index(axis))):
+                raise FsrError(f"{path} has no values of {axis}. A stroke needs both x and y.")
         return table.numbers([names.index(axis) for axis in "xyz" if axis in names]), True
     points = table.numbers([column for column in range(table.width) if any(table.texts(column))])
     if (count := points.shape[1]) > 3:
