@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
+import numpy as np
+
 from fsr.core.cache import digest
 from fsr.core.errors import FsrError
-from fsr.core.phrases import counted, shown_name, some_of
+from fsr.core.phrases import shown_name, some_of
 from fsr.core.workers import Workers
+from fsr.corpus.fingerprint import of_features
 from fsr.corpus.records import Corpus, Recording
 from fsr.evaluation.predictions import Predictions
 from fsr.evaluation.results import Comparison, HardCases, Heading, Name, Vocabulary, unanswered
@@ -18,10 +21,11 @@ from fsr.experiments.tables import dictionary_notes
 from fsr.hmm.engine import Engine
 from fsr.hmm.grammar import Dictionary, LetterNgram
 from fsr.models.engines import open_engine
-from fsr.models.examples import load_examples
+from fsr.models.examples import fingerprints_of, load_examples
 from fsr.models.recognizer import Recognizer
+from fsr.models.training_frames import refuse_learnt
 from fsr.prepare.checks import require_usable
-from fsr.prepare.leaks import check_features
+from fsr.prepare.leaks import require_apart
 from fsr.prepare.opening import open_corpus
 from fsr.report.page import Section
 from fsr.report.results import write_result
@@ -49,11 +53,7 @@ def evaluate(
         workers = workers or stack.enter_context(Workers())
         require_usable(corpus, card.settings, workers)
         known = [one for one in corpus.recordings if one.source.fingerprint() in learnt]
-        if copies := [one.id for one in known if one.split == "test"]:
-            raise FsrError(
-                f"The model has learnt from {counted(len(copies), 'test recording')}, which would "
-                f"flatter it: {some_of(copies, 3)}. Take them out of the test split."
-            )
+        refuse_learnt([one.id for one in known if one.split == "test"])
         model_input.require_true_scale(
             model_input.front_end.sample_hands([one.source for one in tested])
         )
@@ -73,9 +73,13 @@ def evaluate(
         examples = load_examples(
             needed, model_input.front_end, card.fps, workers, model_input.select
         )
-        values = {one: example.values for one, example in zip(needed, examples, strict=True)}
-        folder = folder.qualified(check_features(values, model_input.front_end))
-        predictions = predict(recognizer.model, examples[: len(tested)], grammar, opened, workers)
+        overlaps = require_apart(fingerprints_of(needed, examples))
+        examples, seen = examples[: len(tested)], card.training_frames
+        if corpus.description.input != card.description.input:  # One may be an export of the other.
+            seen.require_unseen({one.id: of_features(np.asarray(one.values)) for one in examples})
+        learnt_from = seen.require_unseen({one.id: one.fingerprint for one in examples})
+        folder = folder.qualified(overlaps or learnt_from)
+        predictions = predict(recognizer.model, examples, grammar, opened, workers)
         return write_result(_comparison(recognizer, corpus, known, predictions), folder)
 
 

@@ -21,7 +21,7 @@ from fsr.hmm.grammar import Grammar
 from fsr.models.examples import Example, load_examples
 from fsr.models.model import Decoder, TrainingWarning
 from fsr.models.recipe import Recipe
-from fsr.prepare.leaks import check_features
+from fsr.prepare.leaks import require_apart
 from fsr.report.results import Content
 from fsr.text.letters import Letters
 
@@ -200,9 +200,7 @@ def _load(
         loaded = dict(
             zip(needed, load_examples(needed, front_end, corpus.fps, workers), strict=True)
         )
-        overlaps = check_features(
-            {one: example.values for one, example in loaded.items()}, front_end
-        )
+        overlaps = require_apart({one: example.fingerprint for one, example in loaded.items()})
         caveats = caveats or overlaps
         examples[front_end] = defaultdict(list)
         for recording, example in loaded.items():

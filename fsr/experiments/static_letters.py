@@ -11,6 +11,7 @@ import numpy as np
 from fsr.core.errors import FsrError
 from fsr.core.settings import SettingsSource
 from fsr.core.workers import Workers
+from fsr.corpus.copies import find_copies
 from fsr.corpus.records import Corpus, Recording
 from fsr.evaluation import published
 from fsr.evaluation.predictions import Metric, Prediction, Predictions
@@ -22,7 +23,6 @@ from fsr.experiments.output import Output
 from fsr.experiments.runner import share_out
 from fsr.models.examples import Example, load_examples
 from fsr.models.recipe import Recipe
-from fsr.prepare.leaks import require_apart
 from fsr.report.page import Section
 from fsr.report.results import write_result
 from fsr.text.letters import Letters
@@ -74,7 +74,8 @@ class Table7:
             [[hands[f.id] for f in part if f.id in hands] for part in (o.train, o.test)]
             for o in folds
         ]
-        for fold, (train, _) in zip(folds, parts, strict=True):
+        for fold, (train, test) in zip(folds, parts, strict=True):
+            _require_apart(train, test)
             if len({frame.letters for frame in train}) < 2:
                 raise FsrError(
                     f"The {len(train)} of {len(fold.train)} training frames that show a hand hold "
@@ -149,11 +150,20 @@ def plan_table7(
         how, folds = "split by time", [split_by_time(frames)]
         name, caveats = name.variant("time", how), ["Split by time: not comparable with the paper."]
         notes.insert(0, "The first 60% of each letter's frames train, and the last 30% are tested.")
-    for fold in folds:
-        require_apart(fold.train, fold.test)
     condition = f"on isolated frames, {how}"
     heading = Heading(experiment.named(name), condition, Metric.LETTERS, tuple(notes), values)
     return Table7(experiment, replace(heading, caveats=tuple(caveats)), folds)
+
+
+def _require_apart(train: Sequence[Example], test: Sequence[Example]) -> None:
+    both, is_tested = [*test, *train], [True] * len(test) + [False] * len(train)
+    holders = find_copies([one.fingerprint for one in both], is_tested)
+    for one, found in zip(both, holders, strict=True):
+        if len(found):
+            raise FsrError(
+                f"{one.id} is a copy of {both[found[0]].id}, which would leak into the results. "
+                "Remove one."
+            )
 
 
 def _classify(folds: list[list[list[Example]]], job: _Job, workers: Workers) -> dict[str, Letters]:

@@ -10,9 +10,7 @@ import numpy as np
 from fsr.core.arrays import Floats, Ints
 from fsr.core.errors import FsrError
 from fsr.corpus.description import CorpusDescription
-from fsr.corpus.files import FileSource
 from fsr.corpus.sources import Source
-from fsr.frontends.scans import FullScan, QuickScan, row_digests
 from fsr.frontends.shapes import ShapeSpace
 from fsr.frontends.store import FeatureStore
 from fsr.frontends.tracks import HandFrame, hand_frames
@@ -138,21 +136,6 @@ class FrontEnd(ShapeSpace, ABC):
             first + some.astype(np.int32) for some in (frames, np.flatnonzero(~is_seen))
         )
         return Features(np.asarray(values, np.float32), numbers, gaps, fps)
-
-    def marks(self, values: Floats, source: Source) -> Sequence[int]:
-        """By which its frames are known again in another recording."""
-        return row_digests(values)
-
-    def quick_scan(self, source: FileSource) -> QuickScan:
-        track = self.store.load(source)
-        return QuickScan(self._digests(track), width=track.shape[1])
-
-    def full_scan(self, source: FileSource) -> FullScan:
-        track = self.store.load(source)
-        return FullScan(len(track), self._digests(track))
-
-    def _digests(self, track: Floats) -> Sequence[int]:
-        return row_digests(hand_frames(track)[:, : track.shape[1] - self.position_columns])
 
 
 def resampled_counts(frames: np.ndarray, fps: float, wanted_fps: float) -> np.ndarray:

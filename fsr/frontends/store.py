@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from struct import Struct
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,13 @@ from fsr.core.arrays import Floats
 from fsr.core.cache import Entry
 from fsr.core.code import code_digest
 from fsr.core.workers import Workers
+from fsr.corpus.fingerprint import Fingerprint, fingerprinted, from_bytes
 from fsr.corpus.sources import Source
 from fsr.frontends.depth.descriptors.extractor import Extractor
 from fsr.frontends.tracks import extract_track
 
 Reload = Callable[[], Floats]
-_WIDTH_BYTES = 4
+_HEADER = Struct("<2I")
 
 
 @dataclass(frozen=True)
@@ -29,14 +31,19 @@ class FeatureStore:
 
     def load(self, source: Source, entry: Entry | None = None) -> Floats:
         entry = entry or self._entry(source)
-        if (track := _read(entry)) is None:
-            _write(entry, track := self.extract(source))
-        return track
+        return self.read(source, entry)[0] if entry else self.extract(source)
+
+    def read(self, source: Source, entry: Entry | None = None) -> tuple[Floats, Fingerprint]:
+        """The track, and the recording's fingerprint, which is kept with it."""
+        entry = entry or self._entry(source)
+        if not (found := _read(entry)):
+            _write(entry, *(found := fingerprinted(self.extract, source)))
+        return found
 
     def stream(
         self, sources: Sequence[Source], workers: Workers
-    ) -> Iterator[tuple[Floats, Reload | None]]:
-        """Each track, and a quick way to get it again if there is one.
+    ) -> Iterator[tuple[Floats, Fingerprint, Reload | None]]:
+        """What `read` gives for each, and a quick way to get the track again if there is one.
 
         Only this process touches the cache, so a cluster's workers need not see it.
         """
@@ -44,11 +51,11 @@ class FeatureStore:
         are_new = [bool(entry and not entry.path.is_file()) for entry in entries]
         new = [source for source, is_new in zip(sources, are_new, strict=True) if is_new]
         workers = workers.processes if self.in_python else workers
-        extracted = workers.stream(self.extract, new, "Extracting features")
+        extracted = workers.stream(partial(fingerprinted, self.extract), new, "Extracting features")
         for source, entry, is_new in zip(sources, entries, are_new, strict=True):
-            reload = partial(self.load, source, entry)
-            track = next(extracted) if is_new else reload()
-            yield track, None if is_new and not _write(entry, track) else reload
+            found = next(extracted) if is_new else self.read(source, entry)
+            is_kept = not is_new or _write(entry, *found)
+            yield *found, partial(self.load, source, entry) if is_kept else None
         next(extracted, None)  # Ends its progress bar.
 
     def _entry(self, source: Source) -> Entry | None:
@@ -75,7 +82,7 @@ class StoredArray:
 
 def key_of(source: Source) -> str:
     """Its content, how that is read, and the code that reads it."""
-    code = code_digest(type(source).__module__)
+    code = code_digest(type(source).__module__, fingerprinted.__module__)
     return f"{source.fingerprint()} {source.reading} {code}"
 
 
@@ -87,17 +94,18 @@ def store_of(extractor: Extractor) -> FeatureStore:
 
 def load_tracks(sources: Sequence[Source], extractor: Extractor, workers: Workers) -> list[Floats]:
     """`extract_track` of each source, through the store."""
-    return [track for track, _ in store_of(extractor).stream(sources, workers)]
+    return [track for track, *_ in store_of(extractor).stream(sources, workers)]
 
 
-def _read(entry: Entry | None) -> Floats | None:
+def _read(entry: Entry | None) -> tuple[Floats, Fingerprint] | None:
     if not (content := entry and entry.read()):
         return None
-    width = int.from_bytes(content[:_WIDTH_BYTES])
+    rows, width = _HEADER.unpack_from(content)
     # Kernels would be compiled a second time for an array that is read-only.
-    return np.frombuffer(content, "<f4", offset=_WIDTH_BYTES).reshape(-1, width).copy()
+    track = np.frombuffer(content, "<f4", rows * width, _HEADER.size).reshape(rows, width).copy()
+    return track, from_bytes(content[_HEADER.size + track.nbytes :])
 
 
-def _write(entry: Entry | None, track: Floats) -> bool:
-    header = track.shape[1].to_bytes(_WIDTH_BYTES)
-    return bool(entry and entry.write(header + track.astype("<f4").tobytes()))
+def _write(entry: Entry | None, track: Floats, fingerprint: Fingerprint) -> bool:
+    parts = _HEADER.pack(*track.shape), track.astype("<f4").tobytes(), fingerprint.tobytes()
+    return bool(entry and entry.write(b"".join(parts)))

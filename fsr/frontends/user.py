@@ -18,7 +18,7 @@ from fsr.core.user_code import UserCode
 from fsr.core.workers import Workers
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.records import Recording
-from fsr.corpus.sources import LandmarkSource, Source
+from fsr.corpus.sources import Source
 from fsr.frontends.base import Follower, FrontEnd, Hand, HandFrame
 from fsr.frontends.store import FeatureStore, key_of
 from fsr.frontends.tracks import join_frames
@@ -139,12 +139,6 @@ class UserFrontEnd(FrontEnd):
             return ours._replace(features=np.concatenate(row, dtype=np.float32))
 
         return frames, follower
-
-    def marks(self, values: Floats, source: Source) -> Sequence[int]:
-        """A descriptor may give two hands the same values. In depth, their positions differ."""
-        if isinstance(source, LandmarkSource):
-            return self.inner.marks(self.inner.store.load(source), source)
-        return super().marks(values, source)
 
     def follow(self, description: CorpusDescription) -> Follower:
         raise FsrError("A descriptor of your own serves tables, not streams.")

@@ -1,13 +1,14 @@
 """Recordings with their features, as the recipes take them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
 
 from fsr.core.arrays import Floats
 from fsr.core.workers import Workers
+from fsr.corpus.fingerprint import NOTHING, Fingerprint
 from fsr.corpus.records import Recording
 from fsr.frontends.base import FrontEnd
 from fsr.frontends.store import Reload, StoredArray
@@ -26,6 +27,7 @@ class Example:
     letters: Letters
     values: Values
     origin: str = ""
+    fingerprint: Fingerprint = field(default_factory=NOTHING.copy)
 
 
 def load_examples(
@@ -45,11 +47,17 @@ def load_examples(
 
     examples, room = [], _MOST_BYTES_IN_MEMORY
     tracks = front_end.store.stream([recording.source for recording in recordings], workers)
-    for one, (track, reload) in zip(recordings, tracks, strict=True):
+    for one, (track, fingerprint, reload) in zip(recordings, tracks, strict=True):
         values: Values
         values = rows = values_of(track, one.source.fps)
         room -= rows.nbytes
         if room < 0 and reload:
             values = StoredArray(rows.shape, partial(read_again, reload, one.source.fps))
-        examples.append(Example(one.id, one.signer, one.letters, values, one.origin))
+        examples.append(Example(one.id, one.signer, one.letters, values, one.origin, fingerprint))
     return examples
+
+
+def fingerprints_of(
+    recordings: Sequence[Recording], examples: Sequence[Example]
+) -> dict[Recording, Fingerprint]:
+    return {one: example.fingerprint for one, example in zip(recordings, examples, strict=True)}

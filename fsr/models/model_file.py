@@ -16,6 +16,7 @@ from fsr.io.archive import ModelArchive, read_words, text_array, words_array
 from fsr.models.model import StorableModel
 from fsr.models.registry import RECIPES
 from fsr.models.settings import Settings
+from fsr.models.training_frames import TrainingFrames
 
 _ARCHIVE = ModelArchive("format", 2, 2**30, "a fingerspelling model", "`fsr train`")
 
@@ -36,7 +37,9 @@ class ModelCard(SettingsTable):
     hand_areas: tuple[float, float] | None = None
     """Of a small and a large training hand shape, in voxels."""
     fingerprints: tuple[str, ...] = ()
-    """Of the recordings that it has learnt from, so that none is used to test it."""
+    """Digests of the files that it has learnt from, so that none is used to test it."""
+    training_frames: TrainingFrames = TrainingFrames()
+    """By these, it knows them in any other form."""
     caveats: tuple[str, ...] = ()
     """How it departs from its recipe, beyond its settings. Its results say so."""
     record: dict[str, JsonValue] = Field(default_factory=dict)

@@ -18,6 +18,7 @@ from fsr.core.workers import Workers
 from fsr.core.workers.blas import one_blas_thread
 from fsr.corpus.camera import Camera
 from fsr.corpus.description import CorpusDescription, Keys
+from fsr.corpus.fingerprint import fingerprinted, of_features
 from fsr.corpus.records import Corpus
 from fsr.corpus.sources import Source
 from fsr.frontends.base import Features
@@ -25,7 +26,7 @@ from fsr.hmm.engine import Engine
 from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar, LetterNgram
 from fsr.hmm.htk.template_files import read_templates
 from fsr.models.engines import open_engine
-from fsr.models.examples import load_examples
+from fsr.models.examples import fingerprints_of, load_examples
 from fsr.models.inputs import ModelInput
 from fsr.models.model import StorableModel
 from fsr.models.model_file import ModelCard, read_model, write_model
@@ -33,8 +34,10 @@ from fsr.models.reader import WordReader
 from fsr.models.registry import open_recipe
 from fsr.models.settings import Settings
 from fsr.models.stream import Stream
+from fsr.models.training_frames import TrainingFrames
 from fsr.models.words import Word
 from fsr.prepare.checks import require_usable
+from fsr.prepare.leaks import require_apart
 from fsr.prepare.opening import open_corpus, open_recording
 from fsr.text.letters import Letters, find_phrases, format_label, parse_label, parse_word
 
@@ -71,8 +74,16 @@ class Recognizer:
         with Workers() as all_cores, one_blas_thread():
             workers = workers or all_cores
             require_usable(corpus, chosen, workers)
-            examples = load_examples(recordings, method.front_end, corpus.fps, workers)
-            model = method.fit(examples, workers)
+            digests = dict.fromkeys(one.source.fingerprint() for one in recordings)
+            others = [one for one in corpus.recordings if one.split != "train"]
+            loaded = recordings + [one for one in others if one.source.fingerprint() in digests]
+            examples = load_examples(loaded, method.front_end, corpus.fps, workers)
+            require_apart(fingerprints_of(loaded, examples))
+            model = method.fit(examples[: len(recordings)], workers)
+        seen = [example.fingerprint for example in examples]
+        if method.front_end.finds_hands and not method.front_end.position_columns:
+            # It also takes what `fsr features` has made of its recordings.
+            seen += [of_features(np.asarray(example.values)) for example in examples]
         sources = [recording.source for recording in recordings]
         areas = [hand.area for hand in method.front_end.sample_hands(sources)]
         card = ModelCard(
@@ -85,7 +96,8 @@ class Recognizer:
             features=method.front_end.names,
             width=examples[0].values.shape[1],
             hand_areas=tuple(np.percentile(areas, [10, 90]).tolist()) if areas else None,
-            fingerprints=tuple(source.fingerprint() for source in sources),
+            fingerprints=tuple(digests),
+            training_frames=TrainingFrames().with_more(seen),
             caveats=tuple(method.caveats()),
             record=cast(dict[str, Any], method.record()),
         )
@@ -160,7 +172,8 @@ class Recognizer:
         """Fit to the signer of a few recordings. Without `words`, its own readings stand in."""
         _require_list(recordings)
         sources = list(map(self.open, recordings))
-        features = list(map(self._features, sources))
+        found = [fingerprinted(self._features, source) for source in sources]
+        features = [one for one, _ in found]
         if words is None:
             read = (self._reader.read(one, 1) for one in features)
             spelled = [tuple(letter.letter for letter in word.letters) for word in read]
@@ -183,9 +196,9 @@ class Recognizer:
         with one_blas_thread():
             model = self.model.adapt(shown, labels)
         learnt = (*self.card.fingerprints, *(source.fingerprint() for source in sources))
-        return replace(
-            self, card=self.card.model_copy(update={"fingerprints": learnt}), model=model
-        )
+        frames = self.card.training_frames.with_more([fingerprint for _, fingerprint in found])
+        card = self.card.model_copy(update={"fingerprints": learnt, "training_frames": frames})
+        return replace(self, card=card, model=model)
 
     def export_htk(
         self,

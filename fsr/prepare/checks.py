@@ -15,13 +15,13 @@ from fsr.corpus.records import Corpus, Recording, by_signer
 from fsr.frontends.depth.descriptors.paper import PaperExtractor
 from fsr.frontends.depth.hand.size import shown_length
 from fsr.frontends.opening import paper_front_end
-from fsr.frontends.scans import FullScan, QuickScan
 from fsr.prepare.coverage import check_coverage
-from fsr.prepare.leaks import find_leaks, suspects
+from fsr.prepare.leaks import find_leaks
 from fsr.prepare.problems import Problem, by_remedy, stop_on_error
+from fsr.prepare.scanning import Scan, nearest_distance, scan_depth, scan_track
 from fsr.text.letters import Letters
 
-Scan = TypeVar("Scan")
+Seen = TypeVar("Seen")
 
 _SAMPLES_PER_SIGNER = 5
 _RARE_SHARE = 0.1
@@ -62,8 +62,8 @@ def _check_recordings(
     faults: list[str] = []
 
     def look(
-        how: Callable[[FileSource], Scan], recordings: Sequence[Recording], doing: str
-    ) -> dict[Recording, Scan]:
+        how: Callable[[FileSource], Seen], recordings: Sequence[Recording], doing: str
+    ) -> dict[Recording, Seen]:
         sources = [cast(FileSource, recording.source) for recording in recordings]
         outcomes = workers.map(partial(_attempt, how), sources, doing)
         # A missing hand model is one fault, however many recordings need it.
@@ -71,45 +71,44 @@ def _check_recordings(
         pairs = zip(recordings, outcomes, strict=True)
         return {recording: scan for recording, scan in pairs if not isinstance(scan, str)}
 
-    description = corpus.description
-    front_end = paper_front_end(description, settings.paper_extractor())
+    description, extractor = corpus.description, settings.paper_extractor()
+    front_end = paper_front_end(description, extractor)
     stored = corpus.recordings if corpus.folder else ()
-    quick_scans = look(front_end.quick_scan, stored, "Checking files")
-    problems = list(_check_widths(quick_scans))
-    problems += _check_distances(quick_scans, description)
-    if not in_full and (faults or any(problem.is_error for problem in problems)):
-        return by_remedy(faults) + problems
+    if description.input == "depth":
+        distances = look(nearest_distance, stored, "Checking files")
+        problems = list(_check_distances(distances, description))
+        if not in_full and (faults or any(problem.is_error for problem in problems)):
+            return by_remedy(faults) + problems
 
-    # A wrong unit has been reported; that it also hides the hand is no news.
-    nearest, furthest = description.camera.hand_distance
-    in_reach = [
-        r for r, scan in quick_scans.items() if nearest <= (scan.distance or nearest) <= furthest
-    ]
-    groups = by_signer(r for r in in_reach if not quick_scans[r].width).values()
-    samples = [r for own in groups for r in own[:: len(own) // _SAMPLES_PER_SIGNER + 1]]
-    wanted = set(quick_scans if in_full else [*samples, *suspects(quick_scans)])
-    chosen = [recording for recording in quick_scans if recording in wanted]
-    full_scans = look(front_end.full_scan, chosen, "Looking for the hand")
-    sampled = {r: full_scans[r] for r in samples if r in full_scans}
-    of_signers = list(_check_hand_sizes(sampled, description))
-    problems += of_signers or _check_each_size(full_scans)
-    problems += find_leaks(quick_scans, full_scans)
+        # A wrong unit has been reported; that it also hides the hand is no news.
+        nearest, furthest = description.camera.hand_distance
+        in_reach = [r for r in distances if nearest <= (distances[r] or nearest) <= furthest]
+        groups = by_signer(in_reach).values()
+        samples = [r for own in groups for r in own[:: len(own) // _SAMPLES_PER_SIGNER + 1]]
+        chosen = list(distances) if in_full else samples
+        scans = look(partial(scan_depth, extractor.hand), chosen, "Looking for the hand")
+        sampled = {r: scans[r] for r in samples if r in scans}
+        problems += list(_check_hand_sizes(sampled, description)) or _check_each_size(scans)
+    else:
+        scans = look(partial(scan_track, front_end.store), stored, "Checking files")
+        problems, in_reach = list(_check_widths(scans)), list(scans)
     if in_full:
-        scanned = {r: full_scans[r] for r in in_reach if r in full_scans}
+        problems += find_leaks({r: scan.fingerprint for r, scan in scans.items()})
+        scanned = {r: scans[r] for r in in_reach if r in scans}
         problems += _check_frames(scanned, front_end.bridges_gaps)
     return by_remedy(faults) + problems
 
 
-def _attempt(look: Callable[[FileSource], Scan], source: FileSource) -> Scan | str:
+def _attempt(look: Callable[[FileSource], Seen], source: FileSource) -> Seen | str:
     try:
         return look(source)
     except FsrError as error:
         return str(error)  # Without the frames that a traceback holds.
 
 
-def _check_widths(quick_scans: Mapping[Recording, QuickScan]) -> Iterator[Problem]:
+def _check_widths(scans: Mapping[Recording, Scan]) -> Iterator[Problem]:
     widths: dict[int | None, list[str]] = {}
-    for recording, scan in quick_scans.items():
+    for recording, scan in scans.items():
         widths.setdefault(scan.width, []).append(recording.id)
     if len(widths) > 1:
         kinds = (f"{n} ready features a frame in {some_of(ids, 2)}" for n, ids in widths.items())
@@ -120,10 +119,10 @@ def _check_widths(quick_scans: Mapping[Recording, QuickScan]) -> Iterator[Proble
 
 
 def _check_distances(
-    quick_scans: Mapping[Recording, QuickScan], description: CorpusDescription
+    found: Mapping[Recording, float | None], description: CorpusDescription
 ) -> Iterator[Problem]:
     nearest, furthest = description.camera.hand_distance
-    distances = {r: scan.distance for r, scan in quick_scans.items() if scan.distance}
+    distances = {r: distance for r, distance in found.items() if distance}
     near = [r for r, distance in distances.items() if distance < nearest]
     far = [r for r, distance in distances.items() if distance > furthest]
     # The odd recording in which the nearest thing is a wall has no hand; its unit is fine.
@@ -145,38 +144,36 @@ def _check_distances(
 
 
 def _check_hand_sizes(
-    full_scans: Mapping[Recording, FullScan], description: CorpusDescription
+    scans: Mapping[Recording, Scan], description: CorpusDescription
 ) -> Iterator[Problem]:
     """Judged by signer, since a few recordings of each are enough."""
-    for signer, recordings in by_signer(full_scans).items():
-        seen = [r for r in recordings if full_scans[r].hands]
-        odd = [r for r in seen if full_scans[r].implausible_size]
+    for signer, recordings in by_signer(scans).items():
+        seen = [r for r in recordings if scans[r].hands]
+        odd = [r for r in seen if scans[r].implausible_size]
         if 2 * len(odd) >= len(seen):
             example = (odd or recordings)[0]
-            found = full_scans[example].implausible_size or "No hand is found"
+            found = scans[example].implausible_size or "No hand is found"
             yield Problem(
                 f"{found} in the recordings of signer {signer}, such as {example.id}. "
                 f"{_SIZE_ADVICE}{_layout_advice(description)}"
             )
 
 
-def _check_each_size(full_scans: Mapping[Recording, FullScan]) -> Iterator[Problem]:
-    if odd := [r for r, scan in full_scans.items() if scan.implausible_size]:
+def _check_each_size(scans: Mapping[Recording, Scan]) -> Iterator[Problem]:
+    if odd := [r for r, scan in scans.items() if scan.implausible_size]:
         yield Problem(
-            f"{full_scans[odd[0]].implausible_size} in {odd[0].id}. Such a size is found in "
+            f"{scans[odd[0]].implausible_size} in {odd[0].id}. Such a size is found in "
             f"{counted(len(odd), 'recording')}: {some_of([r.id for r in odd])}. {_SIZE_ADVICE}"
         )
 
 
-def _check_frames(
-    full_scans: Mapping[Recording, FullScan], bridges_gaps: bool
-) -> Iterator[Problem]:
-    if empty := [recording.id for recording, scan in full_scans.items() if not scan.hands]:
+def _check_frames(scans: Mapping[Recording, Scan], bridges_gaps: bool) -> Iterator[Problem]:
+    if empty := [recording.id for recording, scan in scans.items() if not scan.hands]:
         yield Problem(
             f"No hand is found in any frame of {counted(len(empty), 'recording')}: "
             f"{some_of(empty)}. Look with `fsr inspect`; record again, or remove from the manifest."
         )
-    gaps = {r.id: scan.frames - len(scan.hands) for r, scan in full_scans.items() if scan.hands}
+    gaps = {r.id: scan.frames - scan.hands for r, scan in scans.items() if scan.hands}
     worst = sorted((path for path in gaps if gaps[path]), key=gaps.__getitem__, reverse=True)
     if worst:
         bridged = "bridged within a recording, and skipped at its ends"
@@ -186,8 +183,8 @@ def _check_frames(
             f"{some_of([f'{path} ({gaps[path]})' for path in worst])}.",
             is_error=False,
         )
-    measured = (r for r, scan in full_scans.items() if scan.implausible_size is not None)
-    if stills := [r.id for r in measured if full_scans[r].frames == 1]:
+    measured = (r for r, scan in scans.items() if scan.implausible_size is not None)
+    if stills := [r.id for r in measured if scans[r].frames == 1]:
         yield Problem(
             f"There is only one frame in {counted(len(stills), 'recording')}: {some_of(stills)}. "
             "List the folder of the frames, not each frame.",

@@ -96,7 +96,7 @@ def write_features(
         shape = slice(-front_end.position_columns or None)
         tracks = front_end.store.stream([one.source for one in corpus.recordings], workers)
         frames, dropped = 0, {}
-        for one, (track, _), path in zip(corpus.recordings, tracks, paths, strict=True):
+        for one, (track, *_), path in zip(corpus.recordings, tracks, paths, strict=True):
             features = front_end.features(track, one.source.fps, corpus.fps)
             content = encode_parameters(features.values[:, shape], corpus.fps)
             write_atomically(draft / path, content)

@@ -54,7 +54,7 @@ def test_check_reports_everything_at_once(folder, fsr):
         "9.png cannot be opened",
         "8 cm from the camera: train/BA/0",
         "7.6 m from the camera: train/BA/1",
-        "train/AB/0 (train) and copy (test) are the same recording",
+        "train/AB/0 (train) is a copy of copy (test)",
         "No hand is found in any frame of 1 recording: blank",
         "2 frames without a hand will be skipped, in train/BA/2 (2)",
         "lexicon lacks 1 test word, which can never be recognised: AB.",
@@ -99,41 +99,6 @@ def test_one_recording_of_a_wall_is_a_warning(folder, caplog):
     assert "3.0 m from the camera: wall" in caplog.text
 
 
-@pytest.mark.parametrize(
-    ("name", "copy"),
-    [
-        ("renamed", lambda path: pngs(path, ball(0), "depth_{}.png")),
-        ("converted.npy", lambda path: np.save(path, ball(0) / 1000)),
-        ("trimmed", lambda path: pngs(path, ball(0)[1:])),
-    ],
-)
-def test_a_copy_in_another_split_is_refused(folder, name, copy):
-    add_row(folder, f"{name},II,AB,test")
-    copy(folder / name)
-    with pytest.raises(FsrError, match=f"train/AB/0 .train. and {name} .test.*both splits"):
-        require(folder)
-
-
-def test_a_copy_within_a_split_is_no_leak(folder):
-    add_row(folder, "again,I,AB,train")
-    pngs(folder / "again", ball(0))
-    require(folder)
-
-
-def test_a_table_refuses_an_excerpt_saved_as_a_stack(fsr, folder, tmp_path):
-    add_row(folder, "excerpt.npy,I,AB,test")
-    np.save(folder / "excerpt.npy", ball(0)[1:])
-    done = fsr("reproduce-table4 --corpus", folder)
-    assert "excerpt.npy (test) share 5 frames" in done.err
-    assert (done.status, list(tmp_path.rglob("table4.csv"))) == (1, [])
-
-
-def test_check_finds_an_excerpt_saved_as_a_stack(folder):
-    add_row(folder, "excerpt.npy,I,AB,test")
-    np.save(folder / "excerpt.npy", ball(0)[1:])
-    assert "share 5 frames" in problems_of(folder)[0].message
-
-
 def test_a_transition_that_only_the_paper_recipe_would_miss_is_a_warning(folder, fsr):
     add_row(folder, "new,I,AAB,test")
     pngs(folder / "new", ball(30))
@@ -155,7 +120,6 @@ def test_whole_words_count_as_training(folder):
     ("second", "message"),
     [
         (np.ones((4, 3)), "2 ready features a frame in a.htk; 3 ready features a frame in b.htk"),
-        (np.ones((4, 2)), "same recording"),
         (np.array([[1, 2], [np.nan, 3]]), "NaN or infinity, first in frame 2"),
     ],
 )

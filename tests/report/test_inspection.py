@@ -7,13 +7,13 @@ import cv2
 import numpy as np
 import pytest
 
-from fsr.frontends.depth.scanning import quick_scan
 from fsr.inspection.method.panels import scene_range
 from fsr.inspection.method.views import View
 from fsr.inspection.recording import inspect_recording, open_subject
 from fsr.inspection.recording.findings import FrameChoice
 from fsr.io.htk.parameters import encode_parameters
 from fsr.models.settings import Settings
+from fsr.prepare.scanning import nearest_distance
 from fsr.synthetic import spell
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
@@ -152,4 +152,4 @@ def test_noise_in_the_background_does_not_take_up_the_colours(tmp_path, farthest
     colours = scene_range([view])
     assert 0 < colours(view.cloud.points[:, 2].mean()) < 0.3 < colours(0.92) < 1
     # Nor is it taken for the nearest surface, which `check` would call a wrong unit.
-    assert quick_scan(subject.source).distance == pytest.approx(0.66, abs=0.04)
+    assert nearest_distance(subject.source) == pytest.approx(0.66, abs=0.04)

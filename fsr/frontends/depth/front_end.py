@@ -11,14 +11,11 @@ from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
 from fsr.corpus.depth.units import unit_of
 from fsr.corpus.description import CorpusDescription
-from fsr.corpus.files import FileSource
 from fsr.corpus.sources import Source
 from fsr.frontends.base import Finder, Follower, FrontEnd, Hands
-from fsr.frontends.depth import scanning
 from fsr.frontends.depth.descriptors.extractor import Extractor
 from fsr.frontends.depth.descriptors.names import POSITION
 from fsr.frontends.depth.scale import require_familiar_areas, require_possible_hands
-from fsr.frontends.scans import FullScan, QuickScan
 from fsr.frontends.store import FeatureStore, store_of
 from fsr.frontends.tracks import HandFrame, describe_cloud, join_frames, position_of
 
@@ -102,9 +99,3 @@ class DepthFrontEnd(FrontEnd):
     ) -> None:
         require_possible_hands(hands, description.camera.hand_distance)
         require_familiar_areas([hand.area for hand in hands], trained_areas)
-
-    def quick_scan(self, source: FileSource) -> QuickScan:
-        return scanning.quick_scan(source)
-
-    def full_scan(self, source: FileSource) -> FullScan:
-        return scanning.full_scan(source, self.extractor.hand)

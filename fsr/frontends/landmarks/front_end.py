@@ -1,6 +1,6 @@
 """Landmarks to features: the hand's shape, and then the way that it has come."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -69,10 +69,6 @@ class LandmarkFrontEnd(FrontEnd):
         bones = bones_of(points)
         bones /= np.sqrt(np.einsum("fba,fba->fb", bones, bones))[..., None] + 1e-6
         return np.hstack([points, bones]).reshape(len(shapes), -1)
-
-    def marks(self, values: Floats, source: Source) -> Sequence[int]:
-        """The path is counted from a recording's first frame, so an excerpt has another."""
-        return self._digests(values)
 
     def idle_shapes(self) -> Floats:
         return self.split(hand_frames(self._extract(idle_hands().as_landmarks())))[0]

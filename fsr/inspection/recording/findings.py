@@ -20,7 +20,6 @@ from fsr.corpus.video_file import VIDEO_ADVICE, VideoFile
 from fsr.frontends.depth.descriptors.paper import PaperExtractor
 from fsr.frontends.depth.front_end import DepthFrontEnd
 from fsr.frontends.depth.hand.size import implausible_size
-from fsr.frontends.depth.scanning import quick_scan
 from fsr.frontends.opening import paper_front_end
 from fsr.frontends.tracks import describe_cloud, hand_frames, join_frames
 from fsr.inspection.method.views import View, spread, views_of
@@ -30,6 +29,7 @@ from fsr.models.settings import Settings
 from fsr.models.words import Letter, Word
 from fsr.prepare.assumptions import how_settled
 from fsr.prepare.opening import open_recording, open_sound_rows
+from fsr.prepare.scanning import nearest_distance
 from fsr.text.letters import format_label
 
 MOST_VIEWS = 6
@@ -156,7 +156,7 @@ class Inspection:
             if self.pictures and not seen:
                 yield VIDEO_ADVICE
         else:
-            nearest = quick_scan(self.subject.source).distance
+            nearest = nearest_distance(self.subject.source)
             found = f"The nearest surface is {nearest:.3g} m away" if nearest else "All are empty"
             yield (
                 f"{frames}, none with a hand. {found}. If a hand is in view, check depth_unit, "
