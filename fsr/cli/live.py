@@ -31,12 +31,12 @@ def live(
 
     import_extra("aiohttp", "webcam", "This serves a page")
     from fsr.frontends.landmarks.tracking import HandFollower, open_networks
+    from fsr.live.app import App
     from fsr.live.server import serving
-    from fsr.live.studio import Studio
 
     new_tracker = partial(HandFollower, open_networks())
-    studio = Studio(corpus, new_tracker, model=model, settings=open_settings(settings))
-    with serving(studio, port) as address, suppress(KeyboardInterrupt):
+    app = App(corpus, new_tracker, model=model, settings=open_settings(settings))
+    with serving(app, port) as address, suppress(KeyboardInterrupt):
         print(f"Open {address} in your browser.")
         print(f"Takes and models are saved in {corpus}. Ctrl+C stops.", flush=True)
         while True:

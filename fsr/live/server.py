@@ -12,17 +12,17 @@ from pathlib import Path
 from aiohttp import WSMsgType, web
 
 from fsr.core.errors import FsrError
+from fsr.live.app import App
+from fsr.live.connection import Connection
 from fsr.live.guard import LOOPBACK, SOCKET, confine_page, refuse_other_sites
 from fsr.live.requests import LARGEST_REQUEST
-from fsr.live.studio import Studio
-from fsr.live.visit import Visit
 
 _PAGE = Path(__file__).with_name("page")
 _SECONDS_TO_CLOSE = 0.1
 
 
 @contextmanager
-def serving(studio: Studio, port: int = 0) -> Iterator[str]:
+def serving(app: App, port: int = 0) -> Iterator[str]:
     """Serve in the background, and yield the page's address. Port 0 is any free one."""
     try:
         listener = socket.create_server((LOOPBACK, port))
@@ -32,9 +32,9 @@ def serving(studio: Studio, port: int = 0) -> Iterator[str]:
             "another number."
         ) from error
     # One thread does all work, since the tracker's networks serve only one at a time.
-    with closing(studio), listener, ThreadPoolExecutor(1) as worker, ThreadPoolExecutor(1) as host:
+    with closing(app), listener, ThreadPoolExecutor(1) as worker, ThreadPoolExecutor(1) as host:
         stop: Future[None] = Future()
-        served = host.submit(asyncio.run, _serve(_application(studio, worker), listener, stop))
+        served = host.submit(asyncio.run, _serve(_routes(app, worker), listener, stop))
         try:
             yield f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
         finally:
@@ -50,10 +50,10 @@ async def _serve(application: web.Application, listener: socket.socket, stop: Fu
     await runner.cleanup()
 
 
-def _application(studio: Studio, worker: ThreadPoolExecutor) -> web.Application:
+def _routes(app: App, worker: ThreadPoolExecutor) -> web.Application:
     application = web.Application(middlewares=[refuse_other_sites])
     application.on_response_prepare.append(confine_page)
-    application.router.add_get(SOCKET, partial(_converse, studio, worker))
+    application.router.add_get(SOCKET, partial(_converse, app, worker))
     application.router.add_get("/", partial(_send, _PAGE / "index.html"))
     for file in _PAGE.iterdir():
         application.router.add_get(f"/{file.name}", partial(_send, file))
@@ -67,13 +67,13 @@ async def _send(file: Path, _: web.Request) -> web.StreamResponse:
 
 
 async def _converse(
-    studio: Studio, worker: ThreadPoolExecutor, request: web.Request
+    app: App, worker: ThreadPoolExecutor, request: web.Request
 ) -> web.StreamResponse:
     page = web.WebSocketResponse(max_msg_size=LARGEST_REQUEST, compress=False)
     await page.prepare(request)
-    visit, work = Visit(studio), partial(asyncio.get_running_loop().run_in_executor, worker)
+    connection, work = Connection(app), partial(asyncio.get_running_loop().run_in_executor, worker)
     with suppress(ConnectionError):  # The page may be closed at any moment.
         async for message in page:
             if message.type in (WSMsgType.TEXT, WSMsgType.BINARY):
-                await page.send_json(await work(visit.answer, message.data))
+                await page.send_json(await work(connection.answer, message.data))
     return page

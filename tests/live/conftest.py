@@ -1,6 +1,6 @@
 import pytest
 
-from fsr.live.studio import Studio
+from fsr.live.app import App
 from fsr.models.settings import ImprovedSettings, Settings
 from tests.live.signer import Caller, Signer
 
@@ -18,23 +18,23 @@ def folder(tmp_path):
 
 
 @pytest.fixture
-def open_studio(folder, signer):
+def open_app(folder, signer):
     opened = []
 
     def open_one(model=None, settings=BRIEF):
-        opened.append(Studio(folder, lambda: signer, model=model, settings=settings))
+        opened.append(App(folder, lambda: signer, model=model, settings=settings))
         return opened[-1]
 
     yield open_one
-    for studio in opened:
-        studio.close()
+    for app in opened:
+        app.close()
 
 
 @pytest.fixture
-def studio(open_studio):
-    return open_studio()
+def app(open_app):
+    return open_app()
 
 
 @pytest.fixture
-def caller(studio):
-    return Caller(studio)
+def caller(app):
+    return Caller(app)

@@ -10,7 +10,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from fsr.live.visit import Visit
+from fsr.live.connection import Connection
 from fsr.synthetic import spell
 from tests.air.scenes import performance, written
 
@@ -85,11 +85,11 @@ def look(number, seconds=0.0):
 class Caller:
     """Asks as the page does, but on a clock of its own, and keeps the latest of each answer."""
 
-    def __init__(self, studio):
-        self.visit, self.frame, self.shown = Visit(studio), 0, {}
+    def __init__(self, app):
+        self.connection, self.frame, self.shown = Connection(app), 0, {}
 
     def ask(self, do, **values):
-        answer = json.loads(json.dumps(self.visit.answer(json.dumps({"do": do, **values}))))
+        answer = json.loads(json.dumps(self.connection.answer(json.dumps({"do": do, **values}))))
         self.shown |= answer
         return answer
 
@@ -107,6 +107,6 @@ class Caller:
         assert "fault" not in self.ask(do, **values)
         for _ in range(2000):
             if not self.shown["prompt"]:
-                return self.shown["sitting"]
+                return self.shown["recorder"]
             self.watch(step, step)
         raise AssertionError("the recording does not end")

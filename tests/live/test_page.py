@@ -51,8 +51,8 @@ def press(page, button):
     page.keyboard.press(found.locator("kbd").inner_text().replace("⌫", "Backspace"))
 
 
-def test_from_nothing_to_a_word(page, studio, signer, folder):
-    with serving(studio) as address:
+def test_from_nothing_to_a_word(page, app, signer, folder):
+    with serving(app) as address:
         page.goto(address)
         see(page, "78 takes missing")
         see(page, "No hand in view")
@@ -104,10 +104,10 @@ def test_from_nothing_to_a_word(page, studio, signer, folder):
         expect(page.get_by_label("Signer")).to_have_value(NAME)
 
 
-def test_a_refused_camera_missing_models_and_a_stopped_server_are_explained(page, studio, signer):
+def test_a_refused_camera_missing_models_and_a_stopped_server_are_explained(page, app, signer):
     page.context.clear_permissions()
     page.context.grant_permissions([])
-    with serving(studio) as address:
+    with serving(app) as address:
         page.goto(address)
         see(page, "The camera was refused")
         page.context.grant_permissions(["camera"])
@@ -117,7 +117,7 @@ def test_a_refused_camera_missing_models_and_a_stopped_server_are_explained(page
             page.keyboard.press(key)
             see(page, text)
     see(page, "The server has stopped")
-    with serving(studio, urlsplit(address).port):
+    with serving(app, urlsplit(address).port):
         see(page, "no model yet")
         signer.shows(held("A"))
         expect(page.locator("#bones")).to_have_attribute("d", re.compile("M"))
@@ -127,11 +127,11 @@ def test_a_refused_camera_missing_models_and_a_stopped_server_are_explained(page
         expect(page.get_by_role("button", name="Start")).to_be_disabled()
 
 
-def test_pictures_are_dropped_while_the_server_is_busy(page, studio, signer):
+def test_pictures_are_dropped_while_the_server_is_busy(page, app, signer):
     free, sent = Event(), []
     signer.script = lambda: free.wait() and held("A")
     page.on("websocket", lambda socket: socket.on("framesent", lambda text: sent.append(text)))
-    with serving(studio) as address:
+    with serving(app) as address:
         try:
             page.goto(address)
             see(page, "78 takes missing")
@@ -147,9 +147,9 @@ def test_pictures_are_dropped_while_the_server_is_busy(page, studio, signer):
 
 
 @pytest.mark.skipif(not find_spec("torch"), reason="needs the extra air")
-def test_a_finger_writes_a_digit(page, open_studio, signer):
+def test_a_finger_writes_a_digit(page, open_app, signer):
     signer.shows(in_the_air("2"))  # This model reads a mirrored 2 as 0.
-    with serving(open_studio(CHECKOUT / "tests/stored/0.2.0/air/model.npz")) as address:
+    with serving(open_app(CHECKOUT / "tests/stored/0.2.0/air/model.npz")) as address:
         page.goto(address)
         expect(page.locator("#last-digits")).to_have_text("2")
         see(page, "has learnt from synthetic")

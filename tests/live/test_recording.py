@@ -25,7 +25,7 @@ def test_looking_writes_nothing(caller, folder):
 
 
 def test_takes_come_in_rounds_and_each_is_saved_at_once(caller, folder):
-    assert caller.prepare("a b", takes=2)["sitting"]["missing"] == 4
+    assert caller.prepare("a b", takes=2)["recorder"]["missing"] == 4
     caller.ask("start")
     phases = [answer["prompt"]["phase"] for answer in caller.watch(19)]
     assert phases == ["countdown"] * 3 + ["recording"] * 15 + ["waiting"]
@@ -46,15 +46,15 @@ def test_a_take_is_the_cameras_own_view_at_a_steady_rate(caller, signer, folder,
     np.testing.assert_allclose(take.source.landmarks(), moving[4:19], atol=1e-3)
 
 
-def test_another_day_and_another_signer_go_on_where_the_corpus_is(caller, open_studio, folder):
+def test_another_day_and_another_signer_go_on_where_the_corpus_is(caller, open_app, folder):
     caller.prepare("A B C", signer="First  Signer")
     caller.ask("start")
     caller.watch(25)
-    later = Caller(open_studio())
+    later = Caller(open_app())
     plan = later.ask("greet")["plan"]
-    assert later.ask("prepare", plan=plan | {"signer": "first signer"})["sitting"]["missing"] == 2
+    assert later.ask("prepare", plan=plan | {"signer": "first signer"})["recorder"]["missing"] == 2
     later.record()
-    assert later.ask("prepare", plan=plan | {"signer": "second"})["sitting"]["missing"] == 3
+    assert later.ask("prepare", plan=plan | {"signer": "second"})["recorder"]["missing"] == 3
     assert [row[:2] for row in listed(folder)] == [("First Signer", letter) for letter in "ABC"]
 
 
@@ -87,7 +87,7 @@ def test_the_countdown_waits_for_a_hand_and_a_lost_hand_is_asked_for_again(calle
     assert {answer["prompt"]["phase"] for answer in caller.watch()} == {"waiting"}
     signer.shows(held("A")[:8])
     caller.watch()
-    assert "hand was lost" in caller.shown["sitting"]["remark"]
+    assert "hand was lost" in caller.shown["recorder"]["remark"]
     assert caller.shown["prompt"]["text"] == "A"
     assert not (folder / "takes").exists()
 
@@ -139,23 +139,23 @@ def test_video_is_kept_when_it_is_asked_for(caller, folder):
     assert pictures[0][10, 10] > 200 > pictures[0][10, -10]
 
 
-def test_two_servers_lose_none_of_each_others_takes(open_studio, folder):
+def test_two_servers_lose_none_of_each_others_takes(open_app, folder):
     def record(caller, name):
         caller.prepare("A B C D E F G H", signer=name)
         caller.record()
 
-    callers = [Caller(open_studio()), Caller(open_studio())]
+    callers = [Caller(open_app()), Caller(open_app())]
     with ThreadPoolExecutor(2) as threads:
         list(threads.map(record, callers, ["a b", "a-b"]))
     assert sorted(label for _, label, _ in listed(folder)) == sorted(2 * "ABCDEFGH")
     assert len(list(folder.glob("takes/*.npy"))) == 16
 
 
-def test_another_cameras_corpus_keeps_its_description_and_columns(open_studio, folder):
+def test_another_cameras_corpus_keeps_its_description_and_columns(open_app, folder):
     write_takes(folder, signers=["I"], takes=1)
     (folder / "manifest.csv").write_text("path,signer,label,split,note\nI/AW_0.npy,I,aw,train,ok\n")
     (folder / "corpus.toml").write_text(described := "[camera]\nfps = 15\nmirrored = true\n")
-    caller = Caller(open_studio())
+    caller = Caller(open_app())
     caller.prepare("A")
     caller.record()
     cameras = [r.source.description.camera for r in open_corpus(folder).recordings]
@@ -164,11 +164,11 @@ def test_another_cameras_corpus_keeps_its_description_and_columns(open_studio, f
     assert (folder / "corpus.toml").read_text() == described
 
 
-def test_a_corpus_of_depth_is_refused(open_studio, folder):
+def test_a_corpus_of_depth_is_refused(open_app, folder):
     folder.mkdir()
     (folder / "corpus.toml").write_text('input = "depth"')
     with pytest.raises(FsrError, match="is a corpus of depth"):
-        open_studio()
+        open_app()
 
 
 def test_a_manifest_that_was_spoilt_meanwhile_is_left_alone(caller, folder):

@@ -18,8 +18,8 @@ UPGRADE = {
 
 
 @pytest.fixture
-def port(studio):
-    with serving(studio) as address:
+def port(app):
+    with serving(app) as address:
         yield urlsplit(address).port
 
 
@@ -59,8 +59,8 @@ def test_only_its_own_page_is_answered(port, path, headers, status):
     assert "default-src 'self'" in response.headers["Content-Security-Policy"]
 
 
-def test_a_port_in_use_gets_a_message(studio, port):
-    with pytest.raises(FsrError, match=f"Port {port} is in use"), serving(studio, port):
+def test_a_port_in_use_gets_a_message(app, port):
+    with pytest.raises(FsrError, match=f"Port {port} is in use"), serving(app, port):
         pass
 
 
@@ -70,13 +70,13 @@ def with_networks(monkeypatch):
 
 
 def test_the_task_serves_until_it_is_interrupted(fsr, with_networks, monkeypatch, capsys, tmp_path):
-    def visit_and_interrupt(_):
+    def open_and_interrupt(_):
         port = urlsplit(capsys.readouterr().out.split()[1]).port
         statuses.append(get(port, "/", {}).status)
         signal.default_int_handler(signal.SIGINT, None)
 
     statuses = []
-    monkeypatch.setattr("fsr.cli.live.sleep", visit_and_interrupt)
+    monkeypatch.setattr("fsr.cli.live.sleep", open_and_interrupt)
     assert fsr("live --port 0").status == 0
     assert statuses == [200]
     assert not any(tmp_path.iterdir())

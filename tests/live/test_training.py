@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from fsr.core.errors import FsrError
+from fsr.live.app import App
 from fsr.live.confusions import Mistake, find_confusions
-from fsr.live.studio import Studio
 from fsr.models.settings import ImprovedSettings, Settings
 from fsr.recognizer import Recognizer
 from tests.live.conftest import BRIEF
@@ -19,9 +19,9 @@ def record(caller, signer, folder, asked, made, **plan):
     caller.record()
 
 
-def train(caller, studio):
+def train(caller, app):
     assert "fault" not in caller.ask("train")
-    studio.training.wait()
+    app.training.wait()
     return caller.ask("status")["training"]
 
 
@@ -29,17 +29,17 @@ def train(caller, studio):
 def trained(tmp_path_factory):
     """In the last round the signer makes a B when asked for W. L has a lone take."""
     folder, signer = tmp_path_factory.mktemp("corpus"), Signer()
-    studio = Studio(folder, lambda: signer, settings=BRIEF)
-    caller = Caller(studio)
+    app = App(folder, lambda: signer, settings=BRIEF)
+    caller = Caller(app)
     record(caller, signer, folder, "ABW", "ABWABWABB", takes=3)
     record(caller, signer, folder, "L", "L")
-    return folder, train(caller, studio)
+    return folder, train(caller, app)
 
 
 @pytest.fixture
-def later(trained, folder, open_studio):
+def later(trained, folder, open_app):
     shutil.copytree(trained[0], folder)
-    return Caller(open_studio())
+    return Caller(open_app())
 
 
 def read(caller, signer, word, **watching):
@@ -60,12 +60,12 @@ def test_confusions_are_measured_on_unseen_takes_but_the_model_learns_from_all(t
     assert len(Recognizer.load(trained[1]["file"]).card.fingerprints) == 10
 
 
-def test_lone_takes_are_called_no_test_and_an_earlier_model_stays(open_studio, signer, folder):
-    studio = open_studio(settings=Settings(improved=ImprovedSettings(steps=10, axes=2)))
-    record(caller := Caller(studio), signer, folder, "AB", "AB")
+def test_lone_takes_are_called_no_test_and_an_earlier_model_stays(open_app, signer, folder):
+    app = open_app(settings=Settings(improved=ImprovedSettings(steps=10, axes=2)))
+    record(caller := Caller(app), signer, folder, "AB", "AB")
     (folder / "models").mkdir()
     (earlier := folder / "models" / "model-9.fsr").write_text("earlier")
-    training = train(caller, studio)
+    training = train(caller, app)
     assert (training["confusions"]["held_out"], training["confusions"]["tested"]) == (False, 2)
     assert training["file"].endswith("model-10.fsr")
     assert earlier.read_text() == "earlier"
@@ -81,21 +81,21 @@ def test_an_inserted_letter_is_not_blamed():
     assert found.mistakes[0] == Mistake("A", "AS", 1, 2)
 
 
-def test_training_can_be_stopped(open_studio, signer, folder):
-    studio = open_studio(settings=Settings(improved=ImprovedSettings(steps=10**6)))
-    record(caller := Caller(studio), signer, folder, "AB", "AB")
+def test_training_can_be_stopped(open_app, signer, folder):
+    app = open_app(settings=Settings(improved=ImprovedSettings(steps=10**6)))
+    record(caller := Caller(app), signer, folder, "AB", "AB")
     assert caller.ask("train")["training"]["running"]
     caller.ask("stop-training")
-    studio.training.wait()
+    app.training.wait()
     assert caller.ask("status")["training"]["fault"] == "Training was stopped."
     assert not (folder / "models").exists()
 
 
-def test_too_little_to_train_on_and_a_damaged_take_get_messages(caller, studio, signer, folder):
+def test_too_little_to_train_on_and_a_damaged_take_get_messages(caller, app, signer, folder):
     assert "at least two letters" in caller.ask("train")["fault"]
     record(caller, signer, folder, "AB", "AB")
     (folder / "takes" / "0002_signer1_B.npy").write_text("damaged")
-    assert "0002_signer1_B.npy" in train(caller, studio)["fault"]
+    assert "0002_signer1_B.npy" in train(caller, app)["fault"]
 
 
 @pytest.mark.parametrize("step", [1, 3])
@@ -135,14 +135,14 @@ def test_the_tasks_take_the_corpus_as_it_is(later, signer, folder, fsr, tmp_path
         assert outcome.status == 0, outcome.out + outcome.err
 
 
-def test_a_model_of_depth_is_refused(open_studio):
+def test_a_model_of_depth_is_refused(open_app):
     with pytest.raises(FsrError, match="trained on depth, which a webcam does not give"):
-        open_studio(CHECKOUT / "tests" / "stored" / "0.2.0" / "depth.fsr")
+        open_app(CHECKOUT / "tests" / "stored" / "0.2.0" / "depth.fsr")
 
 
-def test_each_stroke_in_the_air_is_read_once_when_the_finger_rests(open_studio, signer):
+def test_each_stroke_in_the_air_is_read_once_when_the_finger_rests(open_app, signer):
     pytest.importorskip("torch")
-    caller = Caller(open_studio(CHECKOUT / "tests/stored/0.2.0/air/model.npz"))
+    caller = Caller(open_app(CHECKOUT / "tests/stored/0.2.0/air/model.npz"))
     caller.ask("write")
     for digit in "272":
         signer.shows(in_the_air(digit))

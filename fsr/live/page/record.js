@@ -6,10 +6,10 @@ import { defineScreen, go } from "./screens.js";
 import { act, on } from "./server.js";
 
 const ORDERS = { waiting: "Show your hand", countdown: "Get ready", recording: "Recording" };
-const NO_SITTING = { tiles: [], missing: 0, queued: 0, last: null, remark: "" };
+const NO_RECORDER = { tiles: [], missing: 0, queued: 0, last: null, remark: "" };
 const LONG_TEXT = 6;
 
-let sitting = NO_SITTING;
+let recorder = NO_RECORDER;
 let prompt = null;
 
 export async function recordAgain(labels) {
@@ -20,13 +20,13 @@ export async function recordAgain(labels) {
 async function prepare() {
   const plan = currentPlan();
   const answer = plan.text.trim() ? await act({ do: "prepare", plan }) : await act({ do: "rest" });
-  if (!answer?.sitting) showSitting(NO_SITTING);
-  return Boolean(answer?.sitting);
+  if (!answer?.recorder) showRecorder(NO_RECORDER);
+  return Boolean(answer?.recorder);
 }
 
-function showSitting(shown) {
-  sitting = shown;
-  const { tiles, missing, seconds, queued, last, remark } = sitting;
+function showRecorder(shown) {
+  recorder = shown;
+  const { tiles, missing, seconds, queued, last, remark } = recorder;
   find("#tiles").replaceChildren(...tiles.map(makeTile));
   show("#count", tiles.length);
   write("#duration", seconds ? `about ${counted(Math.ceil(seconds / 60), "minute")}` : "");
@@ -40,10 +40,10 @@ function showSitting(shown) {
 }
 
 function makeTile({ label, text, takes }) {
-  const count = make("small", "", `${takes}/${sitting.wanted}`);
-  const button = make("button", takes >= sitting.wanted ? "complete" : "", text, count);
+  const count = make("small", "", `${takes}/${recorder.wanted}`);
+  const button = make("button", takes >= recorder.wanted ? "complete" : "", text, count);
   button.value = text;
-  button.ariaLabel = `${text}: ${takes} of ${counted(sitting.wanted, "take")}. Record again`;
+  button.ariaLabel = `${text}: ${takes} of ${counted(recorder.wanted, "take")}. Record again`;
   button.addEventListener("click", () => act({ do: "again", labels: [label] }));
   return make("li", "", button);
 }
@@ -55,11 +55,11 @@ function showPrompt(shown) {
     }
   }
   prompt = shown;
-  const isComplete = sitting.tiles.length > 0 && !sitting.missing && !sitting.queued;
+  const isComplete = recorder.tiles.length > 0 && !recorder.missing && !recorder.queued;
   show("#start", !prompt && !isComplete);
   show("#pause", prompt);
   show("#recorded", !prompt && isComplete);
-  find("#start").disabled = !sitting.tiles.length;
+  find("#start").disabled = !recorder.tiles.length;
   find("#skip").disabled = !prompt;
   find("#cue").dataset.phase = prompt?.phase ?? "";
   find("#cue-text").classList.toggle("long", prompt?.text.length > LONG_TEXT);
@@ -70,13 +70,13 @@ function showPrompt(shown) {
 }
 
 function orderAtRest(isComplete) {
-  if (!sitting.tiles.length) return "Choose who records, and what";
+  if (!recorder.tiles.length) return "Choose who records, and what";
   if (isComplete) return "All is recorded";
-  return sitting.queued ? "Paused. Press Space to go on" : "Press Space to start recording";
+  return recorder.queued ? "Paused. Press Space to go on" : "Press Space to start recording";
 }
 
 defineScreen("record", prepare);
 onPlanChange(prepare);
 for (const order of ["start", "pause", "redo", "skip"]) onClick(`#${order}`, () => act({ do: order }));
-on("sitting", showSitting);
+on("recorder", showRecorder);
 on("prompt", showPrompt);

@@ -34,7 +34,7 @@ def last_plan(folder: CorpusFolder) -> Plan:
     return Plan()
 
 
-class Sitting:
+class Recorder:
     def __init__(self, folder: CorpusFolder, plan: Plan) -> None:
         self._folder, self._plan = folder, plan
         self._signer = " ".join(compose(plan.signer).split())
@@ -105,7 +105,7 @@ class Sitting:
         plan = self._plan
         missing = sum(max(plan.takes - len(own[word]), 0) for word in self._words)
         is_alphabet = plan.kind == "letters"
-        sitting = {
+        recorder = {
             "tiles": tiles,
             "wanted": plan.takes,
             "missing": missing,
@@ -114,7 +114,7 @@ class Sitting:
             "last": self._last and format_label(self._last.letters),
             "remark": self._remark,
         }
-        return {"sitting": sitting, **self._shown_prompt()}
+        return {"recorder": recorder, **self._shown_prompt()}
 
     def _shown_prompt(self) -> dict[str, object]:
         if not self._prompt:

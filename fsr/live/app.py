@@ -19,7 +19,7 @@ class Tracker(Protocol):
         """The hand's (21, 3) pixels in a camera's next picture."""
 
 
-class Studio:
+class App:
     def __init__(
         self,
         corpus: Path,
