@@ -1,5 +1,6 @@
 """A copy is known by its content in every task, and honest recordings are left alone."""
 
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from fsr.prepare.leaks import find_leaks
 from fsr.prepare.opening import open_corpus
 from fsr.recognizer import Recognizer
 from fsr.synthetic import spell
+from tests.pages import CHECKOUT
 from tests.prepare.corpora import HEADER, add_row, ball, small_corpus
 
 PICTURE = np.float32([640, 480, 640])
@@ -202,3 +204,11 @@ def test_mirrored_copies_of_many_stills_are_refused(fsr):
 def test_real_corpora_have_no_leak(real_data, name):
     recordings = open_corpus(real_data / name).recordings
     assert find_leaks({one: of_landmarks(one.source.landmarks()) for one in recordings}) == []
+
+
+def test_a_model_of_release_0_3_0_refuses_its_training_files(fsr, tmp_path):
+    release = CHECKOUT / "tests/stored/0.3.0"
+    manifest = shutil.copytree(release / "corpus", tmp_path / "corpus") / "manifest.csv"
+    manifest.write_text(manifest.read_text("utf-8").replace(",train", ",test", 1), "utf-8")
+    outcome = fsr("evaluate --corpus corpus --model", release / "paper.fsr")
+    assert "has learnt from 1 test recording" in said(outcome)
