@@ -1,11 +1,15 @@
 """Choose the recordings that `index` holds out for testing."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from fsr.core.errors import FsrError
 from fsr.core.phrases import some_of
+from fsr.corpus.files import FileSource
+from fsr.corpus.fingerprint import of_features, of_landmarks
 from fsr.corpus.records import Recording
+from fsr.corpus.sources import FeatureSource, LandmarkSource
 from fsr.corpus.splits import last_share
+from fsr.prepare.leaks import alike
 
 
 def held_out(
@@ -23,7 +27,7 @@ def held_out(
         takes: dict[object, list[Recording]] = {}
         for row in training:
             takes.setdefault((row.signer, row.letters if has_takes else ()), []).append(row)
-        held = {row for own in takes.values() for row in last_share(own, share)}
+        held = {row for own in takes.values() for row in _whole_takes(own, last_share(own, share))}
     kept = {letter for row in training if row not in held for letter in row.letters}
     if share and kept and (lost := sorted({x for row in held for x in row.letters} - kept)):
         raise FsrError(
@@ -33,3 +37,25 @@ def held_out(
     if (share or signers) and not 0 < len(held) < len(training):
         raise FsrError("That leaves nothing to train on, or nothing to test. Hold out other takes.")
     return held
+
+
+def _whole_takes(own: list[Recording], last: Collection[Recording]) -> Collection[Recording]:
+    """`last`, changed so that no still is parted from its copies and neighbouring frames."""
+    fingerprints = {}
+    for one in own:
+        if not (isinstance(source := one.source, FileSource) and source.record.is_still):
+            return last
+        if source.description.input == "video":
+            return last  # Photographs would have to be tracked.
+        if isinstance(source, LandmarkSource):
+            fingerprints[one] = of_landmarks(source.landmarks())
+        elif isinstance(source, FeatureSource):
+            fingerprints[one] = of_features(source.features())
+    take_of = {one: {one} for one in own}
+    for one, other in alike(fingerprints):
+        if take_of[one] is not take_of[other]:
+            small, large = sorted((take_of[one], take_of[other]), key=len)
+            large |= small
+            take_of |= dict.fromkeys(small, large)
+    held = set().union(*(take_of[one] for one in last if 3 * len(take_of[one]) < 2 * len(own)))
+    return held or last  # A lone take has to be cut, and `check` says so.

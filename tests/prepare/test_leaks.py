@@ -193,6 +193,36 @@ def test_frames_of_one_video_in_both_splits_are_a_caveat(fsr):
     assert outcome.status == 0 and "such as 9.npy are frames of video" in said(outcome)
 
 
+def index_stills(fsr, stills):
+    """Of two letters. Returns the numbers of A's that are tested, and what check says."""
+    for letter in "AB":
+        Path("stills", letter).mkdir(parents=True)
+        for number, still in enumerate(stills(letter)):
+            np.save(f"stills/{letter}/{number}.npy", still)
+    assert fsr("index stills --train {label}/{take} --test-share 0.2").status == 0
+    tested = [Path(one.id) for one in open_corpus("stills").split("test")]
+    return [int(one.stem) for one in tested if one.parent.name == "A"], fsr("check --corpus stills")
+
+
+def test_index_keeps_the_frames_of_a_take_on_one_side(fsr):
+    tested, _ = index_stills(fsr, lambda letter: np.vstack([burst(letter, n) for n in range(3)]))
+    assert tested == list(range(24, 36))
+
+
+def test_index_keeps_a_still_with_its_mirrored_copy(fsr):
+    def stills(letter):
+        originals = [take(letter, number)[5:6] for number in range(5)]
+        return originals + list(map(mirrored, originals))
+
+    tested, checked = index_stills(fsr, stills)
+    assert (tested, checked.status) == ([3, 4, 8, 9], 0)
+
+
+def test_a_lone_take_that_index_must_cut_is_a_caveat(fsr):
+    tested, checked = index_stills(fsr, lambda letter: burst(letter, 0))
+    assert tested == [10, 11] and "are frames of video" in said(checked)
+
+
 def test_mirrored_copies_of_many_stills_are_refused(fsr):
     stills = [take("A", number)[5:6] for number in range(8)]
     rows = [(one, "A", "train") for one in stills] + [(mirrored(s), "A", "test") for s in stills]
