@@ -13,11 +13,11 @@ import pytest
 from invoke import Program
 
 import tasks
-from devtasks.programs import CHECKOUT
 from fsr.cli import command
 from fsr.cli.options import open_settings
 from fsr.hmm.htk.tools import EMBEDDED_TOOLS, TOOLS
 from fsr.synthetic import synthetic_corpus
+from tests.pages import CHECKOUT
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the image's scripts are for Linux")
 
@@ -135,7 +135,7 @@ def test_a_clone_with_autocrlf_has_the_same_bytes(tmp_path):
         subprocess.run(["git", *options, *words], cwd=origin, env=environment, check=True)
 
     origin = tmp_path / "origin"
-    for folder in ".ci", "docker", "grammars", "htk_templates", "tests/htk/fixtures":
+    for folder in ".ci", "docker", "grammars", "htk_templates", "tests/hmm/htk/fixtures":
         shutil.copytree(CHECKOUT / folder, origin / folder)
     for file in ".gitattributes", ".dockerignore", "Dockerfile":
         shutil.copy(CHECKOUT / file, origin)

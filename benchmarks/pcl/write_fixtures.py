@@ -18,7 +18,7 @@ from fsr.frontends.depth.hand.tracker import HandTracker
 from fsr.frontends.depth.hand.voxels import voxel_centroids
 from fsr.synthetic import spell
 
-_FIXTURES = Path(__file__).parents[2] / "tests" / "features" / "pcl"
+_FIXTURES = Path(__file__).parents[2] / "tests/frontends/depth/descriptors/pcl"
 # Each start gives ten triangles, which makes the 20,000 that PCL draws.
 _STARTS, _REACH = 2000, 5
 _COLUMNS = {"points": 3, "normals": 3, "phi_and_distance": 2, "patches": 3, "radii": 3}

@@ -11,10 +11,10 @@ from fsr.core.cache import digest, digest_files
 from fsr.core.errors import FsrError
 from fsr.corpus.record import Record
 from fsr.corpus.sources import FeatureSource, Source
+from fsr.io.damage import reading
 from fsr.io.depth import suffix_of
 from fsr.io.features import read_features
 from fsr.io.htk.parameters import read_parameters
-from fsr.io.stored import reading
 
 _SEQUENCE = re.compile(r"(.+\.parquet)#(.+)", re.IGNORECASE)
 TABLE_SUFFIXES = (".npy", ".npz", ".csv", ".tsv", ".txt")

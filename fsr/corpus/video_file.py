@@ -12,7 +12,7 @@ from fsr.corpus.landmark_file import as_described
 from fsr.corpus.sources import LandmarkSource
 from fsr.io import landmarks
 from fsr.io.colour import is_photo, read_pictures
-from fsr.io.stored import reading
+from fsr.io.damage import reading
 from fsr.io.video import VideoHeader, video_header
 
 VIDEO_ADVICE = (

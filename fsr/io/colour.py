@@ -9,6 +9,7 @@ import numpy as np
 from fsr.core.errors import FsrError
 from fsr.core.limits import require_frames
 from fsr.core.phrases import some_of
+from fsr.io.damage import reading
 from fsr.io.depth import READERS, suffix_of
 from fsr.io.depth.images import is_viewing_image
 from fsr.io.folders import Listing
@@ -18,7 +19,6 @@ from fsr.io.listing import (
     is_sidecar,
     series_files,
 )
-from fsr.io.stored import reading
 from fsr.io.video import TimedFrame, colour_frames, video_header
 
 VIDEO_SUFFIXES = {

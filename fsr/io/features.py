@@ -5,7 +5,8 @@ from pathlib import Path
 from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
 from fsr.core.limits import require_frames
-from fsr.io.stored import array_shapes, load_array, reading
+from fsr.io.damage import reading
+from fsr.io.stored import array_shapes, load_array
 from fsr.text.spreadsheet import read_text
 from fsr.text.table import COUNTER, Table, plain_name
 

@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import quote
 
 from fsr.core.errors import FsrError
-from fsr.io.stored import import_extra
+from fsr.core.extras import import_extra
 
 _ROS1 = b"#ROSBAG"
 _ZSTANDARD = b"\x28\xb5\x2f\xfd"

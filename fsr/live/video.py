@@ -3,7 +3,7 @@
 import io
 from collections.abc import Sequence
 
-from fsr.io.stored import import_extra
+from fsr.core.extras import import_extra
 from fsr.live.frames import FPS, Picture
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from fsr.synthetic import spell
-from tests.hand.arms import Arm
+from tests.frontends.depth.hand.arms import Arm
 from tests.prepare.corpora import HEADER
 
 

@@ -12,8 +12,8 @@ import numpy as np
 
 from fsr.core.errors import FsrError
 from fsr.core.workers import Workers
+from fsr.io.damage import reading
 from fsr.io.depth.layout import FrameLayout, Header
-from fsr.io.stored import reading
 
 READERS = {
     **dict.fromkeys((".png", ".pgm", ".pfm"), "images"),

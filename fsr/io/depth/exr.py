@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from fsr.core import limits
+from fsr.core.extras import import_extra
 from fsr.io.depth.arrays import Array, read_arrays
 from fsr.io.depth.layout import FrameLayout
-from fsr.io.stored import import_extra
 
 
 def read(file: str, layout: FrameLayout) -> Iterator[np.ndarray]:

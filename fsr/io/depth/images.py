@@ -10,9 +10,9 @@ import numpy as np
 
 from fsr.core import limits
 from fsr.core.errors import FsrError
+from fsr.io.damage import reading
 from fsr.io.depth.byte_pairs import colour_pair, is_colour, is_scrambled
 from fsr.io.depth.layout import FrameLayout, Header
-from fsr.io.stored import reading
 
 PNG = b"\x89PNG\r\n\x1a\n"
 _PNG_BIT_DEPTH = 24

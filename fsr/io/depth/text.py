@@ -11,9 +11,9 @@ import numpy as np
 
 from fsr.core import limits
 from fsr.core.errors import FsrError
+from fsr.io.damage import reason_of
 from fsr.io.depth.arrays import as_frames
 from fsr.io.depth.layout import FrameLayout
-from fsr.io.stored import reason_of
 
 Row = TypeVar("Row")
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fsr.core.errors import FsrError
-from fsr.io.stored import reading
+from fsr.io.damage import reading
 from fsr.text.table import read_table
 
 _COLUMNS = ("path", "sequence_id", "participant_id", "phrase")

@@ -32,7 +32,7 @@ def resolve_all(
     """Each recording's source, or why it has none."""
     attempt = partial(_attempt, Folders(), trained)
     with Workers() as all_cores:
-        return (workers or all_cores).local.map_in_batches(attempt, recordings, _BATCH)
+        return (workers or all_cores).local.map(attempt, recordings, batch=_BATCH)
 
 
 def _attempt(

@@ -15,9 +15,9 @@ import numpy as np
 
 from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
+from fsr.core.extras import import_extra
 from fsr.frontends.landmarks.tracking.crops import Crop, around_palm
 from fsr.frontends.landmarks.tracking.weights import find_model, not_a_model, read_weights
-from fsr.io.stored import import_extra
 
 Network = Callable[[np.ndarray], Sequence[Floats]]
 """From a square RGB picture of uint8 to the network's outputs."""

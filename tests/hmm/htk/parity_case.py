@@ -1,6 +1,6 @@
 """A small corpus and what HTK 3.4.1 made of it.
 
-`python -m tests.htk.parity_case` runs HTK on it again and rewrites `fixtures/`.
+`python -m tests.hmm.htk.parity_case` runs HTK on it again and rewrites `fixtures/`.
 """
 
 import shutil

@@ -1,6 +1,5 @@
-from dataclasses import astuple, replace
+from dataclasses import replace
 
-import numpy as np
 import pytest
 
 from benchmarks.glides import Glides, ready_recipe
@@ -13,16 +12,8 @@ from fsr.io.htk.labels import read_labels
 from fsr.models.engines import open_engine
 from fsr.models.paper import PaperModel
 from tests.engines import needs_htk, on_both_engines
-from tests.htk.parity_case import FIXTURES, GRAMMARS, RECIPES, load_tracks
-
-
-def assert_same_models(ours, theirs, tolerance):
-    assert ours.units == theirs.units
-    assert ours.mixtures == theirs.mixtures
-    for model, its in zip(ours.separate().values(), theirs.separate().values(), strict=True):
-        for part, other in zip(astuple(model), astuple(its), strict=True):
-            if part is not None:
-                np.testing.assert_allclose(part, other, rtol=tolerance, atol=tolerance)
+from tests.hmm.htk.helpers import assert_same_models
+from tests.hmm.htk.parity_case import FIXTURES, GRAMMARS, RECIPES, load_tracks
 
 
 @pytest.mark.parametrize("topology", RECIPES)

@@ -1,6 +1,6 @@
 """What HTK 3.4.1 made of the parity corpus with the settings that go beyond the paper.
 
-`python -m tests.htk.settings_case` runs HTK again and rewrites `fixtures/settings/`.
+`python -m tests.hmm.htk.settings_case` runs HTK again and rewrites `fixtures/settings/`.
 """
 
 import re
@@ -22,8 +22,8 @@ from fsr.hmm.htk.model_sets import read_model_set
 from fsr.hmm.htk.scoring import HRESULTS, scoring_files
 from fsr.hmm.models import ModelSet, flat_model, linear_transitions
 from fsr.models.examples import Example
-from tests.htk import parity_case
-from tests.htk.parity_case import WORDS, load_tracks
+from tests.hmm.htk import parity_case
+from tests.hmm.htk.parity_case import WORDS, load_tracks
 
 FIXTURES = parity_case.FIXTURES / "settings"
 GRAMMARS = parity_case.GRAMMARS | {"ngram": LetterNgram(WORDS, weight=3)}

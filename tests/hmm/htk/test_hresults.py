@@ -10,7 +10,7 @@ from fsr.evaluation.hresults import count_as_hresults
 from fsr.hmm.grammar import FreeSpelling
 from fsr.hmm.htk.engine import HtkEngine
 from tests.engines import needs_htk
-from tests.htk.settings_case import FIXTURES
+from tests.hmm.htk.settings_case import FIXTURES
 
 ROWS = [line.split(",") for line in (FIXTURES / "hresults.csv").read_text().splitlines()]
 

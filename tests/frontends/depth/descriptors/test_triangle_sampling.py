@@ -67,4 +67,4 @@ def test_shared_sides_are_unbiased_and_about_as_steady_as_independent_triangles(
         )
         assert_allclose((ours.mean(0) - theirs.mean(0)) / theirs.std(0), 0, atol=1.2)
         ratios.append(ours.std(0) / theirs.std(0))
-    assert np.median(ratios) <= 1.25
+    assert ratios and np.median(ratios) <= 1.25

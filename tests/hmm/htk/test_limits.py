@@ -19,20 +19,14 @@ from fsr.hmm.grammar import Dictionary, FreeSpelling, LetterNgram
 from fsr.hmm.htk.engine import HtkEngine, hypothesis_of
 from fsr.hmm.htk.export import decoding_files
 from fsr.hmm.htk.model_sets import read_model_set
-from fsr.hmm.htk.tools import TOOLS, HtkError, find_tools
+from fsr.hmm.htk.tools import HtkError, find_tools
 from fsr.io.htk.labels import read_labels
 from fsr.io.htk.parameters import encode_parameters
 from tests.engines import needs_htk
-from tests.htk.parity_case import FIXTURES
+from tests.hmm.htk.helpers import write_tools
+from tests.hmm.htk.parity_case import FIXTURES
 
 LONG_LETTERS = ["ΌΜΙΚΡΟΝ", "ŚRÓDMIEŚCIE" * 12, "ŚRÓDMIEŚCIE" * 12 + "X", "A"]
-
-
-def write_tools(folder, body):
-    folder.mkdir()
-    for tool in TOOLS:
-        (folder / tool).write_text(f"#!/bin/sh\n{body}\n")
-        (folder / tool).chmod(0o755)
 
 
 def write_files(folder, files):

@@ -13,8 +13,8 @@ from fsr.io.htk.parameters import encode_parameters
 from fsr.recognizer import Recognizer
 from fsr.text.spreadsheet import write_csv
 from tests.engines import needs_htk
-from tests.htk.parity_case import WORDS
-from tests.htk.settings_case import FIXTURES, load_corpus
+from tests.hmm.htk.parity_case import WORDS
+from tests.hmm.htk.settings_case import FIXTURES, load_corpus
 from tests.io.htk.model_case import MODEL_FILES
 
 LETTERS = '[paper]\nunits = "letters"\nstates = 3\ninsertion_penalty = 4\n'

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.hand.arms import CAMERA, HANDS, Arm
+from tests.frontends.depth.hand.arms import CAMERA, HANDS, Arm
 
 VARIANTS = [
     {},

@@ -30,9 +30,8 @@ from fsr.models.examples import Example
 from fsr.models.model import HardCase
 from fsr.models.reader import WordReader
 from tests.engines import needs_htk, on_both_engines
-from tests.htk.settings_case import FIXTURES, GRAMMARS, RECIPES, load_corpus, uneven_models
-from tests.htk.test_limits import write_tools
-from tests.htk.test_parity import assert_same_models
+from tests.hmm.htk.helpers import assert_same_models, write_tools
+from tests.hmm.htk.settings_case import FIXTURES, GRAMMARS, RECIPES, load_corpus, uneven_models
 
 ONE = Workers(1)
 TRAIN, TEST = load_corpus()
@@ -71,7 +70,7 @@ def test_gaussians_are_split_as_hhed_split_them():
 
 
 def test_deltas_are_those_that_hcopy_wrote_and_stay_within_a_recording():
-    theirs = read_parameters(Path(__file__).parents[1] / "io/htk/parameter_files/deltas.htk")
+    theirs = read_parameters(Path(__file__).parents[2] / "io/htk/parameter_files/deltas.htk")
     unscaled = ScalingWithDeltas(np.arange(3), np.zeros(3, np.float32), np.ones(3, np.float32))
     np.testing.assert_allclose(unscaled.joined([theirs] * 2), np.vstack([theirs] * 2), rtol=1e-6)
 
