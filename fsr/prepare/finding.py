@@ -14,16 +14,15 @@ from fsr.core.phrases import some_of
 from fsr.core.storage import folder_name
 from fsr.corpus.files import FileSource
 from fsr.corpus.manifest import ManifestRow
-from fsr.corpus.records import UNKNOWN_SIGNER, Corpus
+from fsr.corpus.records import UNKNOWN_SIGNER
 from fsr.corpus.rows import MANIFEST
 from fsr.corpus.splits import Split
-from fsr.corpus.statements import description_of, statements_of_corpus
+from fsr.corpus.statements import statements_of_corpus
 from fsr.io.colour import COLOUR_SUFFIXES
 from fsr.io.depth import READERS, suffix_of
 from fsr.io.folders import is_system_file
 from fsr.io.htk.parameters import is_parameter_file
 from fsr.io.listing import is_sidecar
-from fsr.prepare.opening import corpus_of
 from fsr.prepare.patterns import RECORDING_SUFFIXES, Fields, Pattern, label_of
 from fsr.prepare.resolving.cached import resolve_all
 from fsr.prepare.twins import Candidate, Skipped, choose_recordings
@@ -38,7 +37,9 @@ class Entry(NamedTuple):
     fields: Fields
 
 
-def find_recordings(root: Path, patterns: Sequence[Pattern], out: Path) -> tuple[Corpus, list[str]]:
+def find_recordings(
+    root: Path, patterns: Sequence[Pattern], out: Path
+) -> tuple[list[ManifestRow], list[str]]:
     """The recordings that the patterns match, each of which must match some, and what is left out.
 
     They come in the natural order of their paths, which is taken for the order of recording.
@@ -49,7 +50,7 @@ def find_recordings(root: Path, patterns: Sequence[Pattern], out: Path) -> tuple
     skipped: Skipped = defaultdict(list)
     matches = list(_walk(root, 0, [(pattern, {}) for pattern in patterns], skipped))
     paths = [entry.path for entry in matches]
-    whole, each = statements_of_corpus(out, paths)
+    each = statements_of_corpus(out, paths)[1]
     outcomes = dict(zip(paths, resolve_all(list(zip(paths, each, strict=True))), strict=True))
     chosen: set[Path] = set()
     for pattern in patterns:
@@ -71,14 +72,8 @@ def find_recordings(root: Path, patterns: Sequence[Pattern], out: Path) -> tuple
                 f"--{pattern.split} {pattern.text!r} matches no recording under {root}.{seen} "
                 "Write the path from that folder on, such as 'train/{signer}/{label}/{take}'."
             )
-    found = natsorted(
-        zip(_rows(entries, sources, root), sources, strict=True),
-        key=lambda pair: (pair[0].signer, pair[0].id),
-    )
-    corpus = corpus_of(
-        [row for row, _ in found], [one for _, one in found], description_of(whole), out
-    )
-    return corpus, [f"Left out: {line}" for line in left_out]
+    rows = natsorted(_rows(entries, sources, root), key=lambda row: (row.signer, row.id))
+    return rows, [f"Left out: {line}" for line in left_out]
 
 
 def _candidate(entry: Entry, outcome: FileSource | FsrError) -> Candidate:

@@ -55,14 +55,14 @@ def index_folder(
     governing = description_in(out) or nearest_description(root)
     assumed: Keys = {}
     if patterns:
-        corpus, remarks = find_recordings(root, [Pattern(*one) for one in patterns.items()], out)
+        rows, remarks = find_recordings(root, [Pattern(*one) for one in patterns.items()], out)
     else:
         rows, remarks = _contest_rows(root)
         stated = statements_above(governing.parent) if governing else ()
         if not any(one.key == "camera.frame_size" for one in stated):
             assumed = {"camera.frame_size": _CONTEST_FRAME_SIZE}
-        corpus, faults = open_rows(rows, out, defaults=stating(assumed, "assumed"))
-        remarks += [f"Left out: {some_of(faults, 1)}"] if faults else []
+    corpus, faults = open_rows(rows, out, defaults=stating(assumed, "assumed"))
+    remarks += [f"Left out: {some_of(faults, 1)}"] if faults else []
     held = held_out(corpus.recordings, test_share, test_signers)
     recordings = [replace(one, split="test") if one in held else one for one in corpus.recordings]
     recordings.sort(key=lambda one: (one.split != "train", one.split))

@@ -1,10 +1,10 @@
 """Open a corpus or one recording, and say what had to be assumed about it."""
 
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from statistics import median_low
+from statistics import median_low, mode
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from fsr.core.notes import say_once
 from fsr.core.phrases import some_of
 from fsr.core.storage import folder_name, recover
 from fsr.core.workers import Workers
-from fsr.corpus.description import CorpusDescription
+from fsr.corpus.description import CorpusDescription, Keys
 from fsr.corpus.files import FileSource
 from fsr.corpus.manifest import ManifestRow, find_manifest, read_manifest
 from fsr.corpus.records import Corpus, Recording
@@ -32,8 +32,8 @@ from fsr.prepare.resolving import resolve
 from fsr.prepare.resolving.cached import resolve_all
 from fsr.text.letters import compose
 
-_COMMON = {"segmented": False, "landmarks.dimensions": 2}
-"""One model needs one value of these. Where the recordings differ, all are read with this one."""
+_COMMON = ("features", "landmarks.dimensions", "segmented")
+"""One model needs one value of each."""
 
 
 def open_corpus(
@@ -133,22 +133,31 @@ def _resolve_alike(
     trained: CorpusDescription | None,
     workers: Workers | None,
 ) -> list[FileSource | FsrError]:
+    """Where the recordings differ in a common key, the odd ones are resolved with the others'."""
     outcomes = resolve_all(wanted, trained, workers)
-    shown = [one.description.stated() for one in _distinct(outcomes)]
-    common = {key: value for key, value in _COMMON.items() if _differ(shown, key)}
-    if not common:
-        return outcomes
-    alike = [(path, overlaid(stating(common, "read"), own)) for path, own in wanted]
-    return resolve_all(alike, trained, workers)
+    common = _common_keys([one for one in outcomes if isinstance(one, FileSource)])
+    odd = [
+        number
+        for number, one in enumerate(outcomes)
+        if isinstance(one, FileSource)
+        and any(one.description.value_of(key) not in (value, None) for key, value in common.items())
+    ]
+    alike = [(wanted[n][0], (*stating(common, "read"), *wanted[n][1])) for n in odd]
+    for number, outcome in zip(odd, resolve_all(alike, trained, workers), strict=True):
+        outcomes[number] = outcome
+    return outcomes
 
 
-def _distinct(outcomes: Sequence[FileSource | FsrError]) -> list[FileSource]:
-    sources = (one for one in outcomes if isinstance(one, FileSource))
-    return list({source.description.reading: source for source in sources}.values())
+def _common_keys(sources: Sequence[FileSource]) -> Keys:
+    """The first recording's columns; no z if one lacks it; segmenting if one needs it."""
+    shown = {key: _values(sources, key) for key in _COMMON}
+    return {key: own[0] if key == "features" else min(own) for key, own in shown.items() if own}
 
 
-def _differ(shown: Sequence[dict[str, object]], key: str) -> bool:
-    return len({keys[key] for keys in shown if key in keys}) > 1
+def _values(sources: Sequence[FileSource], key: str) -> list[Any]:
+    """Each once. A recording without a hand may show none."""
+    values = dict.fromkeys(source.description.value_of(key) for source in sources)
+    return [value for value in values if value is not None]
 
 
 def _usual_description(
@@ -166,18 +175,20 @@ def _usual_description(
             f"The corpus mixes kinds of recording: {found}. One model cannot serve them all. Keep "
             "one kind or, if they are of one kind, state it as input in corpus.toml."
         )
-    counts = Counter(source.description.reading for source in sources)
-    distinct = sorted(_distinct(sources), key=lambda source: -counts[source.description.reading])
-    shown = [source.description.stated() for source in distinct]
-    # A recording without a hand shows none of the common keys.
-    changes = {key: keys[key] for keys in shown[::-1] for key in _COMMON if key in keys}
-    changes |= {"input": next(iter(kinds)), "camera.fps": median_low(s.fps for s in sources)}
+    for key in ("features", "landmarks.dimensions"):
+        if len(values := _values(sources, key)) > 1:
+            raise FsrError(
+                f"The corpus's corpus.toml files give {key} as {values[0]} and as {values[1]}. "
+                "One model cannot serve both. Make them agree."
+            )
+    by_reading = {source.description.reading: source.description for source in sources}
+    usual = by_reading[mode(source.description.reading for source in sources)]
+    changes = {"input": next(iter(kinds)), "camera.fps": median_low(one.fps for one in sources)}
     # One signer's mirror is not that of the next recording, nor is the size of a crop.
-    if len({source.description.camera.mirrored for source in distinct}) > 1:
-        changes["camera.mirrored"] = stated.camera.mirrored
-    if _differ(shown, "camera.frame_size"):
-        changes["camera.frame_size"] = stated.camera.frame_size
-    return distinct[0].description.updated(changes)
+    for key in ("camera.mirrored", "camera.frame_size"):
+        if len(_values(sources, key)) > 1:
+            changes[key] = stated.value_of(key)
+    return usual.updated(_common_keys(sources) | changes)
 
 
 def _note_mirrored_rows(path: Path) -> None:

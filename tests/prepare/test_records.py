@@ -150,3 +150,20 @@ def test_a_folder_of_videos_is_no_recording(tmp_path):
         (tmp_path / name).touch()
     with pytest.raises(FsrError, match=r"several videos: a\.mp4, b\.mp4"):
         open_recording(tmp_path, described(input="landmarks"))
+
+
+def test_columns_of_ready_features_are_matched_by_name(tmp_path):
+    (tmp_path / "a.csv").write_text("p,q\n1,2\n3,4\n")
+    (tmp_path / "b.csv").write_text("q,p\n2,1\n4,3\n")
+    corpus = corpus_of(tmp_path, listing("a.csv", "b.csv"))
+    assert [one.source.features().tolist() for one in corpus.recordings] == [[[1, 2], [3, 4]]] * 2
+
+
+def test_one_recording_without_z_has_the_corpus_read_without(tmp_path):
+    record(tmp_path, "a/1.npy")
+    np.save(tmp_path / "b.npy", hand()[..., :2])
+    corpus = corpus_of(tmp_path, listing("a/1.npy", "b.npy"))
+    assert [one.source.landmarks().shape[2] for one in corpus.recordings] == [2, 2]
+    (tmp_path / "a/corpus.toml").write_text("landmarks.dimensions = 3")
+    with pytest.raises(FsrError, match="dimensions as 3 and as 2"):
+        open_corpus(tmp_path)
