@@ -17,7 +17,6 @@ import cv2
 import numpy as np
 from scipy.io import loadmat, savemat
 
-from benchmarks import writers as w
 from benchmarks.timing import Timing
 from fsr.corpus.camera import KINECT2
 from fsr.corpus.description import CorpusDescription
@@ -26,6 +25,7 @@ from fsr.corpus.statements import stating
 from fsr.io.depth.layout import FrameLayout
 from fsr.prepare.resolving import resolve
 from fsr.synthetic import spell
+from tests import writers as w
 
 SIZES = ((424, 512), (720, 1280))
 # Writing text takes far longer than reading it, so a recording repeats a few frames.

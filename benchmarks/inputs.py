@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from benchmarks.engines import compare_engines
 from benchmarks.features import compare_features, sample_frames
-from benchmarks.glides import LARGE_ALPHABET, Glides, random_words, ready_recipe
 from benchmarks.timing import Timing
 from benchmarks.views import VIEWS
 from fsr.core.workers import Workers
 from fsr.corpus.records import Corpus
 from fsr.frontends.depth.descriptors.names import ALL_FEATURES
+from tests.glides import LARGE_ALPHABET, Glides, random_words, ready_recipe
 
 # Title, letters, takes of each transition, test words, and letters in each of those.
 _CORPORA = (

@@ -10,7 +10,6 @@ from tempfile import TemporaryDirectory
 from benchmarks.engines import compare_engines
 from benchmarks.features import compare_features, compare_files, sample_frames
 from benchmarks.timing import Timing, seconds_of
-from benchmarks.writers import millimetres, pngs
 from fsr.core.arrays import Floats
 from fsr.core.workers import Workers
 from fsr.corpus.camera import KINECT2
@@ -27,6 +26,7 @@ from fsr.models.paper import PaperRecipe
 from fsr.models.settings import Settings
 from fsr.prepare.opening import open_recording
 from fsr.synthetic import spell
+from tests.writers import millimetres, pngs
 
 _PAIRS = 11
 _EXTRACTOR = PaperExtractor()

@@ -9,11 +9,9 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from benchmarks.glides import LARGE_ALPHABET, Glides, random_words
 from benchmarks.processes import time_process
 from benchmarks.timing import Timing, median_seconds, seconds_of
 from benchmarks.views import VIEWS
-from benchmarks.writers import millimetres, pngs
 from fsr.core.workers import Workers
 from fsr.corpus.camera import KINECT2, Camera
 from fsr.corpus.records import Corpus
@@ -24,6 +22,8 @@ from fsr.models.recognizer import Recognizer
 from fsr.models.settings import Settings
 from fsr.synthetic import session, spell
 from fsr.text.letters import Letters
+from tests.glides import LARGE_ALPHABET, Glides, random_words
+from tests.writers import millimetres, pngs
 
 _ON_THE_CORPUS = (
     *(f"reproduce-table{number}" for number in (2, 3, 4, 5)),

@@ -27,7 +27,7 @@ def live(
     settings: SettingsFile = None,
 ) -> None:
     """Serve a page on this computer that records, trains and reads with your webcam."""
-    from fsr.io.stored import import_extra
+    from fsr.core.extras import import_extra
 
     import_extra("aiohttp", "webcam", "This serves a page")
     from fsr.frontends.landmarks.tracking import HandFollower, open_networks

@@ -4,7 +4,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from benchmarks import writers as w
 from fsr.core.errors import FsrError
 from fsr.corpus.camera import KINECT2
 from fsr.frontends.depth.hand.settings import HandSettings
@@ -14,6 +13,7 @@ from fsr.io.depth import read_file
 from fsr.io.depth.layout import FrameLayout
 from fsr.prepare.opening import open_corpus, open_recording
 from fsr.synthetic import spell
+from tests import writers as w
 from tests.corpus import scenes as s
 from tests.corpus.scenes import open_source
 

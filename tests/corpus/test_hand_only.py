@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from benchmarks import writers as w
 from fsr.corpus.camera import KINECT2
 from fsr.frontends.depth.hand.settings import HandSettings
 from fsr.frontends.depth.hand.tracker import HandTracker
 from fsr.prepare.opening import open_corpus
 from fsr.synthetic import spell
+from tests import writers as w
 from tests.corpus import scenes as s
 from tests.corpus.scenes import open_source
 

@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 import pytest
 
-from benchmarks import writers as w
 from fsr.core import limits
 from fsr.io.depth import arrays
+from tests import writers as w
 from tests.corpus import scenes as s
 
 STACKS = {

@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks import writers as w
 from fsr.core.errors import FsrError
 from fsr.corpus.rows import COLUMNS
 from fsr.corpus.sources import FeatureSource
 from fsr.io.htk.parameters import encode_parameters
 from fsr.prepare.opening import open_corpus
 from fsr.text.spreadsheet import write_csv
+from tests import writers as w
 from tests.corpus import scenes as s
 from tests.corpus.manifests import corpus_of, labelled, record, rows_of
 from tests.prepare.corpora import HEADER, KINECT2

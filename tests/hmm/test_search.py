@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-from benchmarks.glides import Glides, ready_recipe
 from fsr.core.errors import FsrError
 from fsr.core.workers import Workers
 from fsr.hmm.alignment import best_path
@@ -20,6 +19,7 @@ from fsr.hmm.models import log_probabilities
 from fsr.hmm.network import IMPOSSIBLE, build_network
 from fsr.text.letters import merge_transitions, transitions_of
 from fsr.text.ngram import count_histories
+from tests.glides import Glides, ready_recipe
 
 WORDS = [tuple(word) for word in ("A", "AB", "ABC", "ABA", "CAB", "BCAB")]
 

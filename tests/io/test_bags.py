@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks import writers as w
 from fsr.core import limits
 from fsr.core.errors import FsrError
 from fsr.corpus.camera import Camera
 from fsr.prepare.opening import open_corpus
+from tests import writers as w
 from tests.corpus import scenes as s
 from tests.corpus.scenes import open_source
 from tests.io.realsense import record

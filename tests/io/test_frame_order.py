@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.writers import pngs
 from fsr.core.errors import FsrError
 from fsr.io.frame_order import in_order
 from fsr.prepare.opening import open_corpus
 from tests.corpus import scenes as s
 from tests.prepare.corpora import KINECT2
+from tests.writers import pngs
 
 
 def saved(folder, names):

@@ -5,13 +5,13 @@ import cv2
 import numpy as np
 import pytest
 
-from benchmarks import writers as w
 from fsr.core import cache
 from fsr.core.errors import FsrError
 from fsr.frontends.store import key_of
 from fsr.io import folders
 from fsr.io.folders import Folders
 from fsr.io.listing import frame_files
+from tests import writers as w
 from tests.corpus import scenes as s
 
 FRAMES = s.scene(12)

@@ -15,11 +15,11 @@ from hypothesis.extra.numpy import arrays
 from imagecodecs import apng_encode
 from scipy.io import savemat
 
-from benchmarks import writers as w
 from fsr.core import limits
 from fsr.core.errors import FsrError
 from fsr.io.depth import read_file
 from fsr.io.depth.layout import FrameLayout
+from tests import writers as w
 from tests.corpus import scenes as s
 from tests.corpus.scenes import open_source
 

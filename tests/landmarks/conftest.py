@@ -1,27 +1,13 @@
-import numpy as np
 import pytest
 
 from fsr.corpus.records import Corpus, Recording
 from fsr.models.settings import ImprovedSettings, Settings
 from fsr.recognizer import Recognizer
 from fsr.synthetic import spell, varied_corpus
-from tests.recognizer.conftest import BRIEF
+from tests.brief import BRIEF
+from tests.landmarks.takes import points, write_takes  # noqa: F401
 
 WORDS = ["ALB", "BAW", "WAL", "LAB", "BWA", "ABL", "WBA"]
-
-
-def points(word, signer="VI", take=0):
-    return spell(word, signer, take).as_landmarks().landmarks()
-
-
-def write_takes(folder, save=np.save, suffix=".npy", signers=("I", "III"), takes=4):
-    """Synthetic transitions as SIGNER/LABEL_TAKE."""
-    for signer in signers:
-        (folder / signer).mkdir(parents=True)
-        for label in "AW", "WA":
-            for take in range(takes):
-                save(folder / signer / f"{label}_{take}{suffix}", points(label, signer, take))
-    return folder
 
 
 @pytest.fixture(scope="session")

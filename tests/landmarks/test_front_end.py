@@ -7,7 +7,7 @@ from fsr.corpus.description import CorpusDescription
 from fsr.frontends.landmarks.front_end import LandmarkFrontEnd
 from fsr.synthetic import session, spell
 from tests.corpus.scenes import open_source
-from tests.landmarks.conftest import points
+from tests.landmarks.takes import points
 
 FRONT_END = LandmarkFrontEnd(3, 0.25)
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from fsr.prepare.opening import open_corpus
-from tests.landmarks.conftest import points, write_takes
+from tests.landmarks.takes import points, write_takes
 
 INDEX = "index ours --train '{signer}/{label}_{take}'"
 COLUMNS = [f"{axis}{point}" for point in range(21) for axis in "xyz"]

@@ -5,7 +5,7 @@ import pytest
 
 from fsr.core.errors import FsrError
 from fsr.prepare.opening import open_corpus
-from tests.landmarks.conftest import write_takes
+from tests.landmarks.takes import write_takes
 from tests.live.signer import HEIGHT, WIDTH, Caller, held
 
 

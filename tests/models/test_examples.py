@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from benchmarks.glides import Glides, ready_recipe
 from fsr.core.workers import Workers
 from fsr.corpus.records import Recording
 from fsr.corpus.sources import FeatureSource, LandmarkSource
@@ -14,7 +13,8 @@ from fsr.frontends.landmarks.front_end import LandmarkFrontEnd
 from fsr.frontends.ready import ReadyFrontEnd
 from fsr.hmm.grammar import FreeSpelling
 from fsr.models.examples import load_examples
-from tests.recognizer.conftest import BRIEF
+from tests.brief import BRIEF
+from tests.glides import Glides, ready_recipe
 
 LANDMARKS = LandmarkFrontEnd(3, 100.0)
 

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from scipy.special import log_softmax
 
-from benchmarks.glides import Glides, ready_recipe
 from fsr.core.workers import Workers
 from fsr.frontends.depth.augmentation import augment_grids, mirror_grids
 from fsr.frontends.depth.descriptors.grid import GridExtractor
@@ -19,7 +18,8 @@ from fsr.models.examples import Example
 from fsr.models.improved.mlp import Mlp, Optimiser, cross_entropy
 from fsr.models.improved.scores import _LETTER_COST, letter_hmms, pace_of
 from fsr.models.improved.takes import shards_of
-from tests.recognizer.conftest import BRIEF
+from tests.brief import BRIEF
+from tests.glides import Glides, ready_recipe
 
 ENGINE, ONE = BuiltinEngine(), Workers(1)
 GRID = GridExtractor(HandSettings(leaf=0.01), cells=3, cell_size=0.02)

@@ -4,7 +4,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks.glides import Glides, ready_recipe
 from fsr.core.errors import FsrError
 from fsr.core.workers import Workers
 from fsr.frontends.depth.descriptors.names import ALL_FEATURES, PAPER_FEATURES
@@ -15,6 +14,7 @@ from fsr.models.examples import Example
 from fsr.models.model import HardCase
 from fsr.models.scaling import MinMaxScaling
 from tests.engines import on_both_engines
+from tests.glides import Glides, ready_recipe
 
 ONE = Workers(1)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from benchmarks.writers import pngs
+from tests.writers import pngs
 
 HEADER = "path,signer,label,split\n"
 KINECT2 = '[camera]\npreset = "kinect2"\n'

@@ -3,7 +3,6 @@ import shutil
 import numpy as np
 import pytest
 
-from benchmarks.writers import pngs
 from fsr.core.errors import FsrError
 from fsr.core.workers import Workers
 from fsr.io.htk.parameters import encode_parameters
@@ -12,6 +11,7 @@ from fsr.prepare.checks import find_problems, require_usable
 from fsr.prepare.opening import open_corpus
 from fsr.synthetic import spell
 from tests.prepare.corpora import HEADER, KINECT2, add_row, ball, small_corpus
+from tests.writers import pngs
 
 
 @pytest.fixture

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 import fsr.synthetic as synthetic
-from benchmarks.writers import pngs
 from fsr.frontends.depth.descriptors.paper import PaperExtractor
 from fsr.frontends.tracks import extract_track, hand_frames
 from fsr.io.htk.parameters import encode_parameters
 from fsr.prepare.opening import open_corpus
 from tests.prepare.corpora import add_row, ball, small_corpus
+from tests.writers import pngs
 
 
 @pytest.fixture

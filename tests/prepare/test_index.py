@@ -3,9 +3,9 @@ from unicodedata import normalize
 import numpy as np
 import pytest
 
-from benchmarks import writers as w
 from fsr.io.htk.parameters import encode_parameters
 from fsr.prepare.opening import open_corpus
+from tests import writers as w
 from tests.corpus import scenes as s
 from tests.corpus.manifests import record
 from tests.io.hands import hand

@@ -3,7 +3,6 @@ import json
 import numpy as np
 import pytest
 
-from benchmarks.writers import pngs, video
 from fsr.core.errors import FsrError
 from fsr.experiments import Output, reproduce
 from fsr.io.htk.parameters import encode_parameters
@@ -12,6 +11,7 @@ from fsr.recognizer import Recognizer
 from tests.corpus import scenes
 from tests.corpus.scenes import described, metres, read, scene
 from tests.prepare.corpora import HEADER, KINECT2, ball, small_corpus
+from tests.writers import pngs, video
 
 CROPS = described(camera={"preset": "kinect2"})
 

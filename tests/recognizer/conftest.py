@@ -1,11 +1,9 @@
 import pytest
 
 from fsr.corpus.records import Corpus, Recording
-from fsr.models.settings import ImprovedSettings, Settings
 from fsr.recognizer import Recognizer
 from fsr.synthetic import spell
-
-BRIEF = Settings(improved=ImprovedSettings(steps=300, hidden_layers=(96, 48), axes=8))
+from tests.brief import BRIEF
 
 
 @pytest.fixture(scope="package")

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from benchmarks import writers
 from fsr.air.inputs import FINGER, WritingFinder
 from fsr.air.settings import PenSettings
 from fsr.core.errors import FsrError
@@ -15,6 +14,7 @@ from fsr.inspection.recording import inspect_recording, open_subject
 from fsr.models.settings import Settings
 from fsr.prepare.opening import open_corpus, open_recording
 from fsr.recognizer import Recognizer
+from tests import writers
 from tests.corpus.scenes import open_source, scene
 from tests.tracking.stand_ins import hand, picture, skeleton, spelled, write_corpus, write_video
 

@@ -10,12 +10,12 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from benchmarks.glides import Glides, ready_recipe
 from fsr.core.workers import Workers
 from fsr.hmm.grammar import Dictionary, FreeSpelling
 from fsr.hmm.htk.engine import HtkEngine
 from fsr.hmm.htk.names import htk_name
 from fsr.models.examples import Example
+from tests.glides import Glides, ready_recipe
 
 FIXTURES = Path(__file__).parent / "fixtures"
 RECIPES = {

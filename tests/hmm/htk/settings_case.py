@@ -13,7 +13,6 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from benchmarks.glides import ready_recipe
 from fsr.core.workers import Workers
 from fsr.hmm.grammar import LetterNgram
 from fsr.hmm.htk.engine import HtkEngine
@@ -22,6 +21,7 @@ from fsr.hmm.htk.model_sets import read_model_set
 from fsr.hmm.htk.scoring import HRESULTS, scoring_files
 from fsr.hmm.models import ModelSet, flat_model, linear_transitions
 from fsr.models.examples import Example
+from tests.glides import ready_recipe
 from tests.hmm.htk import parity_case
 from tests.hmm.htk.parity_case import WORDS, load_tracks
 

@@ -4,12 +4,12 @@ from collections import Counter
 
 import numpy as np
 
-from benchmarks.glides import Glides, ready_recipe
 from fsr.core.workers import Workers
 from fsr.evaluation.hresults import count_as_hresults
 from fsr.hmm.grammar import FreeSpelling
 from fsr.hmm.htk.engine import HtkEngine
 from tests.engines import needs_htk
+from tests.glides import Glides, ready_recipe
 from tests.hmm.htk.settings_case import FIXTURES
 
 ROWS = [line.split(",") for line in (FIXTURES / "hresults.csv").read_text().splitlines()]

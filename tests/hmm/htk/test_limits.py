@@ -11,7 +11,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from benchmarks.glides import Glides, ready_recipe
 from fsr.core.errors import FsrError
 from fsr.core.workers import Workers
 from fsr.hmm.builtin import BuiltinEngine
@@ -23,6 +22,7 @@ from fsr.hmm.htk.tools import HtkError, find_tools
 from fsr.io.htk.labels import read_labels
 from fsr.io.htk.parameters import encode_parameters
 from tests.engines import needs_htk
+from tests.glides import Glides, ready_recipe
 from tests.hmm.htk.helpers import write_tools
 from tests.hmm.htk.parity_case import FIXTURES
 

@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import pytest
 
-from benchmarks.glides import Glides, ready_recipe
 from fsr.core.workers import Workers
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import Dictionary, FreeSpelling, LetterNgram
@@ -12,6 +11,7 @@ from fsr.io.htk.labels import read_labels
 from fsr.models.engines import open_engine
 from fsr.models.paper import PaperModel
 from tests.engines import needs_htk, on_both_engines
+from tests.glides import Glides, ready_recipe
 from tests.hmm.htk.helpers import assert_same_models
 from tests.hmm.htk.parity_case import FIXTURES, GRAMMARS, RECIPES, load_tracks
 

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from benchmarks.glides import Glides, ready_recipe
 from fsr.core.errors import FsrError
 from fsr.core.workers import Workers
 from fsr.frontends.base import Features
@@ -30,6 +29,7 @@ from fsr.models.examples import Example
 from fsr.models.model import HardCase
 from fsr.models.reader import WordReader
 from tests.engines import needs_htk, on_both_engines
+from tests.glides import Glides, ready_recipe
 from tests.hmm.htk.helpers import assert_same_models, write_tools
 from tests.hmm.htk.settings_case import FIXTURES, GRAMMARS, RECIPES, load_corpus, uneven_models
 

@@ -6,7 +6,6 @@ from hashlib import sha256
 
 import pytest
 
-from benchmarks.glides import Glides, ready_recipe
 from fsr.core.errors import FsrError
 from fsr.core.workers import Workers
 from fsr.evaluation.published import DICTIONARY_STATES
@@ -15,6 +14,7 @@ from fsr.hmm.grammar import FreeSpelling
 from fsr.hmm.htk.template_files import read_templates
 from fsr.models.engines import open_engine
 from tests.engines import needs_htk, on_both_engines
+from tests.glides import Glides, ready_recipe
 
 ONE = Workers(1)
 STATE = "<MEAN> 4 0 0 0 0 <VARIANCE> 4 1 1 1 1"

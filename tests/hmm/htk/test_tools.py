@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from benchmarks.glides import Glides, ready_recipe
 from fsr.core.errors import FsrError
 from fsr.core.workers import Workers
 from fsr.hmm.grammar import FreeSpelling
@@ -14,6 +13,7 @@ from fsr.hmm.htk.templates import prototype
 from fsr.hmm.htk.tools import HtkError, find_tools, workspace
 from fsr.models.engines import open_engine
 from tests.engines import needs_htk
+from tests.glides import Glides, ready_recipe
 
 
 def arcs(topology, **options):
