@@ -17,6 +17,7 @@ from fsr.air.generated import LATIN
 from fsr.core.errors import FsrError
 from fsr.core.storage import folder_name
 from fsr.corpus.splits import SPLIT_NAMES, Split
+from fsr.io.folders import is_system_file
 from fsr.text.spreadsheet import read_text
 
 SCRIPTS = {"latin": "0123456789", "bengali": "০১২৩৪৫৬৭৮৯", "devanagari": "०१२३४५६७८९"}
@@ -71,7 +72,7 @@ def list_files(folder: Path) -> list[Path]:
 
 def _names(folder: Path, prefix: str, above: set[Path]) -> Iterator[str]:
     for entry in list(os.scandir(folder)):
-        if entry.name.startswith((".", "__MACOSX", "~$")):
+        if is_system_file(entry.name):
             continue
         if not entry.is_dir():
             yield prefix + entry.name
