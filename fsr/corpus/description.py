@@ -16,8 +16,9 @@ Input = Literal["depth", "landmarks", "video", "features"]
 Keys = dict[str, Any]
 """Values under dotted names, such as `camera.fps`."""
 
-Origin = Literal["stated", "read", "assumed"]
-"""Of a value: the user gave it, the recording shows it, or neither does."""
+Origin = Literal["stated", "read", "assumed", "marked"]
+"""Of a value: the user gave it, the recording shows it, or neither does. A marked one was assumed
+by an earlier task, and stands in `corpus.toml` with a comment that says so."""
 LENS = ("camera.preset", "camera.focal_length", "camera.principal_point", "camera.depth_offset")
 
 Direction = Literal["left", "right", "up", "down", "forward", "backward"]

@@ -47,5 +47,5 @@ class Record:
     @property
     def assumed(self) -> list[str]:
         """The keys that were assumed, and that can change an answer."""
-        keys = (key for key, origin in self.origins.items() if origin == "assumed")
+        keys = (key for key, origin in self.origins.items() if origin in ("assumed", "marked"))
         return [key for key in keys if not (self.is_still and key == "camera.fps")]

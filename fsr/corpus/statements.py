@@ -18,7 +18,7 @@ from fsr.io.folders import normal_path
 
 # Notepad adds .txt, and Windows then hides it.
 _SPELLINGS = (DESCRIPTION, "Corpus.toml", "corpus.TOML", "CORPUS.TOML", "corpus.toml.txt")
-_MARKS: dict[Origin, str] = {"assumed": "assumed", "read": "from the files"}
+_MARKS: dict[Origin, str] = {"marked": "assumed", "read": "from the files"}
 """The comments behind the lines that fsr wrote, which are no statements of the user's."""
 
 
@@ -132,6 +132,6 @@ def write_description(
         table = document.setdefault(typed, tomlkit.table()) if heading else document
         # A comment would break a table that is written on one line.
         if key in assumed and not isinstance(table, tomlkit.items.InlineTable):
-            item.comment(_MARKS["assumed"])
+            item.comment(_MARKS["marked"])
         table[name] = item
     write_atomically(path, document.as_string().encode())

@@ -5,24 +5,27 @@ from collections.abc import Sequence
 
 from fsr.core.notes import say_once
 from fsr.core.phrases import counted
-from fsr.corpus.description import CorpusDescription
+from fsr.corpus.description import CorpusDescription, Origin
 from fsr.corpus.record import Record
 from fsr.prepare.resolving.findings import setting
 
 
 def announce(records: Sequence[Record], trained: CorpusDescription | None = None) -> None:
     """Print each conflict, and each assumption that can change an answer, with its key."""
-    assumed: Counter[tuple[str, object]] = Counter()
+    assumed: Counter[tuple[str, object, Origin]] = Counter()
     for record in records:
         for note in record.notes:
             say_once(f"note: {note}")
-        assumed.update((key, record.description.value_of(key)) for key in record.assumed)
-    for (key, value), count in assumed.items():
+        value_of = record.description.value_of
+        assumed.update((key, value_of(key), record.origins[key]) for key in record.assumed)
+    for (key, value, origin), count in assumed.items():
+        table, _, name = key.rpartition(".")
         whom = f" for {counted(count, 'recording')}" if len(records) > 1 else ""
         why = ", as in the model's training" if trained and trained.value_of(key) == value else ""
-        table, _, name = key.rpartition(".")
         remedy = f"State {name} {f'under [{table}] ' if table else ''}in corpus.toml"
-        if key == "camera.fps" and records[0].array is not None:
+        if origin == "marked":
+            why, remedy = "", 'Check its line in corpus.toml, and remove the "# assumed"'
+        elif key == "camera.fps" and records[0].array is not None:
             remedy = "Give fps"
         say_once(f"note: {setting(key, value)} is assumed{whom}{why}. {remedy} to settle it.")
 
@@ -36,7 +39,7 @@ def how_settled(records: Sequence[Record]) -> dict[str, str]:
                 settled.setdefault(key, set()).add((origin, record.description.value_of(key)))
     words = {}
     for key, ways in settled.items():
-        is_assumed = any(origin == "assumed" for origin, _ in ways)
+        is_assumed = any(origin != "read" for origin, _ in ways)
         words[key] = "assumed" if is_assumed else "from the files"
         if len({value for _, value in ways}) > 1:
             words[key] += "; differs between recordings"

@@ -71,4 +71,4 @@ def test_the_lines_that_fsr_wrote_are_no_statements(tmp_path):
     text = 'input = "depth" # from the files\r\n[camera]\r\nfps = 30.0  # assumed\r\n'
     write(tmp_path / "corpus.toml", text + "mirrored = true # assumed by nobody")
     origins = {key: origin for key, _, origin in statements_above(tmp_path)}
-    assert origins == {"input": "read", "camera.fps": "assumed", "camera.mirrored": "stated"}
+    assert origins == {"input": "read", "camera.fps": "marked", "camera.mirrored": "stated"}

@@ -74,11 +74,12 @@ def test_a_still_needs_no_rate(tmp_path, caplog):
     assert not caplog.text
 
 
-def test_an_assumed_rate_is_still_assumed_in_an_export(tmp_path, fsr):
+def test_an_assumed_rate_is_still_assumed_in_an_export(tmp_path, fsr, caplog):
     record(tmp_path, "a.npy")
     corpus_of(tmp_path, listing("a.npy"))
     assert fsr("features --corpus . --out shared").status == 0
     assert open_corpus(tmp_path / "shared").inferred["camera.fps"] == "assumed"
+    assert 'remove the "# assumed"' in caplog.text
 
 
 def test_a_question_that_training_answered_is_not_asked_again(tmp_path):
