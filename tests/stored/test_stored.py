@@ -1,4 +1,7 @@
-"""Each folder here was written by the release that it is named after, from synthetic data."""
+"""Each numbered folder here was written by the release that it is named after, from synthetic data.
+
+The networks of its models were made small, to keep the files so.
+"""
 
 import json
 import shutil
@@ -9,6 +12,7 @@ import pytest
 
 from fsr.recognizer import Recognizer
 from fsr.synthetic import spell
+from tests.stored.answers import answers_of
 
 pytestmark = pytest.mark.parametrize(
     "release", sorted(Path(__file__).parent.glob("*.*.*/")), ids=lambda folder: folder.name
@@ -23,6 +27,19 @@ def test_a_stored_model_gives_the_answer_that_it_gave(fsr, release, recipe):
     assert json.loads(now)["text"] == "ABŁA"
     expected = json.loads(then, parse_float=lambda x: pytest.approx(float(x), abs=1e-3))
     assert {key: json.loads(now)[key] for key in expected} == expected
+
+
+def test_stored_models_give_their_answers_to_hard_inputs(release):
+    then = json.loads(
+        (release / "answers.json").read_text("utf-8"),
+        parse_float=lambda x: pytest.approx(float(x), abs=0.01),
+    )
+    assert {file.name: answers_of(file) for file in release.glob("*.fsr")} == then
+
+
+def test_a_model_that_is_saved_again_keeps_its_answers(release, tmp_path):
+    Recognizer.load(release / "improved.fsr").save(again := tmp_path / "improved.fsr")
+    assert answers_of(again) == answers_of(release / "improved.fsr")
 
 
 def test_stored_results_are_recognised_kept_and_reproduced(fsr, release, tmp_path, monkeypatch):
