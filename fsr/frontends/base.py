@@ -106,7 +106,7 @@ class FrontEnd(ShapeSpace, ABC):
         return map(follower, frames)
 
     def measure(self, source: Source, most_frames: int) -> tuple[Floats, Hands]:
-        """A recording's track, without the store, and any hands that `require_true_scale` needs."""
+        """A recording's track, without the store, and the hand in each frame if it finds hands."""
         return self.store.extract(source), []
 
     def sample_hands(self, sources: Sequence[Source]) -> list[HandFrame]:

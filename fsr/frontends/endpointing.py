@@ -1,5 +1,7 @@
 """Tell the spelling from the hand's way up to it and down from it."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from fsr.core.arrays import Doubles, Flags
@@ -9,6 +11,8 @@ STILL = 0.1
 _SPELLING_PERCENTILE = 90
 _AMONG_LETTERS = 0.15
 """Metres by which one letter may be lower than another."""
+_GLIMPSE, _PASSING = 0.1, 0.5
+"""Seconds, and the metres a second up or down that no hand keeps up so long within a word."""
 
 
 def find_endpoints(heights: Doubles, fps: float, lowered_by: float) -> slice:
@@ -38,18 +42,24 @@ def in_place(heights: Doubles) -> Flags:
     return heights > spelling_height(heights) - _AMONG_LETTERS
 
 
-def lost_at_ends(heights: Doubles) -> int:
-    """Frames without a hand before it appears in place, or after it vanishes there.
+def lost_in_place(heights: Doubles, fps: float) -> Flags:
+    """The frames without a hand, before it appears in place or after it vanishes there.
 
     It was not seen to come or go, so they may hold letters.
 
-    >>> lost_at_ends(np.array([np.nan, np.nan, 0, 0, 0, -0.3, np.nan]))
-    2
+    >>> lost_in_place(np.array([np.nan, np.nan, 0, 0, 0, 0, -0.3, np.nan]), 10).nonzero()
+    (array([0, 1]),)
     """
     seen, is_up = np.flatnonzero(~np.isnan(heights)), in_place(heights)
-    if not len(seen):
-        return 0
-    return int(is_up[seen[0]] * seen[0] + is_up[seen[-1]] * (len(heights) - 1 - seen[-1]))
+    lost, steps = np.zeros(len(heights), bool), max(1, round(_GLIMPSE * fps))
+    runs = np.split(seen, np.flatnonzero(np.diff(seen) > 1) + 1)
+    for before, after in pairwise([seen[:0], *runs, seen[:0]]):
+        # A hand that spells near the picture's edge is seen to come or go only by its speed.
+        for side in filter(len, (before[::-1][: steps + 1], after[: steps + 1])):
+            speed = abs(heights[side[-1]] - heights[side[0]]) * fps / steps
+            if is_up[side[0]] and speed < _PASSING:
+                lost[before[-1] + 1 if len(before) else 0 : after[0] if len(after) else None] = True
+    return lost
 
 
 def _arrival(heights: Doubles, first_up: int, fps: float) -> int:

@@ -11,15 +11,14 @@ from fsr.core.errors import FsrError
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.sources import Source
 from fsr.frontends.base import Features, FrontEnd, Hands
-from fsr.frontends.endpointing import lost_at_ends
+from fsr.frontends.endpointing import lost_in_place
 from fsr.frontends.tracks import HandFrame, heights_of, raised_hands
 from fsr.models.model import StorableModel
 from fsr.models.model_file import ModelCard
 from fsr.models.paper import PaperModel
 from fsr.models.reader import WordReader
+from fsr.models.word_ends import LONGEST_WORD
 from fsr.models.words import Word
-
-LONGEST_WORD_SECONDS = 120
 
 
 @dataclass(frozen=True)
@@ -46,11 +45,11 @@ class ModelInput:
 
     def read(self, reader: WordReader, source: Source, n_best: int) -> Word:
         features, hands = self._features_and_hands(source)
-        return with_lost_ends(reader.read(features, n_best), hands)
+        return with_lost_frames(reader.read(features, n_best), hands, source.fps)
 
     def _features_and_hands(self, source: Source) -> tuple[Features, Hands]:
         self.require_suitable()
-        longest = int(LONGEST_WORD_SECONDS * source.fps)
+        longest = int(LONGEST_WORD * source.fps)
         _require_one_word(source.stated_seconds)  # Before a long video is tracked.
         track, hands = self.front_end.measure(source, longest + 1)
         _require_one_word(len(track) / source.fps)
@@ -97,17 +96,18 @@ class ModelInput:
         )
 
 
-def with_lost_ends(word: Word, hands: Hands) -> Word:
-    """A depth camera loses a hand that is close to the body, and with it a first or last letter."""
-    if not (word.letters and any(hand and hand.size for hand in hands)):
+def with_lost_frames(word: Word, hands: Hands, fps: float, first: int = 0) -> Word:
+    """With the frames beyond its ends that may have held letters. `hands` begin at `first`."""
+    if not (word.letters and any(hands)):
         return word
-    lost = word.frames_without_hand + lost_at_ends(heights_of(hands))
-    return replace(word, frames_without_hand=lost)
+    lost = first + np.flatnonzero(lost_in_place(heights_of(hands), fps))
+    beyond = (lost < word.letters[0].first_frame) | (lost >= word.letters[-1].end_frame)
+    return replace(word, frames_without_hand=word.frames_without_hand + int(beyond.sum()))
 
 
 def _require_one_word(seconds: float) -> None:
-    if seconds > LONGEST_WORD_SECONDS:
+    if seconds > LONGEST_WORD:
         raise FsrError(
-            f"The recording lasts over {LONGEST_WORD_SECONDS} s, the limit for one word. "
+            f"The recording lasts over {LONGEST_WORD} s, the limit for one word. "
             "If it holds several, use --continuous."
         )

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fsr.core.phrases import counted
+_FRAMES_OF_A_LETTER = 3  # Fewer cannot hide one.
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,14 +38,15 @@ class Word:
     unlisted: bool = False
     """Whether the hand seems to spell a word that the dictionary lacks. This is the nearest."""
     frames_without_hand: int = 0
-    """Between its first and its last frame."""
+    """Within the word, and at an end where the hand was not seen to come or go."""
 
     def marked(self, separator: str = "\t") -> str:
         """The text and, in brackets, any reasons to distrust it."""
+        lost = self.frames_without_hand
         marks = {
             "doubtful": self.doubtful,
             "not in the list": self.unlisted,
-            f"no hand in {counted(self.frames_without_hand, 'frame')}": self.frames_without_hand,
+            f"no hand in {lost:,} frames": lost >= _FRAMES_OF_A_LETTER,
         }
         listed = "; ".join(mark for mark, applies in marks.items() if applies)
         return f"{self.text}{separator}({listed})" if listed else self.text

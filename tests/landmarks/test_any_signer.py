@@ -196,3 +196,31 @@ def test_a_letter_that_moves_far_down_is_not_the_way_down():
     for word in "PAŃ", "NAP":
         source = spell(word, "VI").as_landmarks()
         assert [recognizer.recognize(source).text] == streamed(recognizer, source) == [word]
+
+
+@pytest.mark.parametrize("lost", [slice(None, 16), slice(-16, None), slice(18, 29)])
+def test_a_word_that_lost_frames_is_one_word_and_marked(landmark_recognizer, stored, lost):
+    word = points("WALB")
+    word[lost] = np.nan
+    path = stored(word)
+    (in_stream,) = landmark_recognizer.recognize_words(path)
+    assert landmark_recognizer.recognize(path).frames_without_hand == len(word[lost])
+    assert "no hand in" in in_stream.marked()
+
+
+@pytest.mark.parametrize("pixels", [90, 300], ids=["near the edge", "far"])
+def test_a_hand_that_is_seen_to_come_and_go_has_lost_nothing(landmark_recognizer, stored, pixels):
+    word = points("WAL")
+    up, down = (lowered(hand, pixels, frames=4) for hand in word[[0, -1]])
+    away = np.full_like(word[:20], np.nan)
+    path = stored(away, up[::-1], word, down, away)
+    words = [landmark_recognizer.recognize(path), *landmark_recognizer.recognize_words(path)]
+    assert [word.frames_without_hand for word in words] == [0, 0]
+
+
+def test_a_word_ended_by_the_caller_does_not_repeat_its_held_letter(landmark_recognizer):
+    stream, word = landmark_recognizer.stream(), points("WAL")
+    assert not any(stream.push(frame).word for frame in word)
+    assert stream.end_word().text == "WAL"
+    assert not any(stream.push(frame).partial for frame in word[[-1, -2] * 60])
+    assert stream.finish() is None

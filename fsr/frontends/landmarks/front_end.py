@@ -13,7 +13,7 @@ from fsr.core.errors import FsrError
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.landmark_file import as_described
 from fsr.corpus.sources import LandmarkSource, Source
-from fsr.frontends.base import Finder, Follower, FrontEnd, Hand
+from fsr.frontends.base import Finder, Follower, FrontEnd, Hand, Hands
 from fsr.frontends.landmarks.skeleton import POINTS, bones_of, normalise, steps
 from fsr.frontends.shapes import Draw
 from fsr.frontends.store import FeatureStore
@@ -54,6 +54,11 @@ class LandmarkFrontEnd(FrontEnd):
         follower = _PalmFollower()
         return lambda frame: follower(as_described(_as_stored(frame), description, "The frame")[0])
 
+    def measure(self, source: Source, most_frames: int) -> tuple[Floats, Hands]:
+        rows = self._rows(source)[:most_frames]
+        hands = [None if np.isnan(row[0]) else HandFrame(row, row[-2:]) for row in rows]
+        return self._cut(rows, source.fps), hands
+
     def mirror(self, shapes: Floats) -> Floats:
         signs = np.array([-1, 1, 1], np.float32)[: self.dimensions]
         return shapes * np.tile(signs, len(POINTS))
@@ -81,13 +86,18 @@ class LandmarkFrontEnd(FrontEnd):
         return source.landmarks()[..., : self.dimensions]
 
     def _extract(self, source: Source) -> Floats:
+        return self._cut(self._rows(source), source.fps)
+
+    def _cut(self, rows: Floats, fps: float) -> Floats:
+        return cut_to_spelling(rows, rows[:, -1], fps, self.lowered_by)
+
+    def _rows(self, source: Source) -> Floats:
         shapes, centres, sizes = normalise(self._points(source))
         seen = np.flatnonzero(np.isfinite(sizes))
         positions = np.full((len(sizes), len(_POSITION)), np.nan, np.float32)
         positions[seen[:1]] = 0
         positions[seen[1:]] = steps(centres[seen], sizes[seen]).cumsum(axis=0)
-        rows = np.hstack([shapes.reshape(-1, len(self.names) - len(_POSITION)), positions])
-        return cut_to_spelling(rows, positions[:, 1], source.fps, self.lowered_by)
+        return np.hstack([shapes.reshape(-1, len(self.names) - len(_POSITION)), positions])
 
 
 class _PalmFollower:
