@@ -1,5 +1,6 @@
 """Which scores a spelling passes through, whatever made those scores."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -34,6 +35,17 @@ class Topology:
         """The most states by which any arc leads backwards."""
         sources, targets = np.nonzero(self.transitions[:, :-1].any(axis=0))
         return int((sources - targets).max(initial=0))
+
+    @cached_property
+    def letter_columns(self) -> dict[str, list[int]]:
+        """The columns that show each letter. Those of silence, and of a move's middle, show none."""
+        shown: dict[str, set[int]] = defaultdict(set)
+        for unit, columns, length in zip(self.units, self.columns, self.lengths, strict=True):
+            own, half = columns[:length].tolist(), max(1, length // 2)
+            for letter, part in zip(unit or [""], (own[:half], own[-half:]), strict=False):
+                shown[letter].update(part if len(unit) == 2 else own)
+        silent = shown.pop("", set())
+        return {letter: sorted(columns - silent) for letter, columns in shown.items()}
 
     def network(self, grammar: Grammar) -> Network:
         return build_network(grammar, self.units, self.insertion_penalty)

@@ -8,6 +8,8 @@ import numpy as np
 
 from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
+from fsr.core.limits import RECORDING_FRAMES
+from fsr.text.letters import Letters
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.sources import Source
 from fsr.frontends.base import Features, FrontEnd, Hands
@@ -46,6 +48,18 @@ class ModelInput:
     def read(self, reader: WordReader, source: Source, n_best: int) -> Word:
         features, hands = self._features_and_hands(source)
         return with_lost_frames(reader.read(features, n_best), hands, source.fps)
+
+    def align(self, source: Source, words: Sequence[Letters]) -> list[Word]:
+        from fsr.models.alignment import align
+
+        self.require_suitable()
+        track, hands = self.front_end.measure(source, RECORDING_FRAMES)
+        self.require_true_scale(raised_hands(hands))
+        if not len((features := self.of_track(track, source.fps)).values):
+            raise FsrError("No frame shows a hand. `fsr inspect` shows what is there.")
+        heights = heights_of(hands or [None] * len(track))
+        lowered_by = min(self.model.lowered_by, self.front_end.lowered_by)
+        return align(self.model, features, heights, lowered_by, words)
 
     def _features_and_hands(self, source: Source) -> tuple[Features, Hands]:
         self.require_suitable()

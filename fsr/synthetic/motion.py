@@ -30,6 +30,8 @@ class Performance:
     """(frames, POSE_SIZE)."""
     spans: tuple[tuple[int, int], ...]
     """For each word, its first frame and the frame after its last."""
+    changes: tuple[float, ...] = ()
+    """The frames halfway from each letter to the next one of its word."""
 
 
 def perform_word(
@@ -95,6 +97,7 @@ class _Timeline:
         self._now = 0.0
         self._moves: list[tuple[Doubles, Doubles, Doubles]] = []
         self._spans: list[tuple[int, int]] = []
+        self._changes: list[float] = []
 
     def hold(self, seconds: tuple[float, float]) -> None:
         self._now += self._rng.uniform(*seconds)
@@ -123,6 +126,7 @@ class _Timeline:
         self._stroke(word[0])
         for previous, letter, pose in zip(word, word[1:], poses[1:], strict=False):
             seconds = beat * self._rng.lognormal(0, 0.1)
+            self._changes.append((self._now + seconds / 2) * self._fps)
             if letter == previous:
                 self._repeat(pose, seconds, longest)
             else:
@@ -145,7 +149,7 @@ class _Timeline:
         poses[:, TURN.start : WRIST.stop] += sway
         if jitter := self._signer.style.jitter:
             poses += jitter * np.array([_TREMOR.draw(self._rng) for _ in poses])
-        return Performance(poses, tuple(self._spans))
+        return Performance(poses, tuple(self._spans), tuple(self._changes))
 
     def _stroke(self, letter: str) -> None:
         places: tuple[Triple, ...] = STROKES[letter][1] if letter in STROKES else ()
