@@ -3,7 +3,18 @@
 from invoke import Collection, Program, Task
 
 from fsr import __version__
-from fsr.cli import air, comparing, data, htk, inspection, live, recognition, tables, webcam
+from fsr.cli import (
+    air,
+    comparing,
+    data,
+    htk,
+    inspection,
+    live,
+    reading,
+    recognition,
+    tables,
+    webcam,
+)
 from fsr.cli.command import handle_os_errors
 from fsr.cli.help import use_typed_help
 
@@ -12,7 +23,18 @@ use_typed_help()
 namespace = Collection(
     *(
         member
-        for module in (tables, comparing, data, webcam, inspection, recognition, htk, live, air)
+        for module in (
+            tables,
+            comparing,
+            data,
+            webcam,
+            inspection,
+            recognition,
+            reading,
+            htk,
+            live,
+            air,
+        )
         for member in vars(module).values()
         if isinstance(member, Task)
     )

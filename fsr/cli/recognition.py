@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -17,7 +17,6 @@ from fsr.cli.options import (
     SettingsFile,
     WorkerOptions,
     open_settings,
-    show_inferred,
 )
 from fsr.core.errors import FsrError
 from fsr.core.locks import reserved
@@ -101,7 +100,6 @@ def train(
             corpus, recipe=recipe, settings=chosen, engine=opened, workers=pool
         )
         language.apply(recognizer, words).save(output.out)
-    show_inferred(corpus.description, corpus.inferred)
     cases = Counter((warning.signer, warning.case.value) for warning in recognizer.model.warnings)
     for (signer, what), count in cases.items():
         print(f"note: Signer {signer} has {counted(count, 'recording')} {what}.", file=sys.stderr)
@@ -109,55 +107,6 @@ def train(
     print(f"Wrote {output.out}: the {recipe} recipe, trained on {data} (corpus: {corpus.name}).")
     if remark := recognizer.input_for(corpus.description).front_end.remark:
         print(remark)
-
-
-@command()
-def recognize(
-    path: Annotated[Path, "A recording: a video, a folder of frames, or another file."],
-    *,
-    model: ModelFile,
-    language: LanguageOptions,
-    json: Annotated[bool, "Print the letters with times, confidence and n-best."] = False,
-    n_best: Annotated[
-        int | None, "Spellings to list with --json (default: 5).", Ge(1), Le(100)
-    ] = None,
-    continuous: Annotated[bool, "Find each word of a long recording; print one a line."] = False,
-    pause: Pause = None,
-    mirrored: Mirrored = False,
-    weights: HandModelOption,
-    engine: EngineOptions,
-) -> None:
-    """Print what is spelled in a recording."""
-    from json import dumps
-
-    if continuous and (engine.engine == "htk" or engine.keep_htk):
-        raise FsrError("HVite cannot take frames one by one, so --continuous cannot use HTK.")
-    if n_best and not json:
-        print("note: --n-best has no effect without --json.", file=sys.stderr)
-    if pause is not None and not continuous:
-        print("note: --pause has no effect without --continuous.", file=sys.stderr)
-    recognizer, n_best = language.load(model), n_best or 5
-    source = recognizer.open(path, mirrored=mirrored or None)
-    if continuous:
-        replace(engine, engine="builtin").open()  # It refuses an edited grammar.
-        words = recognizer.recognize_words(source, pause=pause, n_best=n_best)
-    else:
-        opened = engine.open()
-        htk = opened if opened.name == "htk" else None
-        words = iter([recognizer.recognize(source, n_best=n_best, engine=htk)])
-    if recognizer.card.synthetic:
-        print(f"note: {model} was trained on synthetic data.", file=sys.stderr)
-    found = False
-    for word in words:
-        if found := bool(word.letters):
-            details = asdict(word) | {"synthetic_model": recognizer.card.synthetic}
-            print(dumps(details, ensure_ascii=False) if json else word.marked(), flush=True)
-    if not found:
-        raise FsrError(
-            f"{path} shows no word: there is no hand for long enough, or it is resting or waving. "
-            "`fsr inspect` shows in which frames a hand is found. If depth frames show one that is "
-            "not found, check depth_unit and focal_length in corpus.toml."
-        )
 
 
 @command()

@@ -38,7 +38,7 @@ class Topology:
 
     @cached_property
     def letter_columns(self) -> dict[str, list[int]]:
-        """The columns that show each letter. Those of silence, and of a move's middle, show none."""
+        """The columns that show each letter. Silence and a move's middle show none."""
         shown: dict[str, set[int]] = defaultdict(set)
         for unit, columns, length in zip(self.units, self.columns, self.lengths, strict=True):
             own, half = columns[:length].tolist(), max(1, length // 2)

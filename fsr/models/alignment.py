@@ -26,7 +26,6 @@ _ROWS_AT_ONCE = 300
 # A frame's match with a letter is 1 for its best letter, and 0 for a middling one or worse.
 _FILLER = 0.6
 """The match of any frame with "not one of the words". A letter must do better to claim it."""
-_DOUBTFUL_BELOW = 0.5
 _STATES_A_LETTER = 2
 # However long a shape is held, it counts as this many frames. Otherwise one long hold would pay
 # for skipping many letters.
@@ -144,6 +143,6 @@ def _word(word: Letters, matches: Floats, borders: Sequence[int], features: Feat
         format_label(word),
         score,
         tuple(letters),
-        doubtful=score < _DOUBTFUL_BELOW,
+        doubtful=score < _FILLER,
         frames_without_hand=lost,
     )

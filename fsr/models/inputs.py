@@ -9,7 +9,6 @@ import numpy as np
 from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
 from fsr.core.limits import RECORDING_FRAMES
-from fsr.text.letters import Letters
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.sources import Source
 from fsr.frontends.base import Features, FrontEnd, Hands
@@ -21,6 +20,7 @@ from fsr.models.paper import PaperModel
 from fsr.models.reader import WordReader
 from fsr.models.word_ends import LONGEST_WORD
 from fsr.models.words import Word
+from fsr.text.letters import Letters
 
 
 @dataclass(frozen=True)

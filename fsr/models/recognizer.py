@@ -13,7 +13,7 @@ import numpy as np
 from fsr.core.errors import FsrError
 from fsr.core.phrases import counted
 from fsr.core.settings import SettingsSource, read_settings
-from fsr.core.storage import write_atomically
+from fsr.core.storage import together
 from fsr.core.workers import Workers
 from fsr.core.workers.blas import one_blas_thread
 from fsr.corpus.camera import Camera
@@ -40,9 +40,10 @@ from fsr.prepare.checks import require_usable
 from fsr.prepare.leaks import require_apart
 from fsr.prepare.opening import open_corpus, open_recording
 from fsr.text.letters import Letters, find_phrases, format_label, parse_label, parse_word
+from fsr.text.transcript import parse_transcript
 
 Spelling = str | Letters
-SourceOrPath = Source | Path | str
+Input = Source | Path | str | np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,19 +124,29 @@ class Recognizer:
         return replace(self, grammar=FreeSpelling())
 
     def recognize(
-        self, recording: SourceOrPath, *, n_best: int = 5, engine: Engine | str | None = None
+        self,
+        recording: Input,
+        *,
+        fps: float | None = None,
+        n_best: int = 5,
+        engine: Engine | str | None = None,
     ) -> Word:
         """The one word in a recording. With an `engine`, that engine finds the best path."""
-        source, reader = self.open(recording), self._reader
+        source, reader = self.open(recording, fps=fps), self._reader
         if engine:
             reader = WordReader(self.model.as_hmms().with_engine(open_engine(engine)), self.grammar)
         return self.input_for(source.description).read(reader, source, n_best)
 
     def recognize_words(
-        self, recording: SourceOrPath, *, pause: float | None = None, n_best: int = 5
+        self,
+        recording: Input,
+        *,
+        fps: float | None = None,
+        pause: float | None = None,
+        n_best: int = 5,
     ) -> Iterator[Word]:
         """Each word of a long recording, as soon as it ends."""
-        source = self.open(recording)
+        source = self.open(recording, fps=fps)
         model_input = self.input_for(source.description)
         stream = Stream(self._reader, model_input, pause, n_best)
         with source.prefetched() as prefetching:
@@ -143,6 +154,22 @@ class Recognizer:
             yield from (update.word for update in updates if update.word)
         if last := stream.finish():
             yield last
+
+    def align(
+        self, recording: Input, text: str | Sequence[Spelling], *, fps: float | None = None
+    ) -> list[Word]:
+        """The times of these words in a recording of any length. Each confidence is a score of
+        how well the hand matches the text there.
+        """
+        if isinstance(text, str):
+            typed, words = zip(*parse_transcript(text, self.model.alphabet), strict=True)
+        else:
+            words = tuple(parse_words(text))
+            typed = tuple(map(format_label, words))
+            self._require_letters(words)
+        source = self.open(recording, fps=fps)
+        aligned = self.input_for(source.description).align(source, words)
+        return [replace(word, text=own) for word, own in zip(aligned, typed, strict=True)]
 
     def stream(
         self,
@@ -166,9 +193,7 @@ class Recognizer:
         model_input = self.input_for(self.card.description.updated(keys))
         return Stream(self._reader, model_input, pause, n_best)
 
-    def adapt(
-        self, recordings: Sequence[SourceOrPath], words: Sequence[Spelling] | None = None
-    ) -> Self:
+    def adapt(self, recordings: Sequence[Input], words: Sequence[Spelling] | None = None) -> Self:
         """Fit to the signer of a few recordings. Without `words`, its own readings stand in."""
         _require_list(recordings)
         sources = list(map(self.open, recordings))
@@ -181,11 +206,7 @@ class Recognizer:
             spelled = parse_words(words)
             if len(spelled) != len(features):
                 raise FsrError(f"There are {len(features)} recordings but {len(spelled)} words.")
-            if unknown := self.model.unspellable(spelled):
-                raise FsrError(
-                    f"{format_label(unknown[0])!r} has a letter that the model was not trained on. "
-                    "Adapt on other words, or train again with that letter."
-                )
+            self._require_letters(spelled)
         pairs = zip(features, spelled, strict=True)
         if not (usable := [(one.values, word) for one, word in pairs if len(one.values) and word]):
             raise FsrError(
@@ -203,27 +224,38 @@ class Recognizer:
     def export_htk(
         self,
         folder: Path | str,
-        recording: SourceOrPath | None = None,
+        recording: Input | None = None,
         templates: Path | str | None = None,
     ) -> None:
         """Write what HVite needs and, for `recording`, the values that it takes: `input.htk`."""
-        values = self._features(self.open(recording)).values if recording else None
+        values = self._features(self.open(recording)).values if recording is not None else None
         files = self.model.as_hmms().htk_files(
             self.grammar, values, self.card.fps, read_templates(templates)
         )
-        for name, content in files.items():
-            write_atomically(Path(folder) / name, content)
+        with together(Path(folder)) as draft:
+            for name, content in files.items():
+                (draft / name).write_bytes(content)
 
-    def open(self, recording: SourceOrPath, *, mirrored: bool | None = None) -> Source:
-        """A path is read as its manifest and `corpus.toml` say, and otherwise as the training
-        corpus was. `mirrored` overrides that, for a left hand or a mirror image.
+    def open(
+        self, recording: Input, *, mirrored: bool | None = None, fps: float | None = None
+    ) -> Source:
+        """A path or an array is read as its files and any `corpus.toml` say, and otherwise as the
+        training corpus was. `fps` overrides that, and so does `mirrored` for a left hand.
         """
         if isinstance(recording, Source):
             return recording
-        return open_recording(recording, self.card.description, mirrored)
+        return open_recording(recording, self.card.description, mirrored, fps=fps)
 
     def input_for(self, description: CorpusDescription) -> ModelInput:
         return ModelInput(self.card, self.model, description)
+
+    def _require_letters(self, words: Sequence[Letters]) -> None:
+        alphabet = self.model.alphabet
+        if unknown := [word for word in words if not (word and alphabet.issuperset(word))]:
+            raise FsrError(
+                f"{format_label(unknown[0])!r} has a letter that the model was not trained on. "
+                "Leave it out, or train again with that letter."
+            )
 
     def _features(self, source: Source) -> Features:
         return self.input_for(source.description).features(source)

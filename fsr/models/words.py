@@ -40,13 +40,17 @@ class Word:
     frames_without_hand: int = 0
     """Within the word, and at an end where the hand was not seen to come or go."""
 
-    def marked(self, separator: str = "\t") -> str:
-        """The text and, in brackets, any reasons to distrust it."""
+    @property
+    def marks(self) -> str:
+        """Any reasons to distrust it."""
         lost = self.frames_without_hand
         marks = {
             "doubtful": self.doubtful,
             "not in the list": self.unlisted,
             f"no hand in {lost:,} frames": lost >= _FRAMES_OF_A_LETTER,
         }
-        listed = "; ".join(mark for mark, applies in marks.items() if applies)
-        return f"{self.text}{separator}({listed})" if listed else self.text
+        return "; ".join(mark for mark, applies in marks.items() if applies)
+
+    def marked(self, separator: str = "\t") -> str:
+        """The text and, in brackets, its marks."""
+        return f"{self.text}{separator}({self.marks})" if self.marks else self.text

@@ -4,11 +4,13 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from fsr.core.errors import FsrError
 
 Letters = tuple[str, ...]
+SPACE = " "
+"""The symbol between the words of a phrase."""
 
 # SZ, SCH and IJ are letters in some alphabets. CAT, OF and 1. are letters in none.
 _WORD_LIKE = re.compile(r".{4,}|(?!IJ$)(?=.*[AEIOU])(?=.*[^AEIOU]).+|(?=.*[\d.,:;()]).{2,}")
@@ -55,6 +57,14 @@ def format_label(letters: Sequence[str]) -> str:
     ('NA', 'SZ O K')
     """
     return ("" if all(len(letter) == 1 for letter in letters) else " ").join(letters)
+
+
+def split_words(phrase: Letters) -> list[Letters]:
+    """
+    >>> split_words(("A", "T", " ", "9"))
+    [('A', 'T'), ('9',)]
+    """
+    return [tuple(word) for is_space, word in groupby(phrase, SPACE.__eq__) if not is_space]
 
 
 def transitions_of(word: Letters) -> list[Letters]:
