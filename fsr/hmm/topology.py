@@ -38,11 +38,11 @@ class Topology:
 
     @cached_property
     def letter_columns(self) -> dict[str, list[int]]:
-        """The columns that show each letter. Silence and a move's middle show none."""
+        """The columns that show each letter. Silence and the moves between show none."""
         shown: dict[str, set[int]] = defaultdict(set)
         for unit, columns, length in zip(self.units, self.columns, self.lengths, strict=True):
-            own, half = columns[:length].tolist(), max(1, length // 2)
-            for letter, part in zip(unit or [""], (own[:half], own[-half:]), strict=False):
+            own = columns[:length].tolist()
+            for letter, part in zip(unit or [""], (own[:1], own[-1:]), strict=False):
                 shown[letter].update(part if len(unit) == 2 else own)
         silent = shown.pop("", set())
         return {letter: sorted(columns - silent) for letter, columns in shown.items()}

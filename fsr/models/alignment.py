@@ -31,7 +31,7 @@ _STATES_A_LETTER = 2
 # for skipping many letters.
 _LONGEST_HOLD = 8
 _WAY = 0.6  # Seconds around a word in which the hand may be on its way up or down.
-_LONGEST_END = 1.0  # Of the usual letter. Any more of a first or last letter is a pause.
+_LONGEST_END = 0.75  # Of the usual letter. Any more of a first or last letter is a pause.
 
 
 def align(
