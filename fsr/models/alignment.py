@@ -43,10 +43,10 @@ def align(
     matches = _matches(model, features.values, alphabet)[rows]
     matches[features.gaps] = 0
     columns = [[alphabet.index(letter) for letter in word] for word in words]
-    borders = [
-        _refined(model, features, word, _raised(rough, heights, features.fps, lowered_by)) or rough
-        for word, rough in zip(words, _found(matches, columns), strict=True)
-    ]
+    borders = []
+    for word, rough in zip(words, _found(matches, columns), strict=True):
+        span = _raised(rough, heights, features.fps, lowered_by)
+        borders.append(_refined(model, features, word, span) or _evened(word, rough, span))
     return [
         _word(word, matches[:, own], frames, features)
         for word, own, frames in zip(words, columns, _without_pauses(borders), strict=True)
@@ -114,6 +114,13 @@ def _refined(model: Model, features: Features, word: Letters, span: range) -> li
         return None
     frames = features.frames[first + rows]
     return np.append(frames, frames[-1] + 1)[letter_borders(path, scores, topology)].tolist()
+
+
+def _evened(word: Letters, rough: Sequence[int], span: range) -> list[int]:
+    """The matches do not show where a doubled letter is made again, so its halves are equal."""
+    known = [0, *(n for n in range(1, len(word)) if word[n] != word[n - 1]), len(word)]
+    frames = np.clip(np.take(rough, known), span.start, span.stop)
+    return np.interp(range(len(word) + 1), known, frames).round().astype(int).tolist()
 
 
 def _without_pauses(words: Sequence[list[int]]) -> list[list[int]]:

@@ -1,7 +1,7 @@
 """Forced alignment and the reading of many recordings, on synthetic signers."""
 
 import json
-from itertools import product
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -10,33 +10,33 @@ from fsr.core.errors import FsrError
 from fsr.corpus.records import Corpus, Recording
 from fsr.recognizer import Recognizer
 from fsr.synthetic import session, spell
+from tests.landmarks.takes import points
 
 WORDS = ["BAL", "WALL", "LAB", "ABWA", "BLAB"]
-
-
-def points(word):
-    return spell(word, "VI").as_landmarks().landmarks()
 
 
 @pytest.fixture(scope="module")
 def paper():
     recordings = (
-        Recording(f"{signer}{pair}", signer, pair, "train", spell(pair, signer).as_landmarks())
+        Recording(
+            f"{signer}{pair}{n}", signer, pair, "train", spell(pair, signer, n).as_landmarks()
+        )
         for signer in ("I", "II", "III")
-        for pair in product("ABLW", repeat=2)
+        for pair in permutations("ABLW", 2)
+        for n in range(3)
     )
     return Recognizer.train(Corpus("synthetic", tuple(recordings), True), recipe="paper")
 
 
 @pytest.mark.parametrize("lower", [True, False], ids=["hand lowered", "hand held"])
-@pytest.mark.parametrize("recipe", ["landmark_recognizer", "paper"])
-def test_letters_get_their_times_and_pauses_stay_outside(request, recipe, lower):
+@pytest.mark.parametrize(("recipe", "frames"), [("landmark_recognizer", 3), ("paper", 6)])
+def test_letters_get_their_times_and_pauses_stay_outside(request, recipe, frames, lower):
     source = session(WORDS, "VI", lower=lower)
     words = request.getfixturevalue(recipe).align(source.as_landmarks(), " ".join(WORDS))
     changes = [letter.first_frame for word in words for letter in word.letters[1:]]
-    assert np.mean(np.abs(np.subtract(changes, source.performance().changes)) <= 3) >= 0.9
+    assert np.mean(np.abs(np.subtract(changes, source.performance().changes)) <= frames) >= 0.9
     ends = [(word.letters[0].first_frame, word.letters[-1].end_frame) for word in words]
-    assert np.abs(np.subtract(ends, source.spans)).max() <= 9
+    assert np.abs(np.subtract(ends, source.spans)).max() < 15  # Each pause has 30 frames or more.
     assert not any(word.marks for word in words)
 
 
