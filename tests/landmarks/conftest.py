@@ -5,7 +5,6 @@ from fsr.models.settings import ImprovedSettings, Settings
 from fsr.recognizer import Recognizer
 from fsr.synthetic import spell, varied_corpus
 from tests.brief import BRIEF
-from tests.landmarks.takes import points, write_takes  # noqa: F401
 
 WORDS = ["ALB", "BAW", "WAL", "LAB", "BWA", "ABL", "WBA"]
 

@@ -11,9 +11,9 @@ from rapidfuzz.distance import Levenshtein
 from fsr.corpus.records import Corpus, Recording
 from fsr.recognizer import Recognizer
 from fsr.synthetic import idle, session, spell
+from tests.brief import BRIEF
 from tests.corpus.scenes import open_source
-from tests.landmarks.conftest import points
-from tests.recognizer.conftest import BRIEF
+from tests.landmarks.takes import points
 
 
 @pytest.fixture

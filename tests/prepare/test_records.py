@@ -6,7 +6,6 @@ import cv2
 import numpy as np
 import pytest
 
-from benchmarks.writers import pngs
 from fsr.core.errors import FsrError
 from fsr.prepare.opening import open_corpus, open_recording
 from fsr.prepare.resolving import cached
@@ -14,6 +13,7 @@ from tests.corpus.manifests import corpus_of, record
 from tests.corpus.scenes import described, metres, scene
 from tests.io.hands import hand
 from tests.prepare.corpora import HEADER, KINECT2
+from tests.writers import pngs
 
 
 def listing(*paths):

@@ -1,1 +1,0 @@
-from tests.writers import pngs  # noqa: F401
