@@ -10,10 +10,14 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from fsr.core.errors import FsrError
 from fsr.core.storage import write_atomically
 
 DIGEST_BYTES = 16
 _CHECKSUM_BYTES = 4
+_USUAL_GIGABYTES = 10
+_TRIMS_A_FILLING = 10
+_BLOCK = 4096  # What even a small file takes on disk.
 # A file can change again within one tick of a coarse file-system clock, and keep its time.
 _SETTLING_NANOSECONDS = 2 * 10**9
 
@@ -43,6 +47,8 @@ class Entry:
             stored = self.path.read_bytes()
             content = stored[_CHECKSUM_BYTES:]
             if stored[:_CHECKSUM_BYTES] == _checksum(content):
+                with suppress(OSError):
+                    os.utime(self.path)  # Its time tells when it was last used.
                 return content
         return None
 
@@ -50,8 +56,43 @@ class Entry:
         """Whether it is now stored. A full or read-only cache costs time, not the run."""
         with suppress(OSError):
             write_atomically(self.path, _checksum(content) + content)
+            _count_written(len(content))
             return True
         return False
+
+
+def trim_cache() -> None:
+    """Bring the cache well within its limit, by dropping the entries that were used longest ago."""
+    entries = []
+    for path in cache_folder().glob(f"*/??/{'[0-9a-f]' * 2 * DIGEST_BYTES}"):
+        with suppress(OSError):  # Another run may be trimming too.
+            status = path.stat()
+            entries.append((status.st_mtime_ns, max(status.st_size, _BLOCK), path))
+    excess = sum(size for _, size, _ in entries) - _limit() * (1 - 1 / _TRIMS_A_FILLING)
+    for _, size, path in sorted(entries):
+        if excess <= 0:
+            break
+        with suppress(OSError):
+            path.unlink()
+        excess -= size
+
+
+def _count_written(size: int) -> None:
+    """All runs add to one tally, a byte for each block, since listing the cache is slow."""
+    with (tally := cache_folder() / "written").open("ab") as file:
+        file.write(bytes(1 + size // _BLOCK))
+        is_due = file.tell() * _BLOCK * _TRIMS_A_FILLING > _limit()
+    if is_due:
+        tally.unlink(missing_ok=True)
+        trim_cache()
+
+
+def _limit() -> float:
+    typed = os.environ.get("FSR_CACHE_GB") or _USUAL_GIGABYTES
+    with suppress(ValueError):
+        if (gigabytes := float(typed)) > 0:
+            return gigabytes * 1e9
+    raise FsrError(f"FSR_CACHE_GB is {typed!r}. Give the cache's limit in gigabytes, such as 20.")
 
 
 def remember(kind: str, key: str, compute: Callable[[], bytes]) -> bytes:

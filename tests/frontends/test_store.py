@@ -95,7 +95,7 @@ def test_an_interrupted_run_resumes(cache):
     done = Blobs(0)
     with pytest.raises(KeyboardInterrupt):
         load(done, Blobs(1, broken=True))
-    assert len([path for path in cache.rglob("*") if path.is_file()]) == 1
+    assert len([*cache.glob("*/*/*")]) == 1
     load(done, Blobs(1))
     assert len(done.reads) == 1
 
@@ -109,7 +109,7 @@ def test_runs_share_a_cache(cache):
     with ThreadPoolExecutor(3) as pool:
         runs = list(pool.map(lambda _: load(*map(Blobs, range(10))), range(3)))
     assert_array_equal(runs, [runs[0]] * 3)
-    assert len([path for path in cache.rglob("*") if path.is_file()]) == 10
+    assert len([*cache.glob("*/*/*")]) == 10
 
 
 def test_a_warm_run_imports_no_compiler():
