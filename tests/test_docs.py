@@ -52,6 +52,7 @@ def test_commands(fsr, in_brief, page, expected):
     ("page", "expected"),
     [
         ("docs/experiments.md", r"(?s)Letter rate .* not the\spaper's.*States: B1 5, .*"),
+        ("docs/annotating.md", r"\[\('Plan', 2\), \('solo', [5-7]\)\]\n"),
         ("docs/features.md", r"\(\d+, 48\)\n"),
         ("docs/synthetic.md", r"\d+ \(424, 512\) True\n"),
         ("docs/recognizer.md", r"PLAN [01]\.\d+ .*\nALA\nPLAN\n"),
@@ -104,6 +105,25 @@ def test_every_task_has_help(fsr, name):
     outcome = fsr(name, "--help")
     assert outcome.status == 0
     assert namespace[name].__doc__.split()[0] in outcome.out
+
+
+def test_tasks_are_listed_once_each_with_the_commonest_first(fsr):
+    listed = re.findall(r"^  (\S+)", fsr("--list").out, re.MULTILINE)
+    assert (listed[0], sorted(listed)) == ("recognize", sorted(namespace.task_names))
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("recognise a.mp4", "Did you mean recognize?"),
+        ("table4", "Did you mean reproduce-table4?"),
+        ("xyzzy", "See `fsr --list`."),
+        ("check --corpos x", "check takes no --corpos. Did you mean --corpus?"),
+    ],
+)
+def test_a_mistyped_word_gets_a_suggestion(fsr, line, advice):
+    outcome = fsr(line)
+    assert (outcome.status, advice in outcome.err) == (1, True)
 
 
 def test_help_shows_arguments_and_the_types_of_values(fsr):

@@ -1,6 +1,6 @@
 """The tasks behind `invoke TASK` and `fsr TASK`."""
 
-from invoke import Collection, Program, Task
+from invoke import Collection, Task
 
 from fsr import __version__
 from fsr.cli import (
@@ -17,6 +17,7 @@ from fsr.cli import (
 )
 from fsr.cli.command import handle_os_errors
 from fsr.cli.help import use_typed_help
+from fsr.cli.overview import Overview
 
 use_typed_help()
 
@@ -43,4 +44,4 @@ namespace = Collection(
 
 def main() -> None:
     with handle_os_errors():
-        Program(name="fsr", binary="fsr", version=__version__, namespace=namespace).run()
+        Overview(name="fsr", binary="fsr", version=__version__, namespace=namespace).run()

@@ -65,8 +65,12 @@ def use_typed_help() -> None:
     Program.print_task_help = print_task_help  # type: ignore[assignment, method-assign]
 
 
+def help_width() -> int:
+    return min(max(shutil.get_terminal_size().columns, 60), _WIDEST)
+
+
 def print_help(program: str, task: TypedTask) -> None:
-    width = min(max(shutil.get_terminal_size().columns, 60), _WIDEST)
+    width = help_width()
     needed = [one for one in task.options if one.default is Parameter.empty or is_positional(one)]
     usage = [flag_of(one) if is_positional(one) else _with_value(one) for one in needed]
     print("Usage:", program, task.name.replace("_", "-"), *usage, "[OPTIONS]\n")
