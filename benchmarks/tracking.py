@@ -15,10 +15,11 @@ from benchmarks.timing import Timing
 from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
 from fsr.corpus.camera import USUAL_FPS
+from fsr.corpus.sources import LandmarkSource
 from fsr.frontends.landmarks.tracking import HandNetworks, open_networks
 from fsr.frontends.landmarks.tracking.recording import track_recording
 from fsr.io.colour import VIDEO_SUFFIXES, read_pictures
-from fsr.io.landmarks.hands import Tracked, choose
+from fsr.prepare.opening import open_recording
 
 _PEER = "MediaPipe, two hands"
 _PEER_SCRIPT = Path(__file__).with_name("mediapipe_peer.py")
@@ -59,7 +60,7 @@ def _track(video: Path, networks: HandNetworks) -> tuple[float, Floats]:
 
 
 def _track_with_peer(video: Path, python: Path) -> tuple[float, Floats]:
-    """Its spelling hand is chosen as that of a file of landmarks is, and not by our tracker."""
+    """Its spelling hand is chosen as that of a file of landmarks is."""
     with TemporaryDirectory() as folder:
         out = Path(folder, "hands.npz")
         run = subprocess.run([python, _PEER_SCRIPT, video, out], capture_output=True, text=True)
@@ -67,9 +68,9 @@ def _track_with_peer(video: Path, python: Path) -> tuple[float, Floats]:
             raise FsrError(f"{python} could not run MediaPipe:\n{run.stderr[-500:]}")
         with np.load(out) as stored:
             seconds, hands = float(stored["seconds"]), stored["hands"]
-    numbers = np.arange(len(hands))
-    found = [(numbers, slot, "") for slot in hands.swapaxes(0, 1)]
-    return seconds, choose(str(video), Tracked(found, numbers)).points
+    source = open_recording(hands, fps=USUAL_FPS)
+    assert isinstance(source, LandmarkSource)
+    return seconds, source.landmarks()
 
 
 def _agreement(own: Floats, peer: Floats) -> str:

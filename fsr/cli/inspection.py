@@ -7,6 +7,7 @@ from typing import Annotated
 from fsr.cli.command import command
 from fsr.cli.hand_model import HandModelOption
 from fsr.cli.options import SettingsFile, open_settings, show_inferred
+from fsr.cli.recognition import SideOption
 from fsr.core.errors import FsrError
 from fsr.core.storage import together
 
@@ -18,6 +19,7 @@ def inspect(
     corpus: Annotated[Path | None, "Corpus that lists PATH (default: the one it lies in)."] = None,
     model: Annotated[Path | None, "Model file: also show the letters that it reads."] = None,
     frames: Annotated[str | None, "Frames to show, from 0: 0,12,30 (default: spread out)."] = None,
+    side: SideOption = None,
     settings: SettingsFile = None,
     weights: HandModelOption,
     out: Annotated[Path, "Folder for the picture (default: results)."] = Path("results"),
@@ -33,7 +35,7 @@ def inspect(
         raise FsrError(f"--frames is {frames!r}. List the frames' numbers, such as 0,12,30.")
     numbers = {int(number) for number in re.findall(r"\d+", frames or "")}
     recognizer = Recognizer.load(model) if model else None
-    subject = open_subject(path, corpus, recognizer.card.description if recognizer else None)
+    subject = open_subject(path, corpus, recognizer.card.description if recognizer else None, side)
     if out.is_dir() and out.samefile(subject.source.path):
         raise FsrError(f"In {out}, the picture would pass for a frame. Give --out another folder.")
     prepare_folder(out)

@@ -13,10 +13,11 @@ from fsr.cli.answers import AnswerOptions
 from fsr.cli.command import command
 from fsr.cli.engines import EngineOptions
 from fsr.cli.hand_model import HandModelOption
-from fsr.cli.recognition import LanguageOptions, Mirrored, ModelFile, Pause
+from fsr.cli.recognition import LanguageOptions, Mirrored, ModelFile, Pause, SideOption
 from fsr.core.errors import FsrError
 
 if TYPE_CHECKING:
+    from fsr.corpus.description import Side
     from fsr.corpus.sources import Source
     from fsr.models.recognizer import Recognizer
     from fsr.models.words import Word
@@ -38,11 +39,13 @@ def recognize(
     continuous: Annotated[bool, "Find each word of a long recording; print one a line."] = False,
     pause: Pause = None,
     mirrored: Mirrored = False,
+    side: SideOption = None,
     weights: HandModelOption,
     engine: EngineOptions,
 ) -> None:
     """Print what is spelled in recordings."""
     from fsr.models.words import Word
+    from fsr.prepare.assumptions import say_doubts
 
     if continuous and (engine.engine == "htk" or engine.keep_htk):
         raise FsrError("HVite cannot take frames one by one, so --continuous cannot use HTK.")
@@ -60,15 +63,18 @@ def recognize(
             words = recognizer.recognize_words(source, pause=pause, n_best=count)
         else:
             words = iter([recognizer.recognize(source, n_best=count, engine=htk)])
-        if not (first := next(words, Word())).letters:
+        first = next(words, Word())
+        say_doubts(name, source)
+        if not first.letters:
             raise FsrError(
                 f"{name} shows no word: there is no hand for long enough, or it is resting or "
-                "waving. `fsr inspect` shows in which frames a hand is found."
+                "waving. `fsr inspect` shows in which frames a hand is found. "
+                + source.no_hand_advice
             )
         yield first
         yield from words
 
-    recordings, is_synthetic = _open(recognizer, path, mirrored), recognizer.card.synthetic
+    recordings, is_synthetic = _open(recognizer, path, mirrored, side), recognizer.card.synthetic
     if is_synthetic:
         print(f"note: {model} was trained on synthetic data.", file=sys.stderr)
     is_one = [*recordings] == [*path[:1]]
@@ -85,10 +91,12 @@ def align(
     corpus: Annotated[Path | None, "Align each recording of a corpus with its label."] = None,
     answers: AnswerOptions,
     mirrored: Mirrored = False,
+    side: SideOption = None,
     weights: HandModelOption,
 ) -> None:
     """Find the times of a known text's words and letters. Prints start, end, score and word."""
     from fsr.models.recognizer import Recognizer
+    from fsr.prepare.assumptions import say_doubts
     from fsr.prepare.opening import open_corpus
     from fsr.text.letters import split_words
     from fsr.text.spreadsheet import read_text
@@ -103,7 +111,8 @@ def align(
         }
         recordings = {name: row.source for name, row in rows.items()}
     else:
-        recordings = {path[0]: recognizer.open(path[0], mirrored=mirrored or None)}
+        recordings = {path[0]: recognizer.open(path[0], mirrored=mirrored or None, side=side)}
+        say_doubts(path[0], recordings[path[0]])
 
     def words_of(name: Path, source: "Source") -> "list[Word]":
         return recognizer.align(source, split_words(rows[name].letters) if corpus else given or "")
@@ -112,12 +121,14 @@ def align(
     answers.give(recordings, words_of, _timed, is_one=not corpus, is_synthetic=is_synthetic)
 
 
-def _open(recognizer: "Recognizer", paths: Sequence[Path], mirrored: bool) -> "Opened":
+def _open(
+    recognizer: "Recognizer", paths: Sequence[Path], mirrored: bool, side: "Side | None"
+) -> "Opened":
     from fsr.prepare.folders_of_recordings import open_each
     from fsr.prepare.opening import open_recording
 
     open_one = partial(
-        open_recording, trained=recognizer.card.description, mirrored=mirrored or None
+        open_recording, trained=recognizer.card.description, mirrored=mirrored or None, side=side
     )
     return {name: one for path in paths for name, one in open_each(path, open_one).items()}
 

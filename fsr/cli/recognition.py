@@ -28,6 +28,9 @@ if TYPE_CHECKING:
 
 ModelFile = Annotated[Path, "Model file, from train or adapt."]
 Mirrored = Annotated[bool, "Flip the frames, for a paper-recipe model and a left hand."]
+SideOption = Annotated[
+    Literal["left", "right"] | None, "Follow the hand on this side of the picture: left or right."
+]
 Pause = Annotated[
     float | None, "Seconds of holding a letter that end a word (default: by the pace).", Gt(0)
 ]

@@ -7,6 +7,8 @@ from fsr.cli.command import command
 from fsr.cli.data import Overwrite, show_corpus
 from fsr.cli.hand_model import HandModelOption
 from fsr.cli.options import WorkerOptions
+from fsr.cli.recognition import SideOption
+from fsr.core.errors import FsrError
 from fsr.core.phrases import counted, some_of
 
 
@@ -36,6 +38,7 @@ def landmarks(
     path: Annotated[Path, "A video, a photograph, a folder of frames, or a corpus of these."],
     *,
     out: Annotated[Path, "A .npy file or, for a corpus, a folder."],
+    side: SideOption = None,
     overwrite: Overwrite = False,
     weights: HandModelOption,
     workers: WorkerOptions,
@@ -47,11 +50,13 @@ def landmarks(
     from fsr.prepare.opening import open_corpus
 
     if not (path / MANIFEST).is_file():
-        seen, fps = write_track(path, out, overwrite=overwrite)
+        seen, fps = write_track(path, out, side, overwrite=overwrite)
         print(f"Wrote {out}: {counted(len(seen), 'frame')}, {seen.sum():,} with a hand.")
         if len(seen) > 1 and not is_same_rate(fps, USUAL_FPS):
             print(f"To read it, set fps = {fps:g} under [camera] in a corpus.toml beside it.")
         return
+    if side:
+        raise FsrError("In a corpus, the manifest's column side chooses. Leave out --side.")
     corpus = open_corpus(path)
     with workers.open() as pool:
         seen_in = write_landmarks(corpus, out, pool, overwrite=overwrite)

@@ -15,6 +15,7 @@ from fsr.corpus.rows import (
     COLUMNS,
     MANIFEST,
     MIRRORED,
+    SIDE,
     SOURCE,
     Row,
     further_columns,
@@ -31,6 +32,7 @@ _ANSWERS: dict[str, bool | None] = {
     **dict.fromkeys(("true", "yes", "y", "x", "1", "1.0"), True),
     **dict.fromkeys(("false", "no", "n", "0", "0.0"), False),
 }
+_SIDES = {"": None, "left": "left", "l": "left", "right": "right", "r": "right"}
 
 
 class ManifestRow(NamedTuple):
@@ -41,17 +43,20 @@ class ManifestRow(NamedTuple):
     path: Path
     mirrored: bool | None = None
     origin: str = ""
+    side: str | None = None
 
 
 def read_manifest(manifest: Path) -> tuple[list[ManifestRow], list[str]]:
     """The sound rows, and each other one's fault."""
     if not (rows := dict(manifest_rows(manifest))):
         raise FsrError(f"{manifest} lists no recordings. Add a row for each, or run `fsr index`.")
-    unused = [name for name in further_columns(rows.values()) if name not in (MIRRORED, SOURCE)]
+    unused = [
+        name for name in further_columns(rows.values()) if name not in (MIRRORED, SIDE, SOURCE)
+    ]
     if unused:
         say_once(
             f"note: {manifest} has columns that fsr does not use: {some_of(unused)}. "
-            f"It reads {', '.join(COLUMNS)} and {MIRRORED}."
+            f"It reads {', '.join(COLUMNS)}, {MIRRORED} and {SIDE}."
         )
     labels = LabelReader(row.get("label", "") for row in rows.values())
     folder, sound, faults = manifest.parent.absolute(), [], []
@@ -101,6 +106,8 @@ def _read_row(
     mirrored = row.get(MIRRORED, "")
     if mirrored.casefold() not in _ANSWERS:
         raise FsrError(f"{MIRRORED} is {mirrored!r}. Write yes or no, or leave it empty.")
+    if (side := row.get(SIDE, "").casefold()) not in _SIDES:
+        raise FsrError(f"its side is {row[SIDE]!r}. Write left or right, or leave it empty.")
     # One signer under two spellings would train the model that leaves them out.
     signer = " ".join(row["signer"].split())
     signer = signers.setdefault(signer_key(signer), signer)
@@ -113,6 +120,7 @@ def _read_row(
         place(path),
         _ANSWERS[mirrored.casefold()],
         row.get(SOURCE, ""),
+        _SIDES[side],
     )
 
 

@@ -11,7 +11,7 @@ from fsr.text.table import plain_name, read_table
 
 MANIFEST = "manifest.csv"
 COLUMNS = ("path", "signer", "label", "split")
-MIRRORED = "mirrored"
+MIRRORED, SIDE = "mirrored", "side"
 SOURCE = "source"
 """Where `fsr features` found a recording."""
 _MEANS_MIRRORED = re.compile(r"(is_?)?(mir+or+(ed|ing)?|flip(ped)?)")
@@ -26,7 +26,7 @@ def path_of(row: Row) -> str:
 
 
 def manifest_rows(manifest: Path) -> Iterator[tuple[int, Row]]:
-    table = read_table(manifest, COLUMNS)
+    table = read_table(manifest, COLUMNS, [SIDE])
     header = [MIRRORED if _MEANS_MIRRORED.fullmatch(plain_name(n)) else n for n in table.names]
     if header.count(MIRRORED) > 1:
         raise FsrError(f"{manifest} has two columns called {MIRRORED}. Rename or remove one.")

@@ -3,11 +3,19 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
-from typing import Self
+from typing import NamedTuple, Self
 
-from fsr.core.arrays import Floats
+from fsr.core.arrays import Doubles, Floats
 from fsr.corpus.camera import USUAL_FPS, Camera
 from fsr.corpus.description import CorpusDescription
+
+
+class Doubt(NamedTuple):
+    """About how a recording is read. `text` follows its name and a colon."""
+
+    text: str
+    is_usual: bool = False
+    """Whether any corpus has some such recordings, so that it matters only if most are."""
 
 
 class Source(ABC):
@@ -15,6 +23,10 @@ class Source(ABC):
 
     description: CorpusDescription
     """How it is read, with nothing left to infer."""
+    no_hand_advice = (
+        "If depth frames show a hand that is not found, check depth_unit and focal_length in "
+        "corpus.toml."
+    )
 
     @property
     def fps(self) -> float:
@@ -33,6 +45,16 @@ class Source(ABC):
     @abstractmethod
     def fingerprint(self) -> str:
         """A cheap digest of the content as it is stored."""
+
+    def doubts(self) -> list[Doubt]:
+        """Finding them may take as long as reading it."""
+        return []
+
+    def own_frames(self) -> tuple[Doubles, Doubles] | None:
+        """If its frames are brought to even steps: where each step lies among them, and their
+        times in seconds.
+        """
+        return None
 
     def prefetched(self) -> AbstractContextManager[Self]:
         """This source, with idle cores to read it. For a recording that is worked on alone."""
@@ -69,6 +91,7 @@ class CloudSource(Source):
 
 class LandmarkSource(Source):
     description = CorpusDescription(input="landmarks")
+    no_hand_advice = "All 21 points of the hand must be there."
 
     @abstractmethod
     def landmarks(self) -> Floats:

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 
@@ -25,10 +26,14 @@ VIDEO_SUFFIXES = {
     *(".3gp", ".avi", ".gif", ".m4v", ".mkv", ".mov", ".mp4"),
     *(".mpeg", ".mpg", ".mts", ".ogv", ".webm", ".wmv"),
 }
-_APPLE_SUFFIXES = {".heic", ".heif"}
-PHOTO_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".png", ".webp", *_APPLE_SUFFIXES}
+PHOTO_SUFFIXES = {
+    *(".avif", ".bmp", ".heic", ".heif", ".jfif", ".jpeg", ".jpg"),
+    *(".png", ".tif", ".tiff", ".webp"),
+}
 COLOUR_SUFFIXES = VIDEO_SUFFIXES | PHOTO_SUFFIXES
 
+_PHOTO_FORMATS = ("JPEG", "PNG", "BMP", "WEBP", "AVIF", "TIFF")
+_HEIC_BRANDS = (b"ftyphei", b"ftyphev", b"ftypmif")
 _PHOTO_PIXELS = 2**26
 _PIXELS_SAMPLED = 50_000
 _PALETTE = 256
@@ -53,31 +58,41 @@ def is_photo(file: str) -> bool:
     return suffix_of(file) in PHOTO_SUFFIXES
 
 
-def read_pictures(files: Sequence[str], fps: float) -> Iterator[TimedFrame]:
-    """Upright (rows, columns, 3) RGB. A video has its own times, and photographs come at `fps`."""
-    if not is_photo(files[0]):
-        with reading(files[0]):
-            for number, frame in enumerate(colour_frames(files[0], order="rgb24", threads=1)):
-                require_frames(files[0], number + 1)  # A browser's video states no length.
-                yield frame
-    else:
-        yield from ((number / fps, read_photo(file)) for number, file in enumerate(files))
+def read_pictures(files: Sequence[str], fps: float, turns: int = 0) -> Iterator[TimedFrame]:
+    """(rows, columns, 3) RGB as a viewer shows it, and then with quarter `turns` against the clock.
+
+    A video has its own times, and photographs come at `fps`.
+    """
+    photos = ((number / fps, read_photo(file)) for number, file in enumerate(files))
+    for seconds, rgb in photos if is_photo(files[0]) else _video_frames(files[0]):
+        yield seconds, np.ascontiguousarray(np.rot90(rgb, turns)) if turns else rgb
+
+
+def _video_frames(file: str) -> Iterator[TimedFrame]:
+    with reading(file):
+        for number, frame in enumerate(colour_frames(file, order="rgb24", threads=1)):
+            require_frames(file, number + 1)  # A browser's video states no length.
+            yield frame
 
 
 def read_photo(file: str) -> np.ndarray:
     """Turned as its EXIF orientation says."""
     from PIL import Image, ImageOps
 
-    if suffix_of(file) in _APPLE_SUFFIXES:
+    with reading(file), Path(file).open("rb") as content:
+        start = content.read(32)
+    # Phones and chat programs give such files any suffix.
+    is_heic = start[4:].startswith(_HEIC_BRANDS) and b"avif" not in start
+    if is_heic or suffix_of(file) in (".heic", ".heif"):
         raise FsrError(f"{file} is a HEIC photograph, which fsr cannot read. Export it as JPEG.")
     warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # Our own limit is lower.
-    with reading(file), Image.open(file, formats=("JPEG", "PNG", "BMP", "WEBP")) as photo:
+    with reading(file), Image.open(file, formats=_PHOTO_FORMATS) as photo:
         if photo.width * photo.height > _PHOTO_PIXELS:
             raise FsrError(
                 f"{file} has {photo.width}×{photo.height} pixels; the limit for a photograph is "
                 f"{_PHOTO_PIXELS:,}. Shrink it."
             )
-        if photo.mode.startswith("I"):
+        if photo.mode.startswith(("I", "F")):
             raise FsrError(
                 f"{file} is 16-bit grey, as depth is, and no photograph. Remove it, or correct "
                 "input in corpus.toml."
@@ -120,5 +135,15 @@ def _are_depth(files: Sequence[str]) -> bool:
     with reading(files[0]):
         if READERS[suffix_of(files[0])] == "video":
             return video_header(files[0], "video").has_depth
+        if READERS[suffix_of(files[0])] == "tiff":
+            return not _is_colour_tiff(files[0])
         # Colour and depth may take turns within one series. A lone small text is a note.
         return not all(map(is_viewing_image if files[1:] else is_sidecar, files[:2]))
+
+
+def _is_colour_tiff(file: str) -> bool:
+    from PIL import Image
+
+    with suppress(OSError), Image.open(file, formats=["TIFF"]) as picture:
+        return picture.mode in ("RGB", "RGBA") and not getattr(picture, "is_animated", False)
+    return False

@@ -67,8 +67,7 @@ def holds_landmark_frames(listing: Listing) -> bool:
         files = landmark_files(listing, "number")
         if len(files) > 1:
             sample = files[:: len(files) // _STILLS_SAMPLED + 1]
-            stills = landmarks.read_stills(str(listing.path), sample)
-            return landmarks.looks_like_hands(stills.points)
+            return bool(len(landmarks.read_frames(str(listing.path), sample).points))
     return False
 
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from fsr.core.errors import FsrError
+from fsr.core.extras import import_extra
 from fsr.core.limits import require_frames
-from fsr.io.stored import import_extra
 
 if TYPE_CHECKING:
     from av import VideoFrame, VideoStream
@@ -60,17 +60,29 @@ def colour_frames(
         decoder = stream.codec_context
         decoder.thread_type, decoder.thread_count = "AUTO", threads
         require_frames(file, 1, decoder.height, decoder.width)
+        turn = None
         for number, (seconds, frame) in enumerate(_decode(file, container, stream)):
-            # A browser may change the size midway. The first frame's holds for all.
+            # A browser may change the size midway. Later frames are fitted into the first.
+            turn, stretch = turn or _turn_of(frame), float(stream.sample_aspect_ratio or 1)
+            size = np.array([frame.width * stretch, frame.height])
+            shown = size[::-1] if turn.is_transposed else size
             if not number:
-                turn, stretch = _turn_of(frame), float(stream.sample_aspect_ratio or 1)
-                size = frame.width * stretch, frame.height
-                rows = size[0] if turn.is_transposed else size[1]
-                scale = min(1, (most_rows or rows) / rows)
-                width, height = (max(1, round(side * scale)) for side in size)
-                require_frames(file, 1, height, width)
+                first = shown * min(1, (most_rows or shown[1]) / shown[1])
+                columns, rows = _whole(first)
+                require_frames(file, 1, rows, columns)
+            width, height = _whole(size * (first / shown).min())
             image = convert(frame, width, height, order, interpolation="FAST_BILINEAR")
-            yield seconds, turn.apply(image.to_ndarray())
+            yield seconds, _centred(turn.apply(image.to_ndarray()), columns, rows)
+
+
+def _whole(size: np.ndarray) -> list[int]:
+    return [max(1, round(side)) for side in size.tolist()]
+
+
+def _centred(image: np.ndarray, width: int, height: int) -> np.ndarray:
+    """On black, where it is smaller."""
+    spare = max(height - image.shape[0], 0), max(width - image.shape[1], 0), 0
+    return np.pad(image, [(gap // 2, gap - gap // 2) for gap in spare]) if any(spare) else image
 
 
 class VideoHeader(NamedTuple):
@@ -127,15 +139,16 @@ def _open(file: str, extra: str = "video") -> Iterator["InputContainer"]:
     av = import_extra("av", extra, f"{file} is a video")
     # An open file and no protocol, so that FFmpeg follows no name or playlist to an address.
     options = {"protocol_whitelist": "none"}
+    damaged = f"{file} is damaged or is not a video. Export it again."
     with Path(file).open("rb") as content:
         try:
             with av.open(content, "r", container_options=options) as container:
                 streams = container.streams.video
                 if not (streams and all(stream.codec_context for stream in streams)):
-                    raise ValueError("no pictures, or no decoder for them")
+                    raise FsrError(damaged)
                 yield container
-        except (av.FFmpegError, OSError, ValueError) as error:
-            raise FsrError(f"{file} is damaged or is not a video. Export it again.") from error
+        except (av.FFmpegError, OSError) as error:
+            raise FsrError(damaged) from error
 
 
 def _depth_stream(file: str, container: "InputContainer") -> "VideoStream":

@@ -19,7 +19,7 @@ from fsr.models.model_file import ModelCard
 from fsr.models.paper import PaperModel
 from fsr.models.reader import WordReader
 from fsr.models.word_ends import LONGEST_WORD
-from fsr.models.words import Word
+from fsr.models.words import Letter, Word
 from fsr.text.letters import Letters
 
 
@@ -117,6 +117,22 @@ def with_lost_frames(word: Word, hands: Hands, fps: float, first: int = 0) -> Wo
     lost = first + np.flatnonzero(lost_in_place(heights_of(hands), fps))
     beyond = (lost < word.letters[0].first_frame) | (lost >= word.letters[-1].end_frame)
     return replace(word, frames_without_hand=word.frames_without_hand + int(beyond.sum()))
+
+
+def in_own_frames(word: Word, source: Source) -> Word:
+    """With the frame numbers and times of a video, which was read at even steps of time."""
+    if not (word.letters and (own := source.own_frames())):
+        return word
+    places, seconds = own
+    frames = np.append(places.round().astype(int), len(seconds))
+    times = np.append(seconds, seconds[-1] + 1 / source.fps)
+
+    def placed(letter: Letter) -> Letter:
+        first, end = frames.take([letter.first_frame, letter.end_frame], mode="clip").tolist()
+        start, stop = times[[first, end]].round(3).tolist()
+        return replace(letter, first_frame=first, end_frame=end, start=start, end=stop)
+
+    return replace(word, letters=tuple(map(placed, word.letters)))
 
 
 def _require_one_word(seconds: float) -> None:

@@ -17,7 +17,7 @@ from fsr.core.storage import together
 from fsr.core.workers import Workers
 from fsr.core.workers.blas import one_blas_thread
 from fsr.corpus.camera import Camera
-from fsr.corpus.description import CorpusDescription, Keys
+from fsr.corpus.description import CorpusDescription, Keys, Side
 from fsr.corpus.fingerprint import fingerprinted, of_features
 from fsr.corpus.records import Corpus
 from fsr.corpus.sources import Source
@@ -27,7 +27,7 @@ from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar, LetterNgram
 from fsr.hmm.htk.template_files import read_templates
 from fsr.models.engines import open_engine
 from fsr.models.examples import fingerprints_of, load_examples
-from fsr.models.inputs import ModelInput
+from fsr.models.inputs import ModelInput, in_own_frames
 from fsr.models.model import StorableModel
 from fsr.models.model_file import ModelCard, read_model, write_model
 from fsr.models.reader import WordReader
@@ -135,7 +135,8 @@ class Recognizer:
         source, reader = self.open(recording, fps=fps), self._reader
         if engine:
             reader = WordReader(self.model.as_hmms().with_engine(open_engine(engine)), self.grammar)
-        return self.input_for(source.description).read(reader, source, n_best)
+        word = self.input_for(source.description).read(reader, source, n_best)
+        return in_own_frames(word, source)
 
     def recognize_words(
         self,
@@ -151,9 +152,9 @@ class Recognizer:
         stream = Stream(self._reader, model_input, pause, n_best)
         with source.prefetched() as prefetching:
             updates = map(stream.push_hand, model_input.front_end.hands(prefetching))
-            yield from (update.word for update in updates if update.word)
+            yield from (in_own_frames(update.word, source) for update in updates if update.word)
         if last := stream.finish():
-            yield last
+            yield in_own_frames(last, source)
 
     def align(
         self, recording: Input, text: str | Sequence[Spelling], *, fps: float | None = None
@@ -169,7 +170,10 @@ class Recognizer:
             self._require_letters(words)
         source = self.open(recording, fps=fps)
         aligned = self.input_for(source.description).align(source, words)
-        return [replace(word, text=own) for word, own in zip(aligned, typed, strict=True)]
+        return [
+            in_own_frames(replace(word, text=own), source)
+            for word, own in zip(aligned, typed, strict=True)
+        ]
 
     def stream(
         self,
@@ -237,14 +241,20 @@ class Recognizer:
                 (draft / name).write_bytes(content)
 
     def open(
-        self, recording: Input, *, mirrored: bool | None = None, fps: float | None = None
+        self,
+        recording: Input,
+        *,
+        mirrored: bool | None = None,
+        fps: float | None = None,
+        side: Side | None = None,
     ) -> Source:
         """A path or an array is read as its files and any `corpus.toml` say, and otherwise as the
         training corpus was. `fps` overrides that, and so does `mirrored` for a left hand.
+        With `side`, the hand on that side of the picture is followed.
         """
         if isinstance(recording, Source):
             return recording
-        return open_recording(recording, self.card.description, mirrored, fps=fps)
+        return open_recording(recording, self.card.description, mirrored, fps=fps, side=side)
 
     def input_for(self, description: CorpusDescription) -> ModelInput:
         return ModelInput(self.card, self.model, description)

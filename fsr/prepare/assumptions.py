@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 
 from fsr.core.notes import say_once
 from fsr.core.phrases import counted
 from fsr.corpus.description import CorpusDescription, Origin
 from fsr.corpus.record import Record
+from fsr.corpus.sources import Source
 from fsr.prepare.resolving.findings import setting
 
 
@@ -28,6 +30,12 @@ def announce(records: Sequence[Record], trained: CorpusDescription | None = None
         elif key == "camera.fps" and records[0].array is not None:
             remedy = "Give fps"
         say_once(f"note: {setting(key, value)} is assumed{whom}{why}. {remedy} to settle it.")
+
+
+def say_doubts(name: Path, source: Source) -> None:
+    """Of a recording that was given alone, once it has been read."""
+    for doubt in source.doubts():
+        say_once(f"note: {name}: {doubt.text}")
 
 
 def how_settled(records: Sequence[Record]) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
+from operator import methodcaller
 from statistics import median
 from typing import Protocol, TypeVar, cast
 
@@ -12,6 +13,7 @@ from fsr.core.workers import Workers
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.files import FileSource
 from fsr.corpus.records import Corpus, Recording, by_signer
+from fsr.corpus.sources import Doubt
 from fsr.frontends.depth.descriptors.paper import PaperExtractor
 from fsr.frontends.depth.hand.size import shown_length
 from fsr.frontends.opening import paper_front_end
@@ -26,6 +28,8 @@ Seen = TypeVar("Seen")
 _SAMPLES_PER_SIGNER = 5
 _RARE_SHARE = 0.1
 _FURTHEST_WALL = 5.0
+_FEW_LABELS = 4
+"""So many letters may well all point sideways, as G, H, P and Q can."""
 _SIZE_ADVICE = (
     "Look at one with `fsr inspect`, and check depth_unit, focal_length and segmented in "
     "corpus.toml."
@@ -92,6 +96,7 @@ def _check_recordings(
     else:
         scans = look(partial(scan_track, front_end.store), stored, "Checking files")
         problems, in_reach = list(_check_widths(scans)), list(scans)
+        problems += _check_doubts(look(methodcaller("doubts"), in_reach, "Checking hands"))
     if in_full:
         problems += find_leaks({r: scan.fingerprint for r, scan in scans.items()})
         scanned = {r: scans[r] for r in in_reach if r in scans}
@@ -116,6 +121,24 @@ def _check_widths(scans: Mapping[Recording, Scan]) -> Iterator[Problem]:
             f"The corpus mixes kinds of recording: {'; '.join(kinds)}. One model cannot serve "
             "them all; keep one kind."
         )
+
+
+def _check_doubts(found: Mapping[Recording, Sequence[Doubt]]) -> Iterator[Problem]:
+    """A usual doubt is an error where it is about most of a signer's letters, and else nothing."""
+    for doubt in dict.fromkeys(doubt for own in found.values() for doubt in own):
+        odd = [recording for recording in found if doubt in found[recording]]
+        if doubt.is_usual:
+            signers = by_signer(found)
+            odd = [
+                recording
+                for signer, own in by_signer(odd).items()
+                if 2 * len(own) > len(signers[signer])
+                and len({r.letters for r in own}) > _FEW_LABELS
+                for recording in own
+            ]
+        if odd:
+            where = f"{counted(len(odd), 'recording')} ({some_of([r.id for r in odd], 3)})"
+            yield Problem(f"In {where}, {doubt.text}", is_error=doubt.is_usual)
 
 
 def _check_distances(

@@ -18,16 +18,17 @@ from fsr.core.storage import backup_name, recover, together, write_atomically, w
 from fsr.core.workers import Workers
 from fsr.corpus.camera import is_same_rate
 from fsr.corpus.depth.units import MILLIMETRE
-from fsr.corpus.description import DESCRIPTION, CorpusDescription, Keys
+from fsr.corpus.description import DESCRIPTION, CorpusDescription, Keys, Side
 from fsr.corpus.manifest_writer import manifest_labels
 from fsr.corpus.records import Corpus, Recording
 from fsr.corpus.rows import COLUMNS, MANIFEST, SOURCE
 from fsr.corpus.sources import DepthSource, LandmarkSource
 from fsr.corpus.statements import write_description
-from fsr.corpus.video_file import VIDEO_ADVICE, VideoFile
 from fsr.frontends.base import resampled_counts
+from fsr.frontends.landmarks.sources import VideoFile
 from fsr.frontends.opening import paper_front_end
 from fsr.io.htk.parameters import encode_parameters
+from fsr.prepare.assumptions import say_doubts
 from fsr.prepare.checks import Settings, require_usable
 from fsr.prepare.opening import open_recording
 from fsr.text.letters import format_label
@@ -129,13 +130,15 @@ def write_landmarks(
     return seen
 
 
-def write_track(path: Path, out: Path, *, overwrite: bool) -> tuple[Flags, float]:
+def write_track(
+    path: Path, out: Path, side: Side | None = None, *, overwrite: bool
+) -> tuple[Flags, float]:
     """Write one recording's landmarks. Returns which frames have a hand, and their rate."""
     if out.suffix.lower() != ".npy" or out.is_dir():
         raise FsrError(f"{out} is no name for the landmarks of one recording. Give --out NAME.npy.")
     if out.exists() and not overwrite:
         raise FsrError(f"{out} exists. Choose another name, or add --overwrite.")
-    source = open_recording(path, CorpusDescription(input="video"))
+    source = open_recording(path, CorpusDescription(input="video"), side=side)
     if not isinstance(source, VideoFile):
         raise FsrError(
             f"{path} holds {source.description.input}, in which no hand is tracked. Give a colour "
@@ -143,7 +146,8 @@ def write_track(path: Path, out: Path, *, overwrite: bool) -> tuple[Flags, float
         )
     seen = ~np.isnan((points := source.pixels())[:, 0, 0])
     if not seen.any():
-        raise FsrError(f"No hand is found in {path}. {VIDEO_ADVICE}")
+        raise FsrError(f"No hand is found in {path}. {source.no_hand_advice}")
+    say_doubts(path, source)
     _save_array(out, points)
     return seen, source.fps
 

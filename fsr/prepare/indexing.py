@@ -4,14 +4,16 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 from fsr.core.errors import FsrError
 from fsr.core.phrases import some_of
 from fsr.core.storage import recover, together
 from fsr.corpus.description import DESCRIPTION, Keys
+from fsr.corpus.files import FileSource
 from fsr.corpus.manifest import ManifestRow
 from fsr.corpus.manifest_writer import manifest_labels, write_manifest
-from fsr.corpus.records import Corpus
+from fsr.corpus.records import Corpus, Recording
 from fsr.corpus.rows import COLUMNS, MANIFEST
 from fsr.corpus.splits import Split
 from fsr.corpus.statements import (
@@ -32,6 +34,7 @@ from fsr.text.spreadsheet import read_text
 
 # The contest does not say. Its signers held phones upright.
 _CONTEST_FRAME_SIZE = (480, 640)
+_CONTEST_LISTS = ("train.csv", "supplemental_metadata.csv")
 _EMPTY_DESCRIPTION = (
     "# State here what the recordings do not say of themselves, such as their camera.\n"
 )
@@ -63,6 +66,9 @@ def index_folder(
             assumed = {"camera.frame_size": _CONTEST_FRAME_SIZE}
     corpus, faults = open_rows(rows, out, defaults=stating(assumed, "assumed"))
     remarks += [f"Left out: {some_of(faults, 1)}"] if faults else []
+    if not patterns and (empty := set(filter(_lacks_hand, corpus.recordings))):
+        remarks.append(f"Left out, having no hand: {some_of(sorted(r.id for r in empty), 3)}")
+        corpus = replace(corpus, recordings=tuple(r for r in corpus.recordings if r not in empty))
     held = held_out(corpus.recordings, test_share, test_signers)
     recordings = [replace(one, split="test") if one in held else one for one in corpus.recordings]
     recordings.sort(key=lambda one: (one.split != "train", one.split))
@@ -85,6 +91,11 @@ def index_folder(
     return replace(corpus, recordings=tuple(recordings)), remarks
 
 
+def _lacks_hand(recording: Recording) -> bool:
+    """The contest lists some sequences in which its tracker found none."""
+    return not cast(FileSource, recording.source).record.details["has_hand"]
+
+
 def _way(root: Path, out: Path) -> Path:
     """From the manifest to the recordings. On Windows, no relative path leads to another drive."""
     try:
@@ -95,8 +106,8 @@ def _way(root: Path, out: Path) -> Path:
 
 def _contest_rows(root: Path) -> tuple[list[ManifestRow], list[str]]:
     """The sequences of Google's fingerspelling contest whose files are at hand."""
-    listed = read_contest_list(root / "train.csv") if (root / "train.csv").is_file() else None
-    if listed is None:
+    lists = [root / name for name in _CONTEST_LISTS if (root / name).is_file()]
+    if not (listed := [row for file in lists for row in read_contest_list(file) or ()]):
         raise FsrError("Give --train or --test a pattern, such as 'train/{signer}/{label}/{take}'.")
     absent = {path for path in {row.path for row in listed} if not (root / path).is_file()}
     rows = []

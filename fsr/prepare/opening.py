@@ -13,7 +13,7 @@ from fsr.core.notes import say_once
 from fsr.core.phrases import some_of
 from fsr.core.storage import folder_name, recover
 from fsr.core.workers import Workers
-from fsr.corpus.description import CorpusDescription, Keys
+from fsr.corpus.description import CorpusDescription, Keys, Side
 from fsr.corpus.files import FileSource
 from fsr.corpus.manifest import ManifestRow, find_manifest, read_manifest
 from fsr.corpus.records import Corpus, Recording
@@ -30,6 +30,7 @@ from fsr.io.folders import normal_path
 from fsr.prepare.assumptions import announce, how_settled
 from fsr.prepare.resolving import resolve
 from fsr.prepare.resolving.cached import resolve_all
+from fsr.prepare.stills import holds_stills, read_stills
 from fsr.text.letters import compose
 
 _COMMON = ("features", "landmarks.dimensions", "segmented")
@@ -55,6 +56,12 @@ def open_sound_rows(
     folder: Path, trained: CorpusDescription | None = None, workers: Workers | None = None
 ) -> tuple[Corpus, list[str]]:
     """The corpus of the rows that can be read, and what is wrong with each of the others."""
+    if holds_stills(folder):
+        statements = statements_above(folder)
+        stills, faults = read_stills(folder, statements, trained)
+        return corpus_of(
+            list(stills), list(stills.values()), description_of(statements), folder
+        ), faults
     recover(folder)
     manifest = find_manifest(folder)
     rows, faults = read_manifest(manifest)
@@ -78,9 +85,10 @@ def open_rows(
             "mirrors all. The column overrides corpus.toml: write no where the frames should stay "
             "as they are."
         )
+    typed = ({"camera.mirrored": row.mirrored, "landmarks.side": row.side} for row in rows)
     wanted = [
-        (row.path, overlaid((*defaults, *own), stating({"camera.mirrored": row.mirrored})))
-        for row, own in zip(rows, each, strict=True)
+        (row.path, overlaid((*defaults, *own), stating(keys)))
+        for row, own, keys in zip(rows, each, typed, strict=True)
     ]
     outcomes = _resolve_alike(wanted, trained, workers)
     # A missing extra is one fault, however many recordings need it.
@@ -95,11 +103,14 @@ def open_recording(
     mirrored: bool | None = None,
     *,
     fps: float | None = None,
+    side: Side | None = None,
 ) -> FileSource:
     """One recording, as any `corpus.toml` above it describes it. The arguments override that."""
     if fps is not None and not 0 < fps < np.inf:
         raise FsrError(f"fps is {fps}. Give the recording's frames a second, such as 30.")
-    given = stating({"camera.mirrored": mirrored, "camera.fps": fps})
+    if side not in (None, "left", "right"):
+        raise FsrError(f"The side is {side!r}. Give left or right, as it lies in the picture.")
+    given = stating({"camera.mirrored": mirrored, "camera.fps": fps, "landmarks.side": side})
     if isinstance(recording, np.ndarray):
         source = resolve(recording, given, trained)
     else:

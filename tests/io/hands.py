@@ -1,6 +1,15 @@
-"""Hands for the tests of the landmark readers."""
+"""Hands, and files of them, for the tests of landmarks."""
+
+import json
 
 import numpy as np
+import pandas as pd
+from numpy.testing import assert_array_equal
+
+from fsr.corpus.description import CorpusDescription
+from fsr.frontends.landmarks.speller import spelling_rows
+from fsr.io.landmarks import Layout, read_hands
+from fsr.prepare.opening import open_recording
 
 # Each finger's knuckle, its direction, and its three bones, in palm lengths.
 _FINGERS = [
@@ -24,6 +33,7 @@ def hand(frames=12, at=(300, 200), bend=1.0, seed=0):
                 [np.outer(np.cos(joint * curl), direction), -np.sin(joint * curl)]
             )
             points[:, 1 + 4 * finger + joint] = points[:, 4 * finger + joint] + bone * step
+    points[..., 2] += 0.1 * points[..., 1]  # It leans towards the camera.
     points = 60 * points + (*at, 0) + random.normal(0, 0.3, points.shape)
     return points.round(2).astype(np.float32)
 
@@ -37,3 +47,75 @@ def without(points, *frames):
 SPELLING = without(hand(), 3, 4)
 RESTING = hand(at=(100, 400), bend=0, seed=1)
 FLAT = SPELLING * np.float32([1, 1, 0])
+T = len(SPELLING)
+BOTH = np.stack([RESTING, SPELLING], axis=1)
+ZEROED = np.nan_to_num(SPELLING)
+SEEN = [frame for frame in range(T) if ZEROED[frame].any()]
+NAMES = ["WRIST", "THUMB_CMC", "THUMB_MCP", "THUMB_IP", "THUMB_TIP"] + [
+    f"{finger}_{joint}"
+    for finger in ("INDEX_FINGER", "MIDDLE_FINGER", "RING_FINGER", "PINKY")
+    for joint in ("MCP", "PIP", "DIP", "TIP")
+]
+
+
+def rows(array):
+    return array.reshape(len(array), -1)
+
+
+def saved(folder, content, suffix=".npy"):
+    file = folder / f"take{suffix}"
+    if isinstance(content, str | bytes):
+        file.write_bytes(content.encode() if isinstance(content, str) else content)
+    elif suffix == ".npy":
+        np.save(file, content)
+    elif suffix == ".npz":
+        np.savez(file, **content)
+    elif suffix == ".json":
+        file.write_text(json.dumps(content))
+    elif suffix == ".parquet":
+        content.to_parquet(file)
+    else:
+        content.to_csv(file, index=False)
+    return str(file)
+
+
+def wide(pattern, points=SPELLING):
+    names = [
+        pattern.format(i=i, n=i + 1, name=NAMES[i], a=axis, A=axis.upper())
+        for i in range(21)
+        for axis in "xyz"
+    ]
+    return pd.DataFrame(rows(points), columns=names)
+
+
+def long(points=SPELLING, **constants):
+    table = pd.DataFrame(points.reshape(-1, 3), columns=list("xyz"))
+    frames, numbers = np.divmod(table.index, 21)
+    return table.assign(frame=frames + 17, landmark_index=numbers, **constants)
+
+
+PLAIN = wide("{a}{i}")
+
+
+def each(frame, empty=None):
+    return [frame(n) if n in SEEN else empty for n in range(T)]
+
+
+def open_saved(folder, content, suffix=".npy", toml=None):
+    if toml:
+        (folder / "corpus.toml").write_text(toml)
+    return open_recording(saved(folder, content, suffix), CorpusDescription(input="landmarks"))
+
+
+def read(folder, content, suffix=".npy", layout=Layout()):  # noqa: B008
+    return read_hands(saved(folder, content, suffix), layout)
+
+
+def check(found, points=SPELLING, fps=None, frame_size=None, is_left=False):
+    """That the hand that spells among those `found` has these points."""
+    own, _ = spelling_rows(found.frames, found.points, found.names, 30, None)
+    spelling = np.full((found.count, 21, 3), np.nan, found.points.dtype)
+    spelling[found.frames[own]] = found.points[own]
+    assert_array_equal(spelling, points.astype(np.float32), strict=True)
+    assert (found.fps or found.clock_rate, found.frame_size) == (fps, frame_size)
+    assert (2 * np.sum(found.names[own] == "left") > len(own)) == is_left

@@ -13,61 +13,36 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from fsr.core.errors import FsrError
-from fsr.io.landmarks import (
-    NotLandmarksError,
-    list_sequences,
-    looks_like_hands,
-    parquet,
-    read_landmarks,
-)
+from fsr.io.landmarks import Layout, NotLandmarksError, parquet, read_hands
 from fsr.io.landmarks.contest import ContestRow, read_contest_list
-from tests.io.hands import FLAT, RESTING, SPELLING, hand, without
+from fsr.prepare.opening import open_recording
+from tests.io.hands import (
+    BOTH,
+    FLAT,
+    NAMES,
+    PLAIN,
+    RESTING,
+    SEEN,
+    SPELLING,
+    ZEROED,
+    T,
+    check,
+    each,
+    hand,
+    long,
+    open_saved,
+    read,
+    rows,
+    saved,
+    wide,
+    without,
+)
 
-T = len(SPELLING)
-BOTH = np.stack([RESTING, SPELLING], axis=1)
-ZEROED = np.nan_to_num(SPELLING)
-SEEN = [frame for frame in range(T) if ZEROED[frame].any()]
-NAMES = ["WRIST", "THUMB_CMC", "THUMB_MCP", "THUMB_IP", "THUMB_TIP"] + [
-    f"{finger}_{joint}"
-    for finger in ("INDEX_FINGER", "MIDDLE_FINGER", "RING_FINGER", "PINKY")
-    for joint in ("MCP", "PIP", "DIP", "TIP")
-]
 QUICK = settings(max_examples=25, deadline=None, derandomize=True, database=None)
-
-
-def rows(array):
-    return array.reshape(len(array), -1)
 
 
 def other(*shape):
     return np.random.default_rng(0).uniform(0, 400, (T, *shape))
-
-
-def saved(folder, content, suffix=".npy"):
-    file = folder / f"take{suffix}"
-    if isinstance(content, str | bytes):
-        file.write_bytes(content.encode() if isinstance(content, str) else content)
-    elif suffix == ".npy":
-        np.save(file, content)
-    elif suffix == ".npz":
-        np.savez(file, **content)
-    elif suffix == ".json":
-        file.write_text(json.dumps(content))
-    elif suffix == ".parquet":
-        content.to_parquet(file)
-    else:
-        content.to_csv(file, index=False)
-    return str(file)
-
-
-def read(folder, content, suffix=".npy"):
-    return read_landmarks(saved(folder, content, suffix))
-
-
-def check(found, points=SPELLING, fps=None, frame_size=None, is_left=False):
-    assert found.points.dtype == np.float32
-    assert_array_equal(found.points, points)
-    assert (found.fps, found.frame_size, found.is_left) == (fps, frame_size, is_left)
 
 
 ARRAYS = {
@@ -75,26 +50,23 @@ ARRAYS = {
     "zeros for no hand": (ZEROED, SPELLING),
     "-1 for no hand": (np.nan_to_num(SPELLING, nan=-1), SPELLING),
     "rows": (rows(ZEROED), SPELLING),
-    "rows by axis": (rows(ZEROED.swapaxes(1, 2)), SPELLING),
-    "with visibility": (rows(np.dstack([SPELLING, np.ones((T, 21))])), SPELLING),
+    "with visibility": (np.dstack([SPELLING, np.ones((T, 21))]), SPELLING),
     "2D": (SPELLING[..., :2], FLAT),
     "2D rows": (rows(SPELLING[..., :2]), FLAT),
-    "2D rows by axis": (rows(SPELLING[..., :2].swapaxes(1, 2)), FLAT),
     "two": (BOTH, SPELLING),
     "two, 42 points": (BOTH.reshape(T, 42, 3), SPELLING),
     "two rows": (BOTH.reshape(T, 2, 63), SPELLING),
     "two in a row": (rows(BOTH), SPELLING),
-    "two, each by axis": (rows(BOTH.swapaxes(2, 3)), SPELLING),
-    "two by axis": (rows(BOTH.transpose(0, 3, 1, 2)), SPELLING),
     "two in 2D": (rows(BOTH[..., :2]), FLAT),
-    "one of two": (rows(np.stack([0 * ZEROED, ZEROED], 1).transpose(0, 3, 1, 2)), SPELLING),
     "still": (SPELLING[0], SPELLING[:1]),
     "still row": (SPELLING[0].ravel(), SPELLING[:1]),
     "still of two": (BOTH[0].reshape(42, 3), SPELLING[:1]),
     "contest": (np.hstack([other(468, 3), RESTING, other(33, 3), SPELLING]), SPELLING),
-    "holistic": (np.hstack([other(501, 3), RESTING, SPELLING]), SPELLING),
-    "face last": (np.hstack([other(33, 3), RESTING, SPELLING, other(468, 3)]), SPELLING),
     "1662": (np.hstack([other(1536), rows(BOTH)]), SPELLING),
+    "2172": (
+        rows(np.dstack([np.hstack([other(501, 3), RESTING, SPELLING]), other(543)])),
+        SPELLING,
+    ),
     "258": (np.hstack([other(132), rows(BOTH)]), SPELLING),
     "float16": (SPELLING.astype("f2"), SPELLING.astype("f2")),
     "integers": (ZEROED.astype("i2"), np.trunc(SPELLING)),
@@ -107,6 +79,26 @@ def test_arrays(tmp_path, array, points):
     check(read(tmp_path, array), points)
     check(read(tmp_path, {"arr_0": array}, ".npz"), points)
     check(read(tmp_path, array.tolist(), ".json"), points)
+
+
+@pytest.mark.parametrize(
+    ("array", "key"),
+    [
+        (rows(SPELLING.swapaxes(1, 2)), "by_axis = true"),
+        (rows(BOTH.transpose(0, 3, 1, 2)), "by_axis = true"),
+        (np.hstack([other(501, 3), RESTING, SPELLING]), "hands_at = [501, 522]"),
+        (np.hstack([other(33, 3), RESTING, SPELLING, other(468, 3)]), "hands_at = [33, 54]"),
+    ],
+    ids=range(4),
+)
+def test_another_order_is_asked_about_and_settled_by_its_key(tmp_path, array, key):
+    with pytest.raises(
+        FsrError, match=f"take.npy holds points that are no hand.* {key.split()[0]}"
+    ):
+        open_saved(tmp_path, array)
+    assert_array_equal(
+        open_saved(tmp_path, array, toml=f"[landmarks]\n{key}").landmarks(), SPELLING
+    )
 
 
 def test_axes_before_points(tmp_path):
@@ -136,28 +128,12 @@ def test_named_arrays(tmp_path):
     check(read(tmp_path, arrays, ".npz"), fps=20)
 
 
-def wide(pattern, points=SPELLING):
-    names = [
-        pattern.format(i=i, n=i + 1, name=NAMES[i], a=axis, A=axis.upper())
-        for i in range(21)
-        for axis in "xyz"
-    ]
-    return pd.DataFrame(rows(points), columns=names)
-
-
-def long(points=SPELLING, **constants):
-    table = pd.DataFrame(points.reshape(-1, 3), columns=list("xyz"))
-    frames, numbers = np.divmod(table.index, 21)
-    return table.assign(frame=frames + 17, landmark_index=numbers, **constants)
-
-
 def contest(left, right):
     parts = [wide("{a}_face_{i}", other(21, 3)), wide("{a}_left_hand_{i}", left)]
     table = pd.concat([*parts, wide("{a}_right_hand_{i}", right)], axis=1)
     return table.assign(frame=np.arange(T, dtype="i2")).sort_index(axis=1)
 
 
-PLAIN = wide("{a}{i}")
 PATTERNS = "{a}{i} {A}{n} {a}_{i} {name}_{a} landmark_{i}_{a} lm{i:02}.{a} hand0_{i}_{a} r{a}{i}"
 TABLES = {pattern: wide(pattern) for pattern in PATTERNS.split()} | {
     "any order": PLAIN.sort_index(axis=1),
@@ -212,12 +188,6 @@ def test_text(tmp_path, text):
     check(read(tmp_path, text, ".txt"))
 
 
-def test_a_class_number_before_points_measured_from_the_wrist(tmp_path):
-    points = SPELLING - SPELLING[:, :1]
-    table = pd.DataFrame(rows(points), index=[3] * T)
-    check(read(tmp_path, table.to_csv(header=False), ".csv"), points)
-
-
 def test_a_long_wait_for_the_hand(tmp_path):
     points = without(hand(90), *range(60))
     check(read(tmp_path, wide("{a}{i}", points).to_csv(header=False, index=False), ".csv"), points)
@@ -247,10 +217,6 @@ def objects(points):
     return [dict(zip("xyz", point, strict=True)) for point in points.tolist()]
 
 
-def each(frame, empty=None):
-    return [frame(n) if n in SEEN else empty for n in range(T)]
-
-
 def two(n):
     return [objects(RESTING[n]), objects(SPELLING[n])]
 
@@ -261,8 +227,8 @@ DOCUMENTS = {
     "lists of hands": each(two, []),
     "landmarks": each(lambda n: {"landmarks": objects(SPELLING[n])}, {"landmarks": None}),
     "numbered": [{"frame": n, "hand_landmarks": two(n)} for n in SEEN],
-    "keyed": {f"frame_{n}": objects(SPELLING[n]) for n in SEEN},
-    "named points": each(lambda n: dict(zip(NAMES, objects(SPELLING[n]), strict=True))),
+    "world": each(lambda n: {"hand_world_landmarks": [SPELLING[n].tolist()]}, {}),
+    "under a key": {"label": "A", "landmarks": ZEROED.tolist()},
     "sides": each(lambda n: {"left": None, "right": objects(SPELLING[n]), "pose": two(n)}, {}),
     "sides outside": {"left_hand": RESTING.tolist(), "right_hand": ZEROED.tolist()},
     "wrapped": {"label": "A", "frames": each(lambda n: {"hands": [{"landmark": two(n)[1]}]})},
@@ -306,7 +272,22 @@ def test_openpose(tmp_path):
     check(read(tmp_path, frames[0], ".json"), FLAT[:1])
 
 
-def pose_file(version, z_unit=1):
+def test_openpose_with_three_people(tmp_path):
+    def person(n, left, right):
+        sides = {"left": left[n], "right": right[n]}
+        return {
+            f"hand_{side}_keypoints_2d": np.column_stack([own[:, :2], [0.8] * 21]).ravel().tolist()
+            for side, own in sides.items()
+        }
+
+    idle = [hand(at=(x, 400), bend=0) for x in (100, 500, 650, 900, 1050)]
+    for n in range(T):
+        people = [person(n, *idle[1:3]), person(n, idle[0], hand()), person(n, *idle[3:])]
+        (tmp_path / f"v_{n:03}_keypoints.json").write_text(json.dumps({"people": people}))
+    assert_array_equal(open_recording(tmp_path).landmarks(), hand()[..., :2])
+
+
+def pose_file(version, z_unit=1, shoulders=1):
     def text(value):
         return struct.pack("<H", len(value)) + value.encode()
 
@@ -315,7 +296,7 @@ def pose_file(version, z_unit=1):
     for name, points in parts.items():
         content += text(name) + text("XYZC") + struct.pack("<3H", points.shape[1], 1, 1)
         content += text("point") * points.shape[1] + bytes(10)
-    points = np.hstack(list(parts.values())) / (1, 1, z_unit)
+    points = np.hstack(list(parts.values())) / (1, 1, z_unit) / shoulders
     content += struct.pack("<3H" if version == 0.1 else "<fIH", 25, T, 1)
     arrays = np.nan_to_num(points), np.isfinite(points[..., 0])
     return content + b"".join(array.astype("<f4").tobytes() for array in arrays)
@@ -324,28 +305,33 @@ def pose_file(version, z_unit=1):
 @pytest.mark.parametrize("version", [0.1, 0.2])
 def test_pose(tmp_path, version):
     check(read(tmp_path, pose_file(version), ".pose"), fps=25, frame_size=(640, 480), is_left=True)
-    assert_allclose(read(tmp_path, pose_file(version, 640), ".pose").points, SPELLING, rtol=1e-6)
+
+
+@pytest.mark.parametrize("shoulders", [1, 500], ids=["pixels", "normalised"])
+def test_a_pose_has_one_unit_but_for_holistics_z(tmp_path, shoulders):
+    source = open_saved(
+        tmp_path, pose_file(0.2, 640, shoulders), ".pose", "camera.mirrored = false"
+    )
+    assert_allclose(source.landmarks(), SPELLING / shoulders, rtol=1e-5)
 
 
 def test_sequences(tmp_path):
     takes = {90: contest(np.nan * RESTING, SPELLING), 7: contest(SPELLING, RESTING)}
     file = saved(tmp_path, pd.concat(takes, names=["sequence_id"]).droplevel(1), ".parquet")
-    assert list_sequences(file) == ["90", "7"]
     decoded = parquet._decode.cache_info().misses
     with ThreadPoolExecutor(2) as threads:
-        right, left = threads.map(read_landmarks, [file] * 2, ["90", "7"])
+        right, left = threads.map(read_hands, [file] * 2, [Layout()] * 2, ["90", "7"])
     check(right)
     check(left, is_left=True)
     assert parquet._decode.cache_info().misses == decoded + 1
-    with pytest.raises(FsrError, match=r"2 sequences\. Name one of them: 90, 7"):
-        read_landmarks(file)
+    with pytest.raises(FsrError, match=r"2 sequences\. Add # .*: 90, 7"):
+        read_hands(file)
     with pytest.raises(FsrError, match="but not 8"):
-        read_landmarks(file, "8")
+        read_hands(file, sequence="8")
 
-    saved(tmp_path, PLAIN, ".parquet")
+    saved(tmp_path, PLAIN.assign(sequence_id=5), ".parquet")  # One sequence needs no name.
     os.utime(file, (0, 0))
-    check(read_landmarks(file))
-    assert list_sequences(file) == list_sequences(saved(tmp_path, SPELLING)) == []
+    check(read_hands(file))
 
 
 def test_the_contest_list(tmp_path):
@@ -386,23 +372,13 @@ def test_hands_are_followed_when_they_swap_slots(tmp_path_factory, swapped, seed
 
 
 @QUICK
-@given(st.integers(0, 99), st.integers(1, 30), st.floats(1e-3, 10), st.booleans())
-def test_geometry_settles_the_order_in_any_unit(tmp_path_factory, seed, frames, unit, by_axis):
-    points = hand(frames, seed=seed) * np.float32(unit)
-    array = rows(points.swapaxes(1, 2) if by_axis else points)
-    check(read(tmp_path_factory.getbasetemp(), array), points)
-    assert looks_like_hands(points)
-    assert not looks_like_hands(np.random.default_rng(seed).normal(0, unit, (frames + 5, 21, 3)))
-
-
-@QUICK
 @given(st.sampled_from([".npy", ".npz", ".parquet", ".json", ".pose"]), st.floats(0, 0.99))
 def test_a_file_that_is_cut_short_is_damaged(tmp_path_factory, suffix, share):
     whole = {".npy": SPELLING, ".npz": {"a": SPELLING}, ".parquet": PLAIN, ".pose": pose_file(0.2)}
     file = saved(tmp_path_factory.getbasetemp(), whole.get(suffix, DOCUMENTS["null"]), suffix)
     os.truncate(file, int(share * os.stat(file).st_size))  # noqa: PTH116
     with pytest.raises(FsrError, match=f"take{suffix} is damaged"):
-        read_landmarks(file)
+        read_hands(file)
 
 
 def header_only(shape):
@@ -441,6 +417,8 @@ def test_other_kinds_of_data(tmp_path, content, suffix, message):
         (SPELLING[:0], ".npy", "no frames"),
         ({"a": SPELLING, "b": RESTING}, ".npz", "several arrays of landmarks: a, b"),
         (PLAIN[:0], ".csv", "no frames"),
+        ("", ".csv", "is empty"),
+        (PLAIN.assign(label=[*"AB"] * 6), ".csv", "each row is a still"),
         (PLAIN.assign(x3="four"), ".csv", "line 2: 'four' is not a number"),
         (PLAIN.drop(columns="y7"), ".csv", "62 columns of coordinates"),
         (PLAIN.assign(frame=np.arange(T) * 10**9), ".csv", "100,000 frames"),
@@ -451,7 +429,7 @@ def test_other_kinds_of_data(tmp_path, content, suffix, message):
         (PLAIN.to_csv().encode("utf-16"), ".csv", "not UTF-8"),
         (pose_file(0.3), ".pose", "version 0.3"),
     ],
-    ids=range(14),
+    ids=range(16),
 )
 def test_landmarks_that_cannot_be_read(tmp_path, content, suffix, message):
     with pytest.raises(FsrError, match=f"take{suffix}.*{message}") as raised:
@@ -461,4 +439,4 @@ def test_landmarks_that_cannot_be_read(tmp_path, content, suffix, message):
 
 def test_a_missing_file(tmp_path):
     with pytest.raises(FsrError, match="cannot be opened"):
-        read_landmarks(str(tmp_path / "gone.parquet"))
+        read_hands(str(tmp_path / "gone.parquet"))

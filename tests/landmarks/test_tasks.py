@@ -82,15 +82,21 @@ def test_the_contest_s_files_are_indexed_trained_on_and_read(fsr, tmp_path):
             table |= {f"{name}_{other}_hand_{n}": np.nan for n in range(21)}
         tables.append(pd.DataFrame(table))
         listed.append(f"train_landmarks/7.parquet,7,{100 + number},{signer},{phrase}")
+    tables.append(tables[0].assign(sequence_id=99).filter(regex="seq|frame"))
     pd.concat(tables).set_index("sequence_id").to_parquet(
         tmp_path / "contest/train_landmarks/7.parquet"
     )
     header = "path,file_id,sequence_id,participant_id,phrase"
     absent = "train_landmarks/8.parquet,8,1,I,x"
-    (tmp_path / "contest/train.csv").write_text("\n".join([header, *listed, absent]))
+    (tmp_path / "contest/train.csv").write_text("\n".join([header, *listed[1:], absent]))
+    without_hand = "train_landmarks/7.parquet,7,99,I,aw"
+    supplement = "\n".join([header, listed[0], without_hand])
+    (tmp_path / "contest/supplemental_metadata.csv").write_text(supplement)
 
     done = fsr("index contest --test-signers II")
     assert "8.parquet" in done.out and "frame_size = [480, 640] is assumed" in done.err, done.err
+    assert "having no hand: train_landmarks/7.parquet#99" in done.out
+    assert "7.parquet#100," in (tmp_path / "contest/manifest.csv").read_text()
     assert fsr("train --recipe paper --corpus contest --out m.fsr").status == 0
     assert fsr("recognize --model m.fsr 'contest/train_landmarks/7.parquet#103'").out == "WA\n"
     assert fsr("evaluate --model m.fsr --corpus contest").status == 0

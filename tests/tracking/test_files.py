@@ -1,5 +1,7 @@
 import csv
+import json
 import shutil
+from fractions import Fraction
 
 import cv2
 import numpy as np
@@ -10,7 +12,10 @@ from fsr.air.inputs import FINGER, WritingFinder
 from fsr.air.settings import PenSettings
 from fsr.core.errors import FsrError
 from fsr.corpus.description import CorpusDescription
+from fsr.frontends.landmarks.tracking import HandNetworks
+from fsr.frontends.landmarks.tracking.recording import track_recording
 from fsr.inspection.recording import inspect_recording, open_subject
+from fsr.io.colour import read_pictures
 from fsr.models.settings import Settings
 from fsr.prepare.opening import open_corpus, open_recording
 from fsr.recognizer import Recognizer
@@ -55,6 +60,91 @@ def test_a_photograph_is_turned_by_its_exif(fsr, networks, tmp_path, orientation
     Image.fromarray(np.rot90(picture(STILL), turns)).save("a.jpg", exif=exif, quality=95)
     (points,) = exported(fsr, "a.jpg")
     assert_shows(points, STILL)
+
+
+@pytest.mark.parametrize("name", ["a.jfif", "a.avif", "a.tif"])
+def test_photographs_in_further_formats(fsr, networks, tmp_path, name):
+    Image.fromarray(picture(STILL) | NOISE).save(name, quality=None if name == "a.tif" else 95)
+    assert open_recording(name).description.input == "video"
+    assert_shows(exported(fsr, name)[0], STILL)
+
+
+def test_heic_is_named_under_any_suffix(fsr, networks, tmp_path):
+    (tmp_path / "a.jpg").write_bytes(b"\0\0\0\x18ftypheic\0\0\0\0mif1heic" + bytes(99))
+    assert "a.jpg is a HEIC photograph" in fsr("landmarks a.jpg --out a.npy").err
+
+
+def test_a_hand_that_fills_a_photograph_is_looked_at_again_with_a_border(networks, tmp_path):
+    drawn, looked = hand(25, 56), []
+
+    def misled_by_the_edge(rgb):
+        points, presence = networks.landmarks(rgb)
+        looked.append(rgb.min() == 0 and not rgb[0, 0].any())
+        return points + 20 * (not looked[-1]), presence
+
+    frames = [(0.0, picture(drawn, size=(50, 64)))]
+    track = track_recording(lambda: frames, HandNetworks(networks.palm, misled_by_the_edge))
+    assert not looked[0]
+    assert_shows(track.points[0], drawn)
+
+
+def test_pictures_on_their_side_are_named_and_then_turned(fsr, networks, tmp_path):
+    shown = [picture(hand(100, 150, reach=(0.4, 1.1)[n // 5 % 2])) for n in range(25)]
+    video = write_video(tmp_path / "a.mp4", [np.rot90(rgb) for rgb in shown], fps=10)
+    Image.fromarray(np.rot90(shown[0])).save("a.jpg", quality=95)
+    for name, status in [(video, 1), ("a.jpg", 0)]:  # One letter may really point sideways.
+        outcome = fsr("landmarks", name, "--out a.npy")
+        assert outcome.status == status and 'on its side, set up = "left"' in outcome.err
+    (tmp_path / "corpus.toml").write_text('[landmarks]\nup = "left"\n')
+    assert_shows(exported(fsr, video)[0], hand(100, 150, reach=0.4))
+
+
+def test_a_video_that_turns_to_portrait_keeps_its_proportions(tmp_path):
+    av = pytest.importorskip("av")
+    with av.open(str(tmp_path / "a.webm"), "w") as container:
+        stream = container.add_stream("libvpx", 30, width=320, height=240)
+        for number, (width, height) in enumerate([(320, 240), (240, 320)]):
+            coder = av.CodecContext.create("libvpx", "w")
+            coder.width, coder.height, coder.pix_fmt = width, height, "yuv420p"
+            coder.time_base = Fraction(1, 30)
+            square = np.zeros((height, width, 3), np.uint8)
+            square[40:120, 40:120] = 255
+            frame = av.VideoFrame.from_ndarray(square, "rgb24").reformat(format="yuv420p")
+            frame.pts = number
+            for packet in [*coder.encode(frame), *coder.encode()]:
+                packet.stream = stream
+                container.mux(packet)
+    whites = (rgb[..., 0] > 128 for _, rgb in read_pictures([str(tmp_path / "a.webm")], 30))
+    assert [np.ptp(np.argwhere(white), axis=0).tolist() for white in whites] == [[79, 79], [59, 59]]
+
+
+def test_a_side_is_followed_and_check_names_a_close_choice(fsr, networks, tmp_path):
+    write_video(tmp_path / "a.mp4", [picture(STILL, other := hand(240, 155))] * 4)
+    assert_shows(exported(fsr, "a.mp4 --side right")[0], other)
+    assert_shows(exported(fsr, "a.mp4 --side left")[0], STILL)
+    for side in ("", "right"):
+        (tmp_path / "manifest.csv").write_text(
+            f"path,signer,label,split,side\na.mp4,a,A,train,{side}"
+        )
+        assert ("(a.mp4), two hands are about as likely" in fsr("check --corpus .").out) == (
+            not side
+        )
+
+
+def test_letters_have_the_videos_own_frames_and_times(fsr, networks, tmp_path):
+    write_corpus(tmp_path / "v")
+    fsr("index v --train '{signer}/{label}_{take}'")
+    assert fsr("train --recipe paper --corpus v --out m.fsr").status == 0
+    times = [*range(0, 450, 50), *range(450, 720, 30)]
+    write_video(tmp_path / "a.mkv", spelled("AB"), times)
+    first, last = json.loads(fsr("recognize a.mkv --model m.fsr --json").out)["letters"]
+    assert (first["first_frame"], last["end_frame"]) == (0, len(times))
+    assert 0 < first["end_frame"] == last["first_frame"] < len(times)
+    assert last["start"] == times[last["first_frame"]] / 1000
+
+    write_video(tmp_path / "b.mp4", [picture()] * 4)
+    refusal = fsr("recognize b.mp4 --model m.fsr").err
+    assert "in good light" in refusal and "depth_unit" not in refusal
 
 
 def test_a_variable_frame_rate_keeps_the_pace(fsr, networks, tmp_path):

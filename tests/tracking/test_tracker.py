@@ -20,13 +20,13 @@ def timed(scenes):
     return lambda: ((number / 30, picture(*hands)) for number, hands in enumerate(scenes))
 
 
-def live(scenes, networks):
-    follower = HandFollower(networks)
+def live(scenes, networks, side=None):
+    follower = HandFollower(networks, side=side)
     return [follower.push(rgb, seconds) for seconds, rgb in timed(scenes)()]
 
 
-def whole(scenes, networks):
-    return track_recording(timed(scenes), networks).points
+def whole(scenes, networks, side=None):
+    return track_recording(timed(scenes), networks, side).points
 
 
 def sides(track):
@@ -63,6 +63,62 @@ def test_a_hand_that_comes_later_takes_over(networks, resting):
     assert sides(live(scenes, networks)).endswith("L" * 30)
 
 
+@pytest.mark.parametrize("track", [live, whole])
+def test_the_raised_hand_is_followed_from_the_first_frame_though_it_holds_still(networks, track):
+    def holding(n):
+        """Around a thing, its fingers are seen now here and now there."""
+        return hand(250, 190, turn=-40, reach=(0.4, 1.1)[n // 15 % 2])
+
+    assert sides(track([[hand(80, 100), holding(n)] for n in range(60)], networks)) == "L" * 60
+
+
+@pytest.mark.parametrize("track", [live, whole])
+@pytest.mark.parametrize("is_met", [True, False], ids=["seen beside it", "found only then"])
+@pytest.mark.parametrize("resting", [hand(190, 150, turn=180), hand(250, 200, turn=-80)])
+def test_a_hand_that_hangs_or_holds_something_never_takes_over(networks, track, is_met, resting):
+    scenes = [[speller(n), resting][: 1 + is_met] for n in range(24)] + [[resting]] * 12
+
+    def slowly():  # Its last frames are half a minute apart.
+        return (
+            (seconds + 30 * max(n - 27, 0), rgb) for n, (seconds, rgb) in enumerate(timed(scenes)())
+        )
+
+    follower = HandFollower(networks)
+    found = (
+        [follower.push(rgb, t) for t, rgb in slowly()]
+        if track is live
+        else track_recording(slowly, networks).points
+    )
+    assert sides(found) == "L" * 24 + "." * 12
+
+
+@pytest.mark.parametrize("track", [live, whole])
+def test_the_other_hand_takes_over_once_it_is_raised(networks, track):
+    raised = [[hand(250, 130, reach=(0.4, 1.0)[n // 8 % 2])] for n in range(50)]
+    scenes = [[speller(n), HANGING] for n in range(30)] + [[HANGING]] * 15 + raised
+    found = sides(track(scenes, networks))
+    assert found.startswith("L" * 30 + "." * 15) and found.endswith("R" * 25)
+
+
+@pytest.mark.parametrize("track", [live, whole])
+def test_a_side_overrides_the_choice_and_holds_while_its_hand_is_away(networks, track):
+    scenes = [[speller(n)] if n >= 36 else [speller(n), hand(250, 190)] for n in range(45)]
+    assert sides(track(scenes, networks, "right")) == "R" * 36 + "." * 9
+    assert sides(track(scenes, networks, "left")) == "L" * 45
+
+
+def test_a_close_choice_is_known(networks):
+    for other, side, is_close in [
+        (hand(240, 135), None, True),
+        (hand(240, 135), "left", False),
+        (HANGING, None, False),
+    ]:
+        assert (
+            track_recording(timed([[hand(80, 130), other]] * 20), networks, side).is_close
+            == is_close
+        )
+
+
 def test_a_changing_shape_counts_for_more_than_height(networks):
     scenes = [[AT_THE_CHIN, speller(n)] for n in range(60)]
     assert sides(whole(scenes, networks)) == "L" * 60
@@ -89,12 +145,12 @@ def test_a_camera_that_starts_anew_is_searched_at_once(networks):
 
 
 def test_a_live_follower_forgets(networks, monkeypatch):
-    monkeypatch.setattr("fsr.frontends.landmarks.tracking.follower._REACH", 0)
+    monkeypatch.setattr("fsr.frontends.landmarks.speller._REACH", 0)
     follower, pictures = HandFollower(networks), [picture(hand(x, 130)) for x in (60, 260)]
     hands = WeakSet()
-    for number in range(16):
+    for number in range(24):
         hands.update(follower.look(pictures[number % 2], number).hands)
-    assert len(hands) == 8
+    assert len(hands) == 16
 
 
 def test_uneven_times_are_brought_to_even_steps():

@@ -9,16 +9,14 @@ import numpy as np
 
 from fsr.core.arrays import Floats
 from fsr.core.code import code_digest
-from fsr.core.errors import FsrError
 from fsr.corpus.description import CorpusDescription
-from fsr.corpus.landmark_file import as_described
 from fsr.corpus.sources import LandmarkSource, Source
 from fsr.frontends.base import Finder, Follower, FrontEnd, Hand, Hands
 from fsr.frontends.landmarks.skeleton import POINTS, bones_of, normalise, steps
+from fsr.frontends.landmarks.sources import streamed
 from fsr.frontends.shapes import Draw
 from fsr.frontends.store import FeatureStore
 from fsr.frontends.tracks import HandFrame, cut_to_spelling, hand_frames
-from fsr.io.landmarks import Landmarks
 from fsr.synthetic.sources import idle_hands
 
 _POSITION = ("palm.x", "palm.y")
@@ -52,7 +50,7 @@ class LandmarkFrontEnd(FrontEnd):
 
     def follow(self, description: CorpusDescription) -> Follower:
         follower = _PalmFollower()
-        return lambda frame: follower(as_described(_as_stored(frame), description, "The frame")[0])
+        return lambda frame: follower(streamed(frame, description))
 
     def measure(self, source: Source, most_frames: int) -> tuple[Floats, Hands]:
         rows = self._rows(source)[:most_frames]
@@ -112,16 +110,3 @@ class _PalmFollower:
             return None
         self._last, self._position = points, self._position + steps(centres, sizes)[0]
         return HandFrame(np.append(shapes[1], self._position), self._position)
-
-
-def _as_stored(frame: Any) -> Landmarks:
-    given = np.zeros(0) if frame is None else np.asarray(frame, np.float32)
-    points = np.full((1, len(POINTS), 3), np.nan, np.float32)
-    if given.size and given.shape not in ((21, 3), (21, 2), (63,), (42,)):
-        raise FsrError(
-            "This model reads landmarks, so a frame must be 21 points of x, y and z, or None. "
-            f"This one has the shape {given.shape}."
-        )
-    if given.any() and np.isfinite(given).all():
-        points[0] = np.pad(given.reshape(21, -1), [(0, 0), (0, 3 - given.size // 21)])
-    return Landmarks(points)

@@ -3,22 +3,32 @@
 import numpy as np
 
 from fsr.core.arrays import Floats
+from fsr.io.landmarks.names import POINTS
 
-POINTS = (
-    "wrist",
-    *(f"thumb_{joint}" for joint in ("cmc", "mcp", "ip", "tip")),
-    *(
-        f"{finger}_{joint}"
-        for finger in ("index", "middle", "ring", "pinky")
-        for joint in ("mcp", "pip", "dip", "tip")
-    ),
-)
-DIGITS = tuple(tuple(range(first, first + 4)) for first in range(1, 21, 4))
-PALM = (0, 5, 9, 13, 17)
+DIGITS = tuple(tuple(range(first, first + 4)) for first in range(1, len(POINTS), 4))
+"""The thumb's points and each finger's, from the palm to the tip."""
+WRIST, KNUCKLES, TIPS = 0, tuple(d[0] for d in DIGITS[1:]), tuple(d[-1] for d in DIGITS)
+PALM = (WRIST, *KNUCKLES)
 PALM_METRES = 0.09
 """From the wrist to a knuckle, in a usual hand."""
-_PARENTS = [parent for digit in DIGITS for parent in (0, *digit[:-1])]
+PARENTS = [parent for digit in DIGITS for parent in (0, *digit[:-1])]
 _BONES_TO_POINT = np.vstack([np.zeros(20), np.kron(np.eye(5), np.tri(4))]).astype(np.float32)
+
+
+def palm_sizes(points: Floats) -> Floats:
+    """Of (..., 21, 2 or 3) points: the mean distance from the wrist to the knuckles."""
+    return np.linalg.norm(points[..., KNUCKLES, :] - points[..., :1, :], axis=-1).mean(axis=-1)
+
+
+def palm_centres(points: Floats) -> np.ndarray:
+    """As x + iy."""
+    return points[..., PALM, :2].mean(axis=-2) @ [1, 1j]
+
+
+def directions(points: Floats) -> np.ndarray:
+    """From the wrist to the knuckles, as x + iy in palm sizes. An upright hand has about −i."""
+    along = points[..., KNUCKLES, :2].mean(axis=-2) - points[..., WRIST, :2]
+    return along @ [1, 1j] / np.maximum(palm_sizes(points), 1e-9)
 
 
 def normalise(points: Floats) -> tuple[Floats, Floats, Floats]:
@@ -26,9 +36,7 @@ def normalise(points: Floats) -> tuple[Floats, Floats, Floats]:
 
     A shape is centred on its palm and measured in its palm's size. NaN stays NaN.
     """
-    palm = points[:, PALM]
-    centres = palm.mean(axis=1)
-    sizes = np.linalg.norm(palm[:, 1:] - palm[:, :1], axis=2).mean(axis=1)
+    centres, sizes = points[:, PALM].mean(axis=1), palm_sizes(points)
     sizes[sizes == 0] = np.nan
     return (points - centres[:, None]) / sizes[:, None, None], centres[:, :2], sizes
 
@@ -40,7 +48,7 @@ def steps(centres: Floats, sizes: Floats) -> Floats:
 
 def bones_of(points: Floats) -> Floats:
     """The 20 vectors from each joint to the next."""
-    return points[:, 1:] - points[:, _PARENTS]
+    return points[:, 1:] - points[:, PARENTS]
 
 
 def points_of(bones: Floats) -> Floats:

@@ -13,17 +13,18 @@ from fsr.core.arrays import Floats
 from fsr.core.cache import digest
 from fsr.core.errors import FsrError
 from fsr.core.phrases import counted, shown_name
-from fsr.corpus.description import CorpusDescription
+from fsr.corpus.description import CorpusDescription, Side
 from fsr.corpus.files import FileSource
 from fsr.corpus.rows import MANIFEST
-from fsr.corpus.video_file import VIDEO_ADVICE, VideoFile
 from fsr.frontends.depth.descriptors.paper import PaperExtractor
 from fsr.frontends.depth.front_end import DepthFrontEnd
 from fsr.frontends.depth.hand.size import implausible_size
+from fsr.frontends.landmarks.sources import VideoFile
 from fsr.frontends.opening import paper_front_end
 from fsr.frontends.tracks import describe_cloud, hand_frames, join_frames
 from fsr.inspection.method.views import View, spread, views_of
 from fsr.io.folders import normal_path
+from fsr.models.reader import WordReader
 from fsr.models.recognizer import Recognizer
 from fsr.models.settings import Settings
 from fsr.models.words import Letter, Word
@@ -105,15 +106,19 @@ class Subject:
         return f"inspect-{'-'.join(words)[-40:].strip('-')}-{digest(bytes(path)).hex()[:6]}"
 
 
-def open_subject(path: Path, folder: Path | None, trained: CorpusDescription | None) -> Subject:
+def open_subject(
+    path: Path, folder: Path | None, trained: CorpusDescription | None, side: Side | None = None
+) -> Subject:
     """As the corpus in `folder` lists it, or alone. `trained` describes the model that reads it."""
     if (path / MANIFEST).is_file():
         raise FsrError(f"{path} is a whole corpus. Give the path of one of its recordings.")
     if not folder:
-        source = open_recording(path, trained)
+        source = open_recording(path, trained, side=side)
         name = Path(*path.resolve().parts[-_NAMING_PARTS:]).as_posix()
         title = shown_name(name, source.description.synthetic)
         return Subject(source, title, how_settled([source.record]))
+    if side:
+        raise FsrError("In a corpus, the manifest's column side chooses. Leave out --side.")
     corpus, faults = open_sound_rows(folder, trained)
     wanted = {normal_path(path).resolve(), normal_path(folder / path).resolve()}
     for one in corpus.recordings:
@@ -154,7 +159,7 @@ class Inspection:
         elif seen or self.views[0].landmarks is not None:
             yield f"{frames}, {seen:,} with a hand."
             if self.pictures and not seen:
-                yield VIDEO_ADVICE
+                yield self.subject.source.no_hand_advice
         else:
             nearest = nearest_distance(self.subject.source)
             found = f"The nearest surface is {nearest:.3g} m away" if nearest else "All are empty"
@@ -174,7 +179,9 @@ def inspect_recording(
         raise FsrError(f"--frames lists {len(frames)} frames. The page has room for {MOST_VIEWS}.")
     source, word, extractor = subject.source, None, settings.paper_extractor()
     if recognizer:
-        word, card = recognizer.recognize(source), recognizer.card
+        # The picture counts even steps of time, and not a video's own frames.
+        reader, card = WordReader(recognizer.model, recognizer.grammar), recognizer.card
+        word = recognizer.input_for(source.description).read(reader, source, 1)
         of_depth = recognizer.input_for(CorpusDescription(input="depth")).front_end
         hand = cast(DepthFrontEnd, of_depth).extractor.hand
         extractor = PaperExtractor(hand, card.settings.descriptors)

@@ -36,7 +36,8 @@ UNREAD = {
     ".rrf": "a Royale recording",
     ".r3d": "a Record3D recording",
     **dict.fromkeys((".h5", ".hdf5"), "an HDF5 file"),
-    **dict.fromkeys((".jpg", ".jpeg", ".bmp", ".webp", ".gif"), "an 8-bit picture"),
+    **dict.fromkeys((".jpg", ".jpeg", ".jfif", ".bmp", ".webp", ".gif"), "an 8-bit picture"),
+    **dict.fromkeys((".avif", ".heic", ".heif"), "a photograph"),
     **dict.fromkeys((".mp4", ".webm", ".m4v", ".wmv"), "a colour video"),
 }
 """What users bring in place of depth frames."""

@@ -1,7 +1,8 @@
-"""Arrays of landmarks: the layouts that a shape may mean, and NumPy's files."""
+"""Arrays of landmarks: the one layout that each shape has, and NumPy's files."""
 
-import math
 import re
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,112 +10,119 @@ from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
 from fsr.core.limits import require_frames
 from fsr.core.phrases import some_of
-from fsr.io.landmarks import hands
 from fsr.io.landmarks.clocks import timeline
-from fsr.io.landmarks.geometry import best_reading, merit
+from fsr.io.landmarks.hands import MOST_HANDS, Hands, gather, not_landmarks
+from fsr.io.landmarks.names import of_hands, side_of, stated
 from fsr.io.stored import array_shapes, load_array
 
-# Where the hands start among so many points. Holistic's parts are saved in several orders.
-_STARTS: dict[int, list[tuple[int, ...]]] = {
-    21: [(0,)],
-    42: [(0, 21)],
-    75: [(33, 54), (0, 21)],
-    543: [(468, 522), (501, 522), (33, 54)],
-    553: [(511, 532), (33, 54)],
-}
-# The points and axes that a flat row of so many numbers may hold.
-_ROWS = {42: [(21, 2)], 63: [(21, 3)], 84: [(42, 2), (21, 4)], 126: [(42, 3)], 225: [(75, 3)]}
-_ROWS[1629] = [(543, 3)]
-_ENDING_IN_HANDS = (258, 1662, 1692)
+# Where the hands start among so many points. 543 is in the order of Google's contests.
+_STARTS = {21: (0,), 42: (0, 21), 75: (33, 54), 543: (468, 522), 553: (511, 532)}
+# The points and axes of a flat row of so many numbers.
+_ROWS = {42: (21, 2), 63: (21, 3), 84: (42, 2), 126: (42, 3), 225: (75, 3)}
+_ROWS |= {258: (86, 3), 1629: (543, 3), 1662: (554, 3), 1692: (564, 3), 2172: (543, 4)}
 _HAND = re.compile("hand|landmark|keypoint|left|right|^[lr]h$", re.IGNORECASE)
 
 
-def layouts(shape: tuple[int, ...]) -> list[np.ndarray]:
-    """The ways to read a frame of this shape: (hands, 21, axes) places in the flattened frame."""
-    if math.prod(shape) > 4 * max(_STARTS):
-        return []
-    places = np.arange(math.prod(shape)).reshape(shape)
-    tables: list[np.ndarray] = []
+class Layout(NamedTuple):
+    """How numbers without names depart from the usual order. See `LandmarkLayout`."""
+
+    by_axis: bool = False
+    hands_at: tuple[int, ...] | None = None
+
+
+def is_frame(shape: tuple[int, ...]) -> bool:
+    """Whether one frame's landmarks can have this shape."""
     match shape:
-        case (width,) if width in _ENDING_IN_HANDS:
-            return [places[-126:].reshape(2, 21, 3)]
         case (width,):
-            for count, axes in _ROWS.get(width, []):
-                tables += [places.reshape(count, axes), places.reshape(axes, count).T]
-                if count == 42:
-                    tables.append(places.reshape(2, axes, 21).swapaxes(1, 2).reshape(42, axes))
-        case (count, 2 | 3 | 4 | 5) if count in _STARTS:
-            tables = [places]
-        case (1 | 2 | 3 | 4, 21, 2 | 3 | 4):
-            return [places[..., :3]]
-        case (2 | 3, 21):
-            tables = [places.T]
-        case (1 | 2, 42 | 63):
-            return [np.vstack([way + row[0] for row in places]) for way in layouts(shape[1:])]
-    return [np.stack([t[s : s + 21, :3] for s in at]) for t in tables for at in _STARTS[len(t)]]
-
-
-def readings(array: np.ndarray) -> list[Floats]:
-    """(frames, ...) as (frames, hands, 21, 3), in each layout that its shape allows."""
-    flat = array.reshape(len(array), math.prod(array.shape[1:]))
-    ways = [flat[:, way].astype(np.float32) for way in layouts(array.shape[1:])]
-    return [np.pad(way, [(0, 0)] * 3 + [(0, 3 - way.shape[3])]) for way in ways]
-
-
-def split(array: np.ndarray, side: str = "") -> list[tuple[Floats, str]]:
-    """Each hand of (frames, ...) with its side, in the layout that gives the best hands."""
-    ways = readings(array)
-    best = ways[best_reading([(merit(way), way) for way in ways])] if ways[1:] else ways[0]
-    is_holistic = math.prod(array.shape[1:]) >= 150 and array.ndim < 4
-    return [
-        (hand, ("left", "right")[slot] if is_holistic else side)
-        for slot, hand in enumerate(best.swapaxes(0, 1))
-    ]
+            return width in _ROWS
+        case (1 | 2, 42 | 63) | (2 | 3, 21):
+            return True
+        case (count, 2 | 3 | 4 | 5):
+            return count in _STARTS
+        case (count, 21, 2 | 3 | 4):
+            return 0 < count <= MOST_HANDS
+    return False
 
 
 def framed(shape: tuple[int, ...]) -> tuple[int, ...] | None:
     """The shape with frames first, which a still lacks; None if it is not that of landmarks."""
-    return next((full for full in (shape, (1, *shape)) if layouts(full[1:])), None)
+    return next((full for full in (shape, (1, *shape)) if is_frame(full[1:])), None)
 
 
-def read(file: str) -> hands.Tracked:
+def split(array: np.ndarray, layout: Layout, name: str = "") -> list[tuple[Floats, str]]:
+    """Each hand of (frames, ...) as (frames, 21, 3), with its name."""
+    is_flat = array.shape[-1] in _ROWS
+    if is_flat:
+        count, axes = _ROWS[array.shape[-1]]
+        array = array.reshape(
+            *array.shape[:-1], *((axes, count) if layout.by_axis else (count, axes))
+        )
+    if layout.by_axis if is_flat else array.shape[-1] == 21:
+        array = array.swapaxes(-2, -1)
+    is_holistic = (count := array.shape[-2]) > 42
+    if array.ndim == 4:
+        hands = list(array.swapaxes(0, 1))
+    else:
+        usual = (count - 42, count - 21) if is_flat and is_holistic else _STARTS[count]
+        fits = layout.hands_at and max(layout.hands_at) + 21 <= count
+        hands = [array[:, at : at + 21] for at in (fits and layout.hands_at) or usual]
+    names = ("left", "right") if is_holistic else [name or str(at) for at in range(len(hands))]
+    return [(_in_3d(hand), own) for hand, own in zip(hands, names, strict=False)]
+
+
+def _in_3d(hand: np.ndarray) -> Floats:
+    points = np.zeros((len(hand), 21, 3), np.float32)
+    points[..., : hand.shape[2]] = hand[..., :3]
+    return points
+
+
+def from_array(name: str, array: np.ndarray, layout: Layout) -> Hands:
+    if array.dtype.kind not in "iuf" or not (shape := framed(array.shape)):
+        raise not_landmarks(name, f"has the shape {array.shape}")
+    frames = np.arange(shape[0])
+    found = [(frames, *hand) for hand in split(array.reshape(shape), layout)]
+    return replace(gather(name, found, frames), is_by_place=True)
+
+
+def read(file: str, layout: Layout) -> Hands:
     shapes = array_shapes(file)
-    fitting = {
-        name: full
+    chosen = _arrays_of_hands(file, shapes)
+    require_frames(file, count := max(shape[0] for shape in chosen.values()))
+    others = {
+        name: load_array(file, name, shape)
         for name, shape in shapes.items()
-        if (full := framed(shape)) and not hands.NOT_A_HAND & set(hands.words(name))
+        if shape in ((), (1,), (2,), (count,))
     }
-    # A list of 63 times or scores has the shape of a still.
-    fitting = {name: full for name, full in fitting.items() if len(shapes[name]) > 1} or fitting
-    # Beside images, an array counts only if its name says so, and never beside depth.
-    images = [name for name, shape in shapes.items() if len(shape) > 1 and not framed(shape)]
-    if any(min(shapes[name][-2:]) > 8 for name in images):
-        fitting = {name: full for name, full in fitting.items() if _HAND.search(name)}
-    if not fitting or any("depth" in name.lower() for name in images):
+    frames, rate = timeline(file, count, {n: v for n, v in others.items() if v.shape == (count,)})
+    found = [
+        (frames[: shape[0]], *hand)
+        for name, shape in chosen.items()
+        for hand in split(
+            load_array(file, name, shapes[name]).reshape(shape), layout, side_of(name)
+        )
+    ]
+    fps, size = stated({name: values.squeeze().tolist() for name, values in others.items()})
+    hands = gather(file, found, frames)
+    return replace(hands, fps=fps, clock_rate=rate, frame_size=size, is_by_place=True)
+
+
+def _arrays_of_hands(file: str, shapes: dict[str, tuple[int, ...]]) -> dict[str, tuple[int, ...]]:
+    """The only array of a landmark's shape, or the two that are named left and right."""
+    # Beside other arrays, a list of 63 times has the shape of a still.
+    tables = {name: shape for name, shape in shapes.items() if len(shape) > 1} or shapes
+    fitting = {name: full for name, shape in tables.items() if (full := framed(shape))}
+    names = of_hands(fitting)
+    if any(
+        name not in fitting and min(shape[-2:], default=0) > 8 for name, shape in tables.items()
+    ):
+        names = list(filter(_HAND.search, names))  # Beside pictures, only the name can tell.
+    if not names or any("depth" in name.lower() for name in tables.keys() - fitting):
         held = some_of([f"{name} {shape}".strip() for name, shape in shapes.items()], 3)
-        raise hands.not_landmarks(file, f"has the shape {held}" if held else "has no numbers")
-    chosen = [name for name in fitting if hands.side_of(name)] or list(fitting)
-    if len({hands.side_of(name) for name in chosen}) < len(chosen):
+        raise not_landmarks(file, f"has the shape {held}" if held else "has no numbers")
+    names = list(filter(side_of, names)) or names
+    if len(set(map(side_of, names))) < len(names):
         raise FsrError(
-            f"{file} has several arrays of landmarks: {some_of(chosen, 4)}. "
+            f"{file} has several arrays of landmarks: {some_of(names, 4)}. "
             "Keep one, or name two of them left and right."
         )
-    require_frames(file, count := max(fitting[name][0] for name in chosen))
-    others = {
-        n: load_array(file, n, s) for n, s in shapes.items() if s in ((), (1,), (2,), (count,))
-    }
-    fps, frame_size = hands.stated({name: v.squeeze().tolist() for name, v in others.items()})
-    clocks = {n: v for n, v in others.items() if v.shape == (count,)}
-    frames, rate = timeline(
-        file,
-        count,
-        {n.removesuffix("s"): v for n, v in clocks.items()} | clocks,
-        is_row_a_frame=True,
-    )
-    found = [
-        (frames[: len(hand)], hand, side)
-        for name in chosen
-        for array in [load_array(file, name, shapes[name]).reshape(fitting[name])]
-        for hand, side in split(array, hands.side_of(name))
-    ]
-    return hands.Tracked(found, frames, fps or rate, frame_size)
+    return {name: fitting[name] for name in names}

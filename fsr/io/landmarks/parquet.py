@@ -11,8 +11,9 @@ from fsr.core.arrays import Doubles
 from fsr.core.errors import FsrError
 from fsr.core.limits import require_loadable
 from fsr.core.phrases import counted, some_of
-from fsr.io.landmarks.hands import Tracked
-from fsr.io.landmarks.tables import SEQUENCE, from_table, needed
+from fsr.io.landmarks.arrays import Layout
+from fsr.io.landmarks.hands import Hands
+from fsr.io.landmarks.tables import SEQUENCE, Columns, from_table, needed
 
 _DECODING = Lock()
 """So that two threads do not decode one file twice."""
@@ -34,33 +35,31 @@ class _Columns:
         return np.array([self.table[column].to_numpy() for column in columns], float).T
 
 
-def read(file: str, sequence: str | None) -> Tracked:
-    status = Path(file).stat()
-    with _DECODING:
-        table, rows = _decode(file, status.st_size, status.st_mtime_ns)
+def read_columns(file: str) -> Columns:
+    """All rows, whatever their sequence."""
+    return _Columns(_decoded(file)[0])
+
+
+def read(file: str, layout: Layout, sequence: str | None) -> Hands:
+    table, rows = _decoded(file)
     if sequence in rows:
         table = table.take(rows[sequence])
-    elif rows:
+    elif len(rows) > (sequence is None):
         asked = "" if sequence is None else f", but not {sequence}"
         raise FsrError(
             f"{file} holds {counted(len(rows), 'sequence')}{asked}. "
-            f"Name one of them: {some_of(list(rows), 3)}."
+            f"Add # and one of them to its path: {some_of(list(rows), 3)}."
         )
     elif sequence is not None:
         raise FsrError(f"{file} holds one recording. Leave out the sequence {sequence}.")
-    return from_table(file if sequence is None else f"{file}, sequence {sequence}", _Columns(table))
+    name = file if sequence is None else f"{file}, sequence {sequence}"
+    return from_table(name, _Columns(table), layout)
 
 
-def sequences(file: str) -> list[str]:
-    with _open(file) as stored:
-        return list(_rows(stored))
-
-
-def _open(file: str) -> Any:
-    from pyarrow.parquet import ParquetFile
-
-    Path(file).stat()  # pyarrow would take the name of a missing file for a URL.
-    return ParquetFile(Path(file))
+def _decoded(file: str) -> tuple[Any, dict[str, np.ndarray]]:
+    status = Path(file).stat()
+    with _DECODING:
+        return _decode(file, status.st_size, status.st_mtime_ns)
 
 
 def _rows(stored: Any) -> dict[str, np.ndarray]:
@@ -75,7 +74,9 @@ def _rows(stored: Any) -> dict[str, np.ndarray]:
 
 @lru_cache(3)
 def _decode(file: str, size: int, modified: int) -> tuple[Any, dict[str, np.ndarray]]:
-    with _open(file) as stored:
+    from pyarrow.parquet import ParquetFile
+
+    with ParquetFile(Path(file)) as stored:
         names, count = tuple(stored.schema_arrow.names), stored.metadata.num_rows
         columns = [names[column] for column in needed(file, names, len(names), count)]
         require_loadable(file, 4 * count * len(columns))

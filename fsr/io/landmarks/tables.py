@@ -1,30 +1,36 @@
-"""Tables of landmarks: wide, with a row for each frame, or long, with a row for each point."""
+"""Tables of landmarks: wide, with a row for a frame or a still, or long, with one for a point."""
 
 import re
 from collections import defaultdict
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from fsr.core.arrays import Doubles
+from fsr.core.arrays import Doubles, Floats
 from fsr.core.errors import FsrError
 from fsr.core.phrases import counted
-from fsr.io.landmarks import hands
-from fsr.io.landmarks.arrays import framed, layouts, readings, split
+from fsr.io.landmarks.arrays import Layout, framed, from_array, is_frame, split
 from fsr.io.landmarks.clocks import timeline
-from fsr.io.landmarks.geometry import best_reading, looks_like_hands, merit
+from fsr.io.landmarks.hands import Hands, NotLandmarksError, gather, not_landmarks, occurrences
+from fsr.io.landmarks.names import POINT_NAME, of_hands, point_of, side_of, words
 from fsr.text.spreadsheet import read_text
-from fsr.text.table import COUNTER, Table, plain_name
+from fsr.text.table import COUNTER, FRAME, TIME, Table, plain_name
 
+SUFFIXES = (".csv", ".tsv", ".txt")
 SEQUENCE = "sequence_id"
-_SIDE = re.compile(r"type|side|handedness|hand(label|type|side|name)?|label")
-_POINT = re.compile(r"(landmark|lm|point|keypoint|joint)(index|idx|id|no|number|name)?|id")
-_AXIS = re.compile(r"(?:normalized|norm|landmark|pos)?([xyz])(?:norm|normalized|px|coord|pos)?")
+_HAND = re.compile(r"type|side|handedness|hand_?(label|type|side|name|id|index)?")
+_POINT = re.compile(r"(landmark|lm|point|keypoint|joint)_?(index|idx|id|no|number|name)?")
+_LABEL = re.compile(r"label|class|letter")
+_CLOCK = re.compile(f"{FRAME.pattern}|{TIME.pattern}")
+_SIGNER, _SPLIT = re.compile("signer"), re.compile("split")
+_FACTS = _HAND, _LABEL, _SIGNER, _SPLIT
+_AXES = [re.compile(rf"{axis}(_px|_norm|_normalized)?") for axis in "xyz"]
 _MOST_EXTRA = 4
-"""Columns beside the coordinates, where no header tells them apart."""
+"""Columns beside the coordinates, up to which a table is taken for landmarks that lack a header."""
 
 
 class Columns(Protocol):
@@ -36,56 +42,177 @@ class Columns(Protocol):
     def numbers(self, columns: list[int]) -> Doubles: ...
 
 
-def read(file: str) -> hands.Tracked:
+class Stills(NamedTuple):
+    """A row of each for each still. Cells of a column that the table lacks are empty."""
+
+    hands: Floats
+    """(stills, hands, 21, 3)."""
+    labels: list[str]
+    signers: list[str]
+    splits: list[str]
+
+
+def read(file: str, layout: Layout) -> Hands:
+    require_landmarks(file)
+    return from_table(file, read_columns(file), layout)
+
+
+def read_columns(file: str) -> Columns:
+    return Table(Path(file), read_text(Path(file)))
+
+
+def require_landmarks(file: str) -> None:
+    """By the first lines. Other text may be depth, which is too large to be read in vain."""
     with Path(file).open(encoding="utf-8-sig", errors="replace") as content:
-        text = "\n".join(content.read(2**20).split("\n", 50)[:50])
-    if "\0" not in text:  # Else `read_text` says how to save it.
-        top = Table(Path(file), text)
-        needed(file, tuple(top.names), top.width, len(list(top.rows())))
-    return from_table(file, Table(Path(file), read_text(Path(file))))
+        top = "\n".join(content.read(2**20).split("\n", 50)[:50])
+    if not top.strip():
+        raise FsrError(f"{file} is empty. Record it again, or remove it.")
+    if "\0" not in top:  # Else `read_text` says how to save it.
+        table = Table(Path(file), top)
+        needed(file, tuple(table.names), table.width, len(list(table.rows())))
 
 
 def needed(file: str, names: tuple[str, ...], width: int, rows: int) -> list[int]:
     """The columns to read. Refuses a table whose header or width is not that of landmarks."""
     if groups := _groups(names):
-        facts = [i for i, name in enumerate(_plain(names)) if _SIDE.fullmatch(name)]
-        facts += [i for i, name in enumerate(names) if name and COUNTER.fullmatch(plain_name(name))]
-        return sorted({*facts, *(int(i) for _, group in groups for i in group.flat)})
+        facts = [at for kind in (*_FACTS, _CLOCK) for at in _find(kind, names)]
+        return sorted({*facts, *(int(at) for _, group in groups for at in group.flat)})
     is_long = _axes(names) and (_find(_POINT, names) or rows == 21)
-    is_wide = any(layouts((width - extra,)) for extra in range(min(width, _MOST_EXTRA + 1)))
+    is_wide = any(is_frame((width - extra,)) for extra in range(_MOST_EXTRA + 1))
     if not (is_long or is_wide or (not names and framed((rows, width)))):
-        raise hands.not_landmarks(file, f"has {counted(width, 'column')}")
+        raise not_landmarks(file, f"has {counted(width, 'column')}")
     return list(range(width))
 
 
-def from_table(file: str, table: Columns) -> hands.Tracked:
+def from_table(file: str, table: Columns, layout: Layout) -> Hands:
     names = tuple(table.names)
     if SEQUENCE in names and len(set(table.texts(names.index(SEQUENCE)))) > 1:
         raise FsrError(f"{file} holds several sequences. Save it as Parquet, or each on its own.")
-    counters = {
-        n: _cells(table, i) for i, n in enumerate(names) if n and COUNTER.fullmatch(plain_name(n))
-    }
-    if groups := _groups(names):
-        values = table.numbers([int(i) for _, group in groups for i in group.flat])
-        ends = np.cumsum([group.size for _, group in groups])[:-1]
-        found = [
-            hand
-            for (side, group), part in zip(groups, np.hsplit(values, ends), strict=True)
-            for hand in split(part.reshape(-1, *group.shape), side)
-        ]
-    elif axes := _axes(names):
-        return _long(file, table, table.numbers(axes), counters)
-    else:
-        found = _unnamed(file, table, counters)
-    sides = _sides(table) if len(found) == 1 else ""
-    is_by_hand = len(sides) or {"hand", "handid", "handindex"} & set(_plain(names))
-    count = len(found[0][0])
-    # Without names, two hands in one frame show only in that they share its time.
-    is_coarse = any(len(set(cells)) * hands.MOST_HANDS < count for cells in counters.values())
-    frames, fps = timeline(file, count, counters, is_row_a_frame=is_coarse)
-    if (np.diff(frames) < 0).any() and hands.occurrences(frames).any() and not is_by_hand:
+    if not names and table.width < 6:
+        return from_array(file, table.numbers(list(range(table.width))), layout)
+    clocks = {names[at]: _cells(table, at) for at in _find(_CLOCK, names)}
+    if not _groups(names) and _axes(names):
+        return _long(file, table, clocks)
+    hands, labels, numbers = _wide(file, table, layout)
+    clocks |= {} if numbers is None else {"frame": numbers}
+    if not clocks and len(set(filter(None, labels))) > 1:
+        raise FsrError(
+            f"{file} has several labels and no frame numbers, so each row is a still, and it is a "
+            "corpus of its own. Give it as --corpus, for example to `fsr evaluate`."
+        )
+    is_by_hand = bool(_find(_HAND, names)) or not isinstance(hands[0][1], str)
+    frames, rate = timeline(file, len(hands[0][0]), clocks, shares_frames=is_by_hand)
+    if (np.diff(frames) < 0).any() and occurrences(frames).any() and not is_by_hand:
         raise FsrError(f"{file} starts its frames anew. Save each recording in a file of its own.")
-    return hands.Tracked([(frames, hand, side or sides) for hand, side in found], frames, fps)
+    return replace(gather(file, [(frames, *hand) for hand in hands], frames), clock_rate=rate)
+
+
+def stills_of(file: str, table: Columns, layout: Layout) -> Stills:
+    hands, labels, _ = _wide(file, table, layout)
+    if not labels:
+        raise FsrError(
+            f"{file} has no column called label, so it is no corpus. Add one with each row's "
+            "letter, or give the folder that holds manifest.csv."
+        )
+    found = (_find(kind, tuple(table.names)) for kind in (_SIGNER, _SPLIT))
+    signers, splits = (table.texts(at[0]) if at else [""] * len(labels) for at in found)
+    return Stills(np.stack([points for points, _ in hands], axis=1), labels, signers, splits)
+
+
+def _wide(
+    file: str, table: Columns, layout: Layout
+) -> tuple[list[tuple[Floats, Any]], list[str], Doubles | None]:
+    """The hands, any labels, and the frame numbers of a table that has no header to name them."""
+    names, numbers = tuple(table.names), None
+    texts = (table.texts(at) for at in _find(_LABEL, names))
+    labels = next((cells for cells in texts if not _are_sides(cells)), [])
+    if groups := _groups(names):
+        values = table.numbers([int(at) for _, group in groups for at in group.flat])
+        parts = np.hsplit(values, np.cumsum([group.size for _, group in groups])[:-1])
+        hands: list[tuple[Floats, Any]] = [
+            hand
+            for (name, group), part in zip(groups, parts, strict=True)
+            for hand in split(part.reshape(-1, *group.shape), layout, name)
+        ]
+    else:
+        values, extra = _unnamed(file, table)
+        hands = split(values, layout)
+        if isinstance(extra, list):
+            labels = labels or extra
+        else:
+            numbers = extra
+    if len(hands) == 1 and (named := _hand_names(table)) is not None:
+        hands = [(hands[0][0], named)]
+    return hands, labels, numbers
+
+
+def _unnamed(file: str, table: Columns) -> tuple[Doubles, list[str] | Doubles]:
+    """The flat rows, and the labels or frame numbers in one further column without a name."""
+    names = tuple(table.names)
+    known = {at for kind in (*_FACTS, COUNTER) for at in _find(kind, names)}
+    texts = [at for at in range(table.width) if at not in known and table.is_text(at)]
+    values = table.numbers(sorted(set(range(table.width)) - known - set(texts)))
+    if is_frame(values.shape[1:]):
+        return values, table.texts(texts[0]) if len(texts) == 1 else []
+    first, rest = values[:, :1].ravel(), values[:, 1:]
+    if not names and is_frame(rest.shape[1:]) and (first % 1 == 0).all():
+        steps = np.diff(first)
+        if len(steps) and steps.min() == np.median(steps) == 1:
+            return rest, first
+        if (rest[:, -1] % 1 > 0).any():  # Or else the last column could be the class just as well.
+            return rest, table.texts(0)
+    raise NotLandmarksError(
+        f"{file} has {table.width} columns, and does not say which are the coordinates of a hand. "
+        "Add a header such as label,x0,y0,z0,x1."
+    )
+
+
+def _long(file: str, table: Columns, clocks: dict[str, Any]) -> Hands:
+    names = tuple(table.names)
+    values = table.numbers(_axes(names))
+    columns = _find(_POINT, names)
+    texts = table.texts(columns[0]) if columns else [str(row) for row in range(len(values))]
+    numbers = {text: point_of(text.removesuffix(".0")) for text in set(texts)}
+    points = np.array([numbers[text] for text in texts], float)
+    named = _hand_names(table)
+    owners = np.full(len(values), "") if named is None else named
+    kept = np.isfinite(points) & np.isin(owners, of_hands(set(owners)))
+    points = points[kept].astype(int)
+    if len(points) and np.ptp(points) != 20:
+        raise not_landmarks(file, f"numbers its points {points.min()} to {points.max()}")
+    points -= points.min(initial=21)
+    keys = np.unique(owners[kept], return_inverse=True)[1]
+    if clocks:
+        span, rate = timeline(file, len(values), clocks, shares_frames=True)
+        frames = span[kept]
+    else:
+        frames, rate = occurrences(21 * keys + points), None
+        span = frames
+    # Hands that share a frame and a name are told apart by the order of their rows.
+    keys += len(keys) * np.unique(frames, return_inverse=True)[1]
+    keys = len(keys) * keys + occurrences(21 * keys + points)
+    _, firsts, rows = np.unique(keys, return_index=True, return_inverse=True)
+    found = np.full((len(firsts), 21, 3), np.nan, np.float32)
+    found[rows, points, : values.shape[1]] = values[kept]
+    hands = gather(file, [(frames[firsts], found, owners[kept][firsts])], span)
+    return replace(hands, clock_rate=rate)
+
+
+def _hand_names(table: Columns) -> np.ndarray | None:
+    """Each row's, from the column that names sides, or else from any that tells hands apart."""
+    names = tuple(table.names)
+    columns = [table.texts(at) for at in _find(_HAND, names)]
+    columns += filter(_are_sides, map(table.texts, _find(_LABEL, names)))
+    if not columns:
+        return None
+    texts = max(columns, key=lambda cells: any(map(side_of, set(cells))))
+    named = {text: side_of(text) or text for text in set(texts)}
+    return np.array([named[text] for text in texts], str)
+
+
+def _are_sides(labels: list[str]) -> bool:
+    """MediaPipe calls a hand's side its label."""
+    return any(labels) and {label.lower() for label in labels} <= {"left", "right", ""}
 
 
 def _cells(table: Columns, column: int) -> Doubles | list[str]:
@@ -95,115 +222,38 @@ def _cells(table: Columns, column: int) -> Doubles | list[str]:
     return table.texts(column)
 
 
-def _plain(names: tuple[str, ...]) -> list[str]:
-    return ["".join(hands.words(re.sub(r"\(.*", "", name))) for name in names]
-
-
-def _find(pattern: re.Pattern[str], names: tuple[str, ...]) -> list[int]:
-    return [i for i, name in enumerate(_plain(names)) if pattern.fullmatch(name)]
+@lru_cache(256)
+def _find(kind: re.Pattern[str], names: tuple[str, ...]) -> list[int]:
+    return [at for at, name in enumerate(names) if kind.fullmatch(plain_name(name))]
 
 
 def _axes(names: tuple[str, ...]) -> list[int]:
-    found = [(_AXIS.fullmatch(name), i) for i, name in enumerate(_plain(names))]
-    axes = {match[1]: i for match, i in found[::-1] if match}
-    return [axes[axis] for axis in "xyz" if axis in axes] if {"x", "y"} <= set(axes) else []
+    x, y, z = (_find(axis, names)[:1] for axis in _AXES)
+    return x + y + z if x and y else []
 
 
 @lru_cache(16)
 def _groups(names: tuple[str, ...]) -> list[tuple[str, np.ndarray]]:
-    """The side and the (points, axes) columns of each hand in a wide header."""
-    columns: dict[tuple[str, str], dict[tuple[int, str], int]] = defaultdict(dict)
+    """The name and the (points, axes) columns of each hand in a wide header."""
+    columns: dict[str, dict[tuple[int, str], int]] = defaultdict(dict)
     for column, name in enumerate(names):
         name = re.sub(r"(?i)^([lr])(?=[xyz]_?\d)", r"\1_", name)
-        parts, point = hands.words(name), hands.point_of(name)
+        parts, point = words(name), point_of(name)
         axes = [part for part in parts if part in ("x", "y", "z")]
-        if len(axes) == 1 and point is not None and not hands.NOT_A_HAND & set(parts):
-            rest = "".join(part for part in parts if part != axes[0]).replace("finger", "")
-            rest, named = hands.POINT_NAME.subn("", rest)
-            owner = rest if named else re.sub(rf"(.*){point}", r"\1", rest).rstrip("0")
-            columns[hands.side_of(name), owner].setdefault((point, axes[0]), column)
+        if len(axes) == 1 and point is not None:
+            rest = [part for part in parts if part not in (axes[0], "finger")]
+            if named := POINT_NAME.search(joined := "".join(rest)):
+                rest = [joined[: named.start()]]
+            else:
+                del rest[max(at for at, part in enumerate(rest) if part.isdigit())]
+            columns[" ".join([side_of(name), *rest])].setdefault((point, axes[0]), column)
     groups = []
-    for (side, _), found in columns.items():
+    for owner in of_hands(columns):
+        found = columns[owner]
         points, axes = (sorted(set(keys)) for keys in zip(*found, strict=True))
-        shape = (len(points), len(axes))
-        if layouts(shape) and len(points) > 3:
+        if is_frame(shape := (len(points), len(axes))) and len(points) > 3:
             if len(found) < len(points) * len(axes):
                 raise ValueError(f"a hand has only {len(found)} columns of coordinates")
-            groups.append((side, np.reshape([found[key] for key in sorted(found)], shape)))
+            places = np.reshape([found[key] for key in sorted(found)], shape)
+            groups.append((side_of(owner) or owner, places))
     return groups
-
-
-def _sides(table: Columns) -> Any:
-    """Each row's side, from the first column that names sides."""
-    names = tuple(table.names)
-    for column in _find(_SIDE, names):
-        texts = table.texts(column)
-        sides = {text: hands.side_of(text) for text in set(texts)}
-        # L and R are letters too, so a label counts only if it is the whole word.
-        is_label = names[column].lower() == "label"
-        if any(side and (side == text.lower() or not is_label) for text, side in sides.items()):
-            return np.array([sides[text] for text in texts])
-    return ""
-
-
-def _long(file: str, table: Columns, values: Doubles, counters: dict) -> hands.Tracked:
-    names, count = tuple(table.names), len(values)
-    frames, fps = timeline(file, count, counters)
-    columns = sorted(_find(_POINT, names), key=lambda column: len(names[column]) < 3)
-    texts = table.texts(columns[0]) if columns else [str(row) for row in range(count)]
-    numbers = {text: hands.point_of(text.removesuffix(".0")) for text in set(texts)}
-    points = np.array([numbers[text] for text in texts], float)
-    kept = np.isfinite(points)
-    for column in _find(_SIDE, names):
-        kinds = table.texts(column)
-        others = [kind for kind in set(kinds) if hands.NOT_A_HAND & set(hands.words(kind))]
-        kept &= ~np.isin(kinds, others)
-    points = points[kept].astype(int)
-    if len(points) and np.ptp(points) != 20:
-        raise hands.not_landmarks(file, f"numbers its points {points.min()} to {points.max()}")
-    points -= points.min(initial=21)
-    if len(np.unique(frames)) == count:  # No column tells the frames apart.
-        frames, fps = np.zeros(count), None
-        frames[kept] = hands.occurrences(points)
-    sides = np.broadcast_to(_sides(table), count)[kept]
-    keys = 2 * np.unique(frames[kept], return_inverse=True)[1] + (sides == "left")
-    keys = keys * count + hands.occurrences(keys * 21 + points)
-    _, firsts, owners = np.unique(keys, return_index=True, return_inverse=True)
-    found = np.full((len(firsts), 21, values.shape[1]), np.nan)
-    found[owners, points] = values[kept]
-    hand = (frames[kept][firsts], split(found)[0][0], sides[firsts])
-    return hands.Tracked([hand], frames, fps)
-
-
-def _unnamed(file: str, table: Columns, counters: dict) -> list[tuple[Any, str]]:
-    """The run of columns that gives the best hands. A count before it numbers the frames."""
-    names = enumerate(table.names or ["x"] * table.width)
-    columns = [
-        i for i, name in names if not (COUNTER.fullmatch(plain_name(name)) or table.is_text(i))
-    ]
-    values = table.numbers(columns)
-    if shape := framed(values.shape):
-        return split(values.reshape(shape))
-    # Labels and counts are whole numbers or constant, unlike the coordinates beside them.
-    has_fractions = (np.floor(values) < values).any(axis=0)
-    is_constant = np.fmax.reduce(values, initial=-np.inf) == np.fmin.reduce(values, initial=np.inf)
-    is_odd = has_fractions != (has_fractions.mean() > 0.5)
-    is_odd |= is_constant & (is_constant.mean() < 0.5)
-    is_odd &= np.nan_to_num(values).any(axis=0)
-    gains = np.where(is_odd, -0.2, np.where(is_constant, 0, 0.1)) * np.isfinite(values).sum(axis=0)
-    runs = [
-        slice(start, start + width)
-        for width in range(max(len(columns) - _MOST_EXTRA, 0), len(columns))
-        if layouts((width,))
-        for start in range(len(columns) - width + 1)
-    ]
-    ways = [(run, way) for run in runs for way in readings(values[:, run])]
-    scored = [(merit(way) + gains[run].sum(), way) for run, way in ways]
-    run = ways[best_reading(scored)][0] if ways else None
-    found = split(values[:, run]) if run else []
-    if not any(looks_like_hands(hand) for hand, _ in found):
-        raise hands.not_landmarks(file, f"has {len(columns)} columns of numbers")
-    steps = np.diff(values[:, 0])
-    if run and run.start and len(steps) and np.median(steps) == 1 and (steps >= 1).all():
-        counters.setdefault("frame", values[:, 0])
-    return found

@@ -10,10 +10,9 @@ from fsr.core.errors import QuestionError
 from fsr.corpus.depth.files import CloudFiles, DepthFiles
 from fsr.corpus.description import CorpusDescription, Keys
 from fsr.corpus.files import FeatureFile, FileSource, split_sequence
-from fsr.corpus.landmark_file import LandmarkFile
 from fsr.corpus.record import Record
 from fsr.corpus.statements import Statements, overlaid, stating
-from fsr.corpus.video_file import VideoFile
+from fsr.frontends.landmarks.sources import LandmarkFile, VideoFile
 from fsr.io.damage import reading
 from fsr.io.folders import Folders, Listing
 from fsr.prepare.resolving import depth, features, landmarks

@@ -1,19 +1,40 @@
 """The record of stored landmarks, and of colour, in which the tracker finds them."""
 
+from typing import Any
+
 import numpy as np
 
 from fsr.core.errors import FsrError
-from fsr.corpus.files import TABLE_SUFFIXES, split_sequence
-from fsr.corpus.landmark_file import as_described, read_stored
+from fsr.corpus.camera import USUAL_FPS
+from fsr.corpus.files import TABLE_SUFFIXES
 from fsr.corpus.record import Record
+from fsr.frontends.landmarks import coordinates
+from fsr.frontends.landmarks.sources import read_stored
+from fsr.frontends.landmarks.speller import spelling_rows
 from fsr.io import landmarks
 from fsr.io.colour import COLOUR_SUFFIXES, colour_files, holds_colour, is_photo, looks_photographic
 from fsr.io.damage import reading
 from fsr.io.depth import suffix_of
+from fsr.io.landmarks.arrays import framed
 from fsr.io.listing import holds_landmark_frames, landmark_files
 from fsr.io.video import video_header
 from fsr.prepare.resolving.features import holds_features, shows_depth
 from fsr.prepare.resolving.findings import Findings
+
+_LANDMARKS = ("landmarks", "video")
+_USUAL_RATES = 20, 65
+_LEFT = (
+    "A hand that its file calls left is mirrored. MediaPipe's two interfaces name the hands "
+    "oppositely, so set mirrored = true or false under [camera] in corpus.toml to decide yourself."
+)
+_CENTRED = (
+    "The points are centred on the hand, so it never travels. Doubled letters, and letters with a "
+    "movement, may be misread. Save the points' places in the picture, if you have them."
+)
+_NO_HAND = (
+    "A table has the width of landmarks, but its points are no hand, so it is read as ready "
+    'features. Set input = "features" or "landmarks" in corpus.toml.'
+)
 
 
 def resolve(findings: Findings) -> Record | None:
@@ -21,58 +42,121 @@ def resolve(findings: Findings) -> Record | None:
     listing, stated = findings.listing, findings.description.input
     suffix = suffix_of(listing.path.name)
     if findings.array is not None:
-        return _stored(findings) if stated or findings.array.shape[1:2] == (21,) else None
-    if suffix in landmarks.SUFFIXES if listing.is_file else holds_landmark_frames(listing):
-        return _stored(findings)
+        return _stored(findings, []) if stated or framed(findings.array.shape) else None
+    is_stored = suffix in landmarks.SUFFIXES if listing.is_file else holds_landmark_frames(listing)
+    if is_stored or (stated == "landmarks" and suffix not in COLOUR_SUFFIXES):
+        if not (files := landmark_files(listing, findings.description.frames.order)):
+            raise FsrError(f"{findings.name} holds no files of landmarks. Correct its path.")
+        return _stored(findings, files)
     if stated:
-        return (_video if stated == "video" or suffix in COLOUR_SUFFIXES else _stored)(findings)
+        return _video(findings)
     if not holds_colour(listing):
         return None
     # Depth that was saved for viewing gets the depth reader's advice.
     trained = findings.trained.get("input")
-    is_wanted = trained in ("landmarks", "video")
+    is_wanted = trained in _LANDMARKS
     is_video = is_wanted or (trained != "depth" and looks_photographic(listing))
     return _video(findings) if is_video else None
-
-
-def _stored(findings: Findings) -> Record | None:
-    files = landmark_files(findings.listing, findings.description.frames.order)
-    if not files and findings.array is None:
-        raise FsrError(f"{findings.name} holds no files of landmarks. Correct its path.")
-    is_table = findings.listing.is_file and suffix_of(files[0]) in TABLE_SUFFIXES
-    may_be_other = is_table and findings.is_open("input")
-    try:
-        stored = read_stored(findings.name, files, split_sequence(findings.path)[1], findings.array)
-    except FsrError as error:
-        is_other = isinstance(error, landmarks.NotLandmarksError)
-        if may_be_other and (is_other or shows_depth(files[0], findings.description.frames)):
-            return None
-        raise
-    is_empty = np.isnan(stored.points).all()
-    if may_be_other:
-        # Landmarks in a table serve as ready features too, for those who name or train them so.
-        is_ready = findings.description.features or findings.trained.get("input") == "features"
-        is_hand = is_empty or landmarks.looks_like_hands(stored.points)
-        if not is_hand or (is_ready and holds_features(findings)):
-            return None
-    findings.measure("input", "landmarks")
-    findings.read("camera.fps", stored.fps and round(stored.fps, 2))
-    if not stored.frame_size:
-        findings.assume("camera.frame_size")
-    findings.measure("landmarks.dimensions", findings.trained.get("landmarks.dimensions"))
-    has_z = np.nan_to_num(stored.points[..., 2]).any()
-    findings.measure("landmarks.dimensions", None if is_empty else 3 if has_z else 2)
-    as_described(stored, findings.description, findings.name)  # This asks for frame_size.
-    return findings.record("landmarks", files, is_still=len(stored.points) == 1)
 
 
 def _video(findings: Findings) -> Record:
     """Nothing is tracked here, so that a corpus of video opens at once."""
     files = colour_files(findings.listing, findings.description.frames.order)
     findings.measure("input", "video")
-    if not is_photo(files[0]) and not findings.is_stated("camera.fps"):
+    if not is_photo(files[0]):
         with reading(files[0]):
-            rate = video_header(files[0]).fps
-        findings.read("camera.fps", rate and round(rate, 3))
+            header = video_header(files[0])
+        if header.has_only_depth:
+            raise FsrError(
+                f"{findings.name} is a depth video, with no colour. Remove it, or correct input "
+                "in corpus.toml."
+            )
+        # A stated rate is no conflict: the frames' own times bring the video to it.
+        if not findings.is_stated("camera.fps"):
+            findings.read("camera.fps", header.fps and round(header.fps, 3))
     findings.measure("landmarks.dimensions", findings.trained.get("landmarks.dimensions", 3))
     return findings.record("video", files, is_still=len(files) == 1 and is_photo(files[0]))
+
+
+def _stored(findings: Findings, files: list[str]) -> Record | None:
+    """None for a table of other numbers, if those may be meant."""
+    is_table = len(files) == 1 and suffix_of(files[0]) in TABLE_SUFFIXES
+    may_be_other = findings.is_open("input") and (is_table or not files)
+    wanted = findings.trained.get("input")
+    if wanted == "landmarks":
+        for key in ("up", "by_axis", "hands_at"):
+            findings.assume(f"landmarks.{key}")
+    try:
+        hands = read_stored(findings.path, files, findings.array, findings.description)
+    except FsrError as error:
+        is_other = isinstance(error, landmarks.NotLandmarksError) and wanted not in _LANDMARKS
+        layout = findings.description.frames
+        if may_be_other and (is_other or (is_table and shows_depth(files[0], layout))):
+            return None
+        raise
+    if may_be_other and wanted not in _LANDMARKS:
+        # Landmarks in a table serve as ready features too, for those who name or train them so.
+        is_ready = findings.description.features or wanted == "features"
+        if (is_ready or not coordinates.is_hand(hands.points)) and holds_features(findings):
+            if not is_ready:
+                findings.note(_NO_HAND)
+            return None
+    findings.measure("input", "landmarks")
+    _settle_rate(findings, hands)
+    _settle_axes(findings, hands)
+    return findings.record("landmarks", files, is_still=hands.count == 1, **_hand(findings, hands))
+
+
+def _settle_rate(findings: Findings, hands: landmarks.Hands) -> None:
+    rate = hands.fps or hands.clock_rate
+    findings.read("camera.fps", rate and round(rate, 2))
+    slowest, fastest = _USUAL_RATES
+    if rate and not (hands.fps or findings.is_stated("camera.fps") or slowest <= rate <= fastest):
+        findings.note(
+            f"The times in {findings.name} give {rate:.0f} frames a second, which is assumed to "
+            "be the camera's rate. If they are the tracker's own clock, set fps under [camera] "
+            "in corpus.toml."
+        )
+
+
+def _settle_axes(findings: Findings, hands: landmarks.Hands) -> None:
+    if hands.frame_size:  # Unlike a stated size, it is this very picture's.
+        findings.overrule("camera.frame_size", hands.frame_size)
+    findings.read("landmarks.unit", "uniform" if hands.is_uniform else None)
+    findings.measure("landmarks.dimensions", findings.trained.get("landmarks.dimensions"))
+    if len(hands.points):
+        findings.measure("landmarks.dimensions", 3 if hands.points[..., 2].any() else 2)
+    if coordinates.are_shares(hands.points, findings.description):
+        findings.assume("camera.frame_size")
+
+
+def _hand(findings: Findings, hands: landmarks.Hands) -> dict[str, Any]:
+    """Choose the hand that spells, check it, and give the details of its record."""
+    description, name = findings.description, findings.name
+    layout, fps = description.landmarks, description.camera.fps or USUAL_FPS
+    scale = coordinates.scale_of(hands.points, description, name)
+    points = coordinates.set_upright(hands.points * np.array(scale, np.float32), layout.up)
+    rows, is_close = spelling_rows(hands.frames, points, hands.names, fps, layout.side)
+    points = points * np.array([1, 1, layout.dimensions != 2], np.float32)
+    # Among Holistic's points in another order, the place of a hand holds a face or a body.
+    names = set(hands.names.tolist()) if hands.is_by_place else set()
+    each = [points[hands.names == own] for own in names] if len(names) > 1 else [points[rows]]
+    if not all(map(coordinates.is_hand, each)):
+        raise coordinates.not_a_hand(name)
+    is_settled = findings.is_stated("landmarks.up")
+    turned = None if is_settled else coordinates.require_upright(points[rows], fps, name)
+    if hands.count > 1 and coordinates.is_centred(points[rows]):
+        findings.note(_CENTRED)
+    is_named_left = 2 * np.count_nonzero(hands.names[rows] == "left") > len(rows)
+    is_left = is_named_left and not (
+        description.camera.mirrored or findings.is_stated("camera.mirrored")
+    )
+    if is_left:
+        findings.note(_LEFT)
+    return {
+        "has_hand": bool(len(rows)),
+        "scale": list(scale),
+        "is_left": bool(is_left),
+        "turned": turned,
+        "is_close": is_close,
+    }

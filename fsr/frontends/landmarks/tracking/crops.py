@@ -10,9 +10,10 @@ import cv2
 import numpy as np
 
 from fsr.core.arrays import Floats
+from fsr.frontends.landmarks.skeleton import DIGITS, KNUCKLES, WRIST
 
 # The wrist, the thumb without its tip, and each finger's two lower joints.
-_STEADY_POINTS = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
+_STEADY_POINTS = [WRIST, *DIGITS[0][:3], *(point for finger in DIGITS[1:] for point in finger[:2])]
 
 
 class Crop(NamedTuple):
@@ -47,7 +48,8 @@ def around_palm(centre: complex, size: float, wrist: complex, knuckle: complex) 
 def around_hand(points: Floats) -> Crop:
     """Where to look in the next frame, from this frame's (21, 3) landmarks."""
     flat = _flat(points)
-    right = 1j * _direction((flat[5] + 2 * flat[9] + flat[13]) / 4 - flat[0])
+    index, middle, ring, _ = flat[list(KNUCKLES)]
+    right = 1j * _direction((index + 2 * middle + ring) / 4 - flat[WRIST])
     upright = flat[_STEADY_POINTS] / right
     low = complex(upright.real.min(), upright.imag.min())
     extent = complex(upright.real.max(), upright.imag.max()) - low

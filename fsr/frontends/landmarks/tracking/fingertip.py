@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from fsr.core.arrays import Floats
+from fsr.frontends.landmarks.skeleton import POINTS
 
-_INDEX_TIP = 8
+_INDEX_TIP = POINTS.index("index_tip")
 
 
 class Tip(NamedTuple):

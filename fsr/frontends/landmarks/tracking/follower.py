@@ -12,14 +12,14 @@ from typing import NamedTuple
 import numpy as np
 
 from fsr.core.arrays import Floats
+from fsr.corpus.description import Side
+from fsr.frontends.landmarks.speller import Hand, KnownHands, choose_speller, poses
 from fsr.frontends.landmarks.tracking.crops import Crop, around_hand
 from fsr.frontends.landmarks.tracking.networks import HandNetworks
-from fsr.frontends.landmarks.tracking.speller import Hand, choose_speller, palm_centre, palm_length
 
 _MOST_HANDS = 4
-_MOST_REMEMBERED = 2 * _MOST_HANDS
-# In palm lengths: two palms that are one, and how far from its last place a hand is known again.
-_SAME_PLACE, _REACH = 0.75, 4.0
+_SAME_PLACE = 0.75
+"""In palm sizes: two palms that are one."""
 # Probabilities: of a palm that a thorough search tries, and of a hand that is new, and no face.
 _FAINT_PALM, _SURE_HAND = 0.2, 0.7
 _THOROUGH_SECONDS = 1.0
@@ -43,10 +43,20 @@ class HandFollower:
     """Takes a camera's frames in order, in constant memory unless it `keeps_past`."""
 
     def __init__(
-        self, networks: HandNetworks, search_seconds: float = 0.25, *, keeps_past: bool = False
+        self,
+        networks: HandNetworks,
+        search_seconds: float = 0.25,
+        *,
+        side: Side | None = None,
+        keeps_past: bool = False,
     ) -> None:
-        self._networks, self._interval, self._keeps_past = networks, search_seconds, keeps_past
-        self._known: list[Hand] = []
+        """With `side`, it follows the hand on that side of the picture."""
+        self._networks, self._interval = networks, search_seconds
+        self._side, self._keeps_past = side, keeps_past
+        self._start()
+
+    def _start(self) -> None:
+        self._known = KnownHands(self._interval, keeps_past=self._keeps_past)
         self._speller: Hand | None = None
         self._searched = self._scoured = -math.inf
 
@@ -56,22 +66,18 @@ class HandFollower:
 
     def look(self, rgb: np.ndarray, seconds: float) -> Sight:
         if seconds < self._searched:  # The camera was started anew.
-            self._known, self._speller = [], None
-            self._searched = self._scoured = -math.inf
+            self._start()
         seen = []
         if hand := self._speller:
-            points = self._networks.find_landmarks(rgb, around_hand(hand.points))
+            points = self._networks.find_landmarks(rgb, around_hand(hand.pose.points))
             if points is not None:
-                hand.points, seen = points, [hand]
+                hand.pose, seen = poses(points[None])[0], [hand]
         if is_whole := not seen or seconds - self._searched >= self._interval:
-            seen += self._identify(self._search(rgb, seen, seconds), seen)
-            for hand in seen:
-                hand.rate(seconds, len(rgb), self._interval)
-                hand.met.update(seen)
-            self._known = list(dict.fromkeys([*seen, *self._known]))[:_MOST_REMEMBERED]
-            self._speller = choose_speller(seen, self._known, self._speller, seconds)
-            self._searched = seconds
-        return Sight(seconds, {hand: hand.points for hand in seen}, self._speller, is_whole)
+            found = np.reshape(self._search(rgb, seen, seconds), (-1, 21, 3))
+            seen = self._known.see(poses(found), seconds, seen)
+            choice = choose_speller(seen, self._known.hands, self._speller, seconds, self._side)
+            self._speller, self._searched = choice.hand, seconds
+        return Sight(seconds, {hand: hand.pose.points for hand in seen}, self._speller, is_whole)
 
     def _search(self, rgb: np.ndarray, seen: list[Hand], seconds: float) -> list[Floats]:
         """It is thorough at first, since a photograph gives one chance, and now and then later."""
@@ -84,7 +90,7 @@ class HandFollower:
         return next(filter(None, views), [])
 
     def _hands_at(self, palms: list[Crop], rgb: np.ndarray, seen: list[Hand]) -> list[Floats]:
-        found = [hand.points for hand in seen]
+        found = [hand.pose.points for hand in seen]
         for palm in palms[:_MOST_HANDS]:
             if not any(around_hand(points).is_centred_on(palm.centre) for points in found):
                 points = self._networks.find_landmarks(rgb, palm, _SURE_HAND)
@@ -92,24 +98,7 @@ class HandFollower:
                     found.append(points)
         return found[len(seen) :]
 
-    def _identify(self, found: list[Floats], seen: list[Hand]) -> list[Hand]:
-        """The known hands that were last nearest to these points, or else new ones."""
-        unseen = [hand for hand in self._known if hand not in seen]
-        pairs = [(_distance(p, h.points), i, h) for i, p in enumerate(found) for h in unseen]
-        hands: dict[int, Hand] = {}
-        for distance, at, hand in sorted(pairs, key=lambda pair: pair[0]):
-            if distance < _REACH and at not in hands and hand not in hands.values():
-                hands[at], hand.points = hand, found[at]
-        is_new = self._searched > -math.inf
-        return [
-            hands.get(at) or Hand(points, is_new_in_view=is_new, keeps_past=self._keeps_past)
-            for at, points in enumerate(found)
-        ]
-
 
 def is_apart(points: Floats, others: Iterable[Floats]) -> bool:
-    return all(_distance(points, other) > _SAME_PLACE for other in others)
-
-
-def _distance(one: Floats, other: Floats) -> float:
-    return abs(palm_centre(one) - palm_centre(other)) / max(palm_length(one), palm_length(other))
+    own, *rest = poses(np.array([points, *others]))
+    return all(own.distance(other) > _SAME_PLACE for other in rest)
