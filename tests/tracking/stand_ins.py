@@ -106,7 +106,10 @@ def write_video(path, pictures, milliseconds=None, fps=30, rotation=0, mirrored=
 
 def spelled(word, take=0):
     reaches = np.repeat([_REACHES[letter] for letter in word], 9) + 0.02 * take
-    return [picture(hand(100 + n % 3, 150, reach=reach)) for n, reach in enumerate(reaches)]
+    return [
+        picture(hand(100 + n % 3, 150, turn=3 * take, reach=reach))
+        for n, reach in enumerate(reaches)
+    ]
 
 
 def write_corpus(folder):

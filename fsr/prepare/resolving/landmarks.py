@@ -97,10 +97,14 @@ def _stored(findings: Findings, files: list[str]) -> Record | None:
     if may_be_other and wanted not in _LANDMARKS:
         # Landmarks in a table serve as ready features too, for those who name or train them so.
         is_ready = findings.description.features or wanted == "features"
-        if (is_ready or not coordinates.is_hand(hands.points)) and holds_features(findings):
-            if not is_ready:
-                findings.note(_NO_HAND)
+        if is_ready and holds_features(findings):
             return None
+        if not coordinates.is_hand(hands.points):
+            if holds_features(findings):
+                findings.note(_NO_HAND)
+                return None
+            if is_table and shows_depth(files[0], findings.description.frames):
+                return None
     findings.measure("input", "landmarks")
     _settle_rate(findings, hands)
     _settle_axes(findings, hands)
