@@ -18,6 +18,8 @@ def check_coverage(
 ) -> Iterator[Problem]:
     """The dictionary is `lexicon`, or else the labels to be recognised."""
     training = [recording.letters for recording in corpus.split("train")]
+    if not corpus.recordings:  # Why none could be read has been said.
+        return
     if not training:
         yield Problem("The corpus has no train recordings. Write train in some rows' split.")
         return

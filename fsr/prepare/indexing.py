@@ -65,6 +65,8 @@ def index_folder(
         if not any(one.key == "camera.frame_size" for one in stated):
             assumed = {"camera.frame_size": _CONTEST_FRAME_SIZE}
     corpus, faults = open_rows(rows, out, defaults=stating(assumed, "assumed"))
+    if not corpus.recordings:
+        raise FsrError(faults[0])
     remarks += [f"Left out: {some_of(faults, 1)}"] if faults else []
     if not patterns and (empty := set(filter(_lacks_hand, corpus.recordings))):
         remarks.append(f"Left out, having no hand: {some_of(sorted(r.id for r in empty), 3)}")

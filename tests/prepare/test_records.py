@@ -168,3 +168,14 @@ def test_one_recording_without_z_has_the_corpus_read_without(tmp_path):
     (tmp_path / "a/corpus.toml").write_text("landmarks.dimensions = 3")
     with pytest.raises(FsrError, match="dimensions as 3 and as 2"):
         open_corpus(tmp_path)
+
+
+@pytest.mark.parametrize("array", [np.zeros(5), np.zeros((3, 48, 64, 3)), np.full((2, 3), "a")])
+def test_an_array_of_no_known_kind_is_named(array):
+    with pytest.raises(FsrError, match=r"The array .*\(frames, 21, 3\)"):
+        open_recording(array, fps=30)
+
+
+def test_check_blames_no_split_when_no_recording_can_be_read(tmp_path, fsr):
+    (tmp_path / "manifest.csv").write_text(listing("gone"))
+    assert fsr("check --corpus .").out.count("error:") == 1

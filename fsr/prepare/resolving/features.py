@@ -20,8 +20,13 @@ _SMOOTH = 0.05
 
 def resolve(findings: Findings) -> Record:
     findings.measure("input", "features")
-    if findings.array is not None:
-        return findings.record("features", is_still=len(findings.array) == 1)
+    if (array := findings.array) is not None:
+        if array.ndim != 2 or not array.size or array.dtype.kind not in "iuf":
+            raise FsrError(
+                f"{findings.name} holds {array.dtype} in the shape {array.shape}. Give "
+                "landmarks as (frames, 21, 3), depth as (frames, rows, columns), or a table."
+            )
+        return findings.record("features", is_still=len(array) == 1)
     if not findings.listing.is_file:
         raise FsrError(f"{findings.name} is a folder of frames, unlike ready features. Remove it.")
     if suffix_of(file := findings.name) not in TABLE_SUFFIXES:
@@ -34,7 +39,8 @@ def resolve(findings: Findings) -> Record:
 def holds_features(findings: Findings) -> bool:
     """Of a recording that has neither landmarks nor colour, and so may only be depth otherwise."""
     if (array := findings.array) is not None:
-        return array.ndim == 2 and not is_depth_frame(array)
+        array = array.squeeze()
+        return not (array.ndim == 3 or (array.ndim == 2 and is_depth_frame(array)))
     file, layout = findings.name, findings.description.frames
     if not findings.listing.is_file or (suffix := suffix_of(file)) in UNREAD:
         return False
