@@ -99,7 +99,7 @@ class WritingFinder:
         self, tips: Iterable[Tip], name: Path | str, pointer: str, flip: bool
     ) -> Iterator[Detection]:
         stroke = None
-        for stroke in find_strokes(tips, self.pen):
+        for stroke in find_strokes(tips, self.pen, can_hide=self.colour != FINGER):
             upright = as_stroke(stroke.points, name, Axes(mirrored=flip))
             yield Detection(upright, (stroke.start, stroke.end))
         if stroke is None:

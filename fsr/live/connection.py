@@ -7,8 +7,10 @@ from fsr.live.frames import Frame, Picture, SteadyClock
 from fsr.live.lists import read_words
 from fsr.live.reading import Reading
 from fsr.live.recorder import Recorder, last_plan
-from fsr.live.requests import Direct, Look, Prepare, Read, RecordAgain, Request, parse_request
+from fsr.live.requests import Direct, Look, Move, OfLabel, Prepare, Read, Request, parse_request
+from fsr.live.review import Review, shown_take
 from fsr.live.writing import Writing
+from fsr.text.letters import parse_word
 
 Answer = dict[str, object]
 
@@ -17,6 +19,7 @@ class Connection:
     def __init__(self, app: App) -> None:
         self._app, self._tracker, self._clock = app, app.new_tracker(), SteadyClock()
         self._activity: Recorder | Reading | Writing | None = None
+        self._review = Review(app.folder)
 
     def answer(self, text: str | bytes) -> Answer:
         """Every request gets exactly one answer, which is how the page paces its pictures."""
@@ -26,15 +29,15 @@ class Connection:
             return {"fault": explain(error)}
 
     def _carry_out(self, request: Request) -> Answer:
-        app = self._app
+        app, ended = self._app, {}
         match request:
             case Look():
                 return self._look(request)
             case Prepare():
                 self._activity = None  # A plan that is refused must not leave the last one running.
-                self._activity = Recorder(app.folder, request.plan)
+                self._activity = Recorder(app.folder, request.plan, retake=request.retake)
                 return self._activity.shown()
-            case Direct() | RecordAgain():
+            case Direct() | OfLabel() | Move():
                 return self._direct(request)
             case Read():
                 return self._read(request.words)
@@ -42,16 +45,16 @@ class Connection:
             case "greet":
                 return {"plan": last_plan(app.folder).model_dump()}
             case "end-word":
-                return self._activity.end_word() if isinstance(self._activity, Reading) else {}
+                return self._end_word()
             case "write":
                 self._activity = Writing(app.models.air) if app.models.air else None
             case "rest":
-                self._activity = None
+                ended, self._activity = self._end_word(), None
             case "train":
                 app.train()
             case "stop-training":
                 app.stop_training()
-        return app.shown()
+        return ended | app.shown()
 
     def _look(self, look: Look) -> Answer:
         picture = Picture(look.jpeg, look.width, look.height)
@@ -60,19 +63,31 @@ class Connection:
         hand = None if points is None else points[:, :2].round().tolist()
         return {"hand": hand, **(self._activity.push(frames) if self._activity else {})}
 
-    def _direct(self, request: Direct | RecordAgain) -> Answer:
+    def _direct(self, request: Direct | OfLabel | Move) -> Answer:
         if not isinstance(recorder := self._activity, Recorder):
             raise FsrError("Choose a signer and what to record first.")
-        if isinstance(request, RecordAgain):
-            recorder.record_again(request.labels)
-        else:
-            getattr(recorder, request.do)()
-        return recorder.shown()
+        match request:
+            case OfLabel(do="takes"):
+                word = parse_word(request.label)
+                return {"takes": [shown_take(t) for t in recorder.takes() if t.letters == word]}
+            case OfLabel():
+                recorder.record_again(request.label)
+            case Move():
+                recorder.refresh(self._review.move(recorder.takes(), request.id, request.split))
+            case Direct(do="undo"):
+                recorder.refresh(self._review.undo())
+            case Direct():
+                getattr(recorder, request.do)()
+        return recorder.shown() | {"undoable": self._review.can_undo}
 
-    def _read(self, typed: str) -> Answer:
+    def _read(self, typed: str | None) -> Answer:
         if not (speller := self._app.models.speller):
             self._activity = None
             return {}
-        words = read_words(typed, self._app.folder) if typed.strip() else []
-        self._activity = Reading(speller.recognizer, words)
-        return self._activity.shown()
+        words = None if typed is None else read_words(typed) if typed.strip() else []
+        reading = Reading(speller.recognizer, words)
+        ended, self._activity = self._end_word(), reading
+        return ended | reading.shown()
+
+    def _end_word(self) -> Answer:
+        return self._activity.end_word() if isinstance(self._activity, Reading) else {}

@@ -10,8 +10,8 @@ from fsr.core.errors import FsrError
 from fsr.corpus.camera import USUAL_FPS
 
 FPS = USUAL_FPS
-# Seconds. A longer gap between pictures counts as a hand that was out of sight.
-_LONGEST_BRIDGED, _LONGEST_COUNTED = 0.6, 1.0
+# Seconds. A longer gap between pictures can hide a whole letter.
+_LONGEST_BRIDGED = 0.35
 
 
 class Picture(NamedTuple):
@@ -33,12 +33,15 @@ class Frame(NamedTuple):
     points: Floats | None
     """(21, 3) pixels, or None for no hand."""
     picture: Picture
-    is_stalled: bool = False
-    """No picture came for so long that nobody knows what the hand did."""
+    follows_gap: bool = False
+    """No picture came for so long before it that nobody knows what the hand did."""
 
 
 class SteadyClock:
-    """Gives `FPS` frames a second. The hand moves straight between the pictures that came."""
+    """Gives `FPS` frames a second. The hand moves straight between the pictures that came.
+
+    A gap is left out, since it is no rest and no absence, and ends no word or stroke.
+    """
 
     def __init__(self) -> None:
         self._last: Frame | None = None
@@ -47,10 +50,10 @@ class SteadyClock:
     def push(self, frame: Frame) -> list[Frame]:
         """The frames that are due by the time of this one."""
         last, self._last = self._last, frame
-        if last is None or frame.seconds <= last.seconds:
+        gap = frame.seconds - last.seconds if last else 0
+        if not (last and 0 < gap <= _LONGEST_BRIDGED):
             self._due = frame.seconds + 1 / FPS
-            return [frame]
-        self._due = max(self._due, frame.seconds - _LONGEST_COUNTED)
+            return [frame._replace(follows_gap=gap > 0)]
         due = []
         while self._due <= frame.seconds + 1e-6:
             due.append(_between(last, frame, self._due))
@@ -59,11 +62,8 @@ class SteadyClock:
 
 
 def _between(before: Frame, after: Frame, seconds: float) -> Frame:
-    gap = after.seconds - before.seconds
-    share = (seconds - before.seconds) / gap
+    share = (seconds - before.seconds) / (after.seconds - before.seconds)
     nearest = (before if share < 0.5 else after)._replace(seconds=seconds)
-    if gap > _LONGEST_BRIDGED:
-        return nearest._replace(points=None, is_stalled=True)
     if before.points is None or after.points is None:
         return nearest
     return nearest._replace(points=before.points + share * (after.points - before.points))

@@ -5,12 +5,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from fsr.core.errors import FsrError
-from fsr.live.folder import CorpusFolder
 from fsr.text.letters import Letters, parse_word
 from fsr.text.lexicon import read_lexicon
 
 # In a manifest, brackets enclose a letter's name.
 _LETTER_NAME = re.compile(r"[^\[\]]{1,12}")
+_LONGEST_DIGRAPH = 2
 
 
 def read_alphabet(text: str) -> list[Letters]:
@@ -23,15 +23,15 @@ def read_alphabet(text: str) -> list[Letters]:
     if not names:
         raise FsrError("The alphabet is empty. Type its letters, with spaces between them.")
     for name in names:
-        if not (_LETTER_NAME.fullmatch(name) and name.isprintable()):
+        is_run_together = len(names) == 1 and len(name) > _LONGEST_DIGRAPH
+        if is_run_together or not (_LETTER_NAME.fullmatch(name) and name.isprintable()):
             raise FsrError(f"{name[:30]!r} is not one letter. Put spaces between the letters.")
     return [(name,) for name in dict.fromkeys(names)]
 
 
-def read_words(text: str, folder: CorpusFolder) -> list[Letters]:
+def read_words(text: str) -> list[Letters]:
     """Just as `--lexicon` would read a file of this text."""
-    folder.path.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".", dir=folder.path) as scratch:
+    with TemporaryDirectory() as scratch:
         (file := Path(scratch, "words.txt")).write_text(text, encoding="utf-8")
         try:
             return read_lexicon(file)

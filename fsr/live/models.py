@@ -46,6 +46,8 @@ class Speller:
 class Models:
     speller: Speller | None = None
     air: "AirModel | None" = None
+    fault: str = ""
+    """Why the corpus's newest model is not used."""
 
     @classmethod
     def open(cls, file: Path | None, folder: CorpusFolder) -> Self:
@@ -56,9 +58,13 @@ class Models:
             from fsr.air.model import AirModel
 
             air, file = AirModel.load(file), None
+        models = cls(Speller.load(file) if file else None, air)
         if not file and (trained := folder.numbered(_TRAINED)):
-            file = trained[max(trained)]
-        return cls(Speller.load(file) if file else None, air)
+            try:
+                models.speller = Speller.load(trained[max(trained)])
+            except FsrError as error:  # The page is still needed to record, and to train another.
+                models.fault = str(error)
+        return models
 
     def shown(self) -> dict[str, object]:
         speller = self.speller and {
@@ -67,7 +73,7 @@ class Models:
             "synthetic": self.speller.recognizer.card.synthetic,
         }
         air = self.air and {"training": self.air.card.training}
-        return {"speller": speller, "air": air}
+        return {"speller": speller, "air": air, "fault": self.fault}
 
 
 def _is_air_model(file: Path) -> bool:

@@ -1,6 +1,6 @@
 """Read spelling as it is seen."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 
 from fsr.core.errors import FsrError
@@ -10,32 +10,46 @@ from fsr.live.frames import FPS, Frame
 from fsr.models.recognizer import Recognizer
 from fsr.models.words import Word
 from fsr.synthetic import spell
-from fsr.text.letters import Letters, format_label
+from fsr.text.letters import Letters, format_label, format_words
 
 _SPELLINGS = 4
+_GLIMPSE = 0.15  # Seconds. A hand that is seen for less has spelled nothing.
+_BETWEEN_WORDS = FPS  # Frames without a hand, after which a gap belongs to no word.
 
 
 class Reading:
-    """With `words` as the dictionary or, without any, in the model's own language."""
+    """With `words` as the dictionary, or with none if they are empty. None keeps the model's."""
 
-    def __init__(self, recognizer: Recognizer, words: Sequence[Letters]) -> None:
-        self._unspellable = recognizer.model.unspellable(words)
+    def __init__(self, recognizer: Recognizer, words: Sequence[Letters] | None) -> None:
+        own = recognizer.grammar.words if isinstance(recognizer.grammar, Dictionary) else ()
+        self._own_list = own if words is None else None
+        self._unspellable = recognizer.model.unspellable(words or ())
         if words and len(self._unspellable) == len(words):
             letters = " ".join(sorted(recognizer.model.alphabet))
             raise FsrError(f"No word of the list is made of the trained letters: {letters}")
-        self._recognizer = recognizer.with_dictionary(words) if words else recognizer
-        self._stream = self._recognizer.stream(fps=FPS, mirrored=False, n_best=_SPELLINGS)
+        if words:
+            recognizer = recognizer.with_dictionary(words)
+        elif own and words is not None:
+            recognizer = recognizer.with_free_spelling()
+        self._recognizer = recognizer
+        self._stream = recognizer.stream(fps=FPS, mirrored=False, n_best=_SPELLINGS)
+        self._had_gap, self._absent = False, 0
         self._partial = ""
         self._warm_up()
 
     def push(self, frames: Sequence[Frame]) -> dict[str, object]:
-        updates = [self._stream.push(frame.points) for frame in frames]
-        self._partial = updates[-1].partial if updates else self._partial
-        return self._spelled(update.word for update in updates)
+        words = []
+        for frame in frames:
+            self._absent = self._absent + 1 if frame.points is None else 0
+            self._had_gap = frame.follows_gap or (self._had_gap and self._absent < _BETWEEN_WORDS)
+            update = self._stream.push(frame.points)
+            self._partial = update.partial
+            words += self._marked(update.word)
+        return {"spelled": {"partial": self._partial, "words": words}}
 
     def end_word(self) -> dict[str, object]:
         self._partial = ""
-        return self._spelled([self._stream.finish()])
+        return {"spelled": {"partial": "", "words": self._marked(self._stream.end_word())}}
 
     def shown(self) -> dict[str, object]:
         grammar, language = self._recognizer.grammar, "Any spelling can be read."
@@ -46,7 +60,9 @@ class Reading:
                 f" Letters that were not trained rule out {len(missing):,} of them, such as "
                 f"{format_label(missing[0])}."
             )
-        return {"language": language}
+        if self._own_list is None:
+            return {"language": language}
+        return {"language": language, "listed": "\n".join(format_words(self._own_list))}
 
     def _warm_up(self) -> None:
         """The first word would otherwise be broken while the compiled searches are loaded."""
@@ -55,5 +71,8 @@ class Reading:
             stream.push(points)
         stream.finish()
 
-    def _spelled(self, words: Iterable[Word | None]) -> dict[str, object]:
-        return {"spelled": {"partial": self._partial, "words": [asdict(w) for w in words if w]}}
+    def _marked(self, word: Word | None) -> list[dict[str, object]]:
+        if not word or word.letters[-1].end - word.letters[0].start < _GLIMPSE:
+            return []
+        had_gap, self._had_gap = self._had_gap, False
+        return [asdict(word) | {"had_gap": had_gap}]

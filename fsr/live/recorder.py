@@ -9,22 +9,25 @@ from pydantic import ValidationError
 
 from fsr.core.errors import FsrError
 from fsr.core.storage import write_atomically
-from fsr.corpus.manifest import signer_key
+from fsr.corpus.manifest import ManifestRow, signer_key
 from fsr.live.folder import CorpusFolder
 from fsr.live.frames import Frame
 from fsr.live.lists import read_alphabet, read_words
-from fsr.live.prompt import Phase, Prompt
+from fsr.live.prompt import Flaw, Phase, Prompt
 from fsr.live.requests import Plan
 from fsr.live.takes import Take, listed_takes, save_take
 from fsr.text.letters import Letters, compose, format_label, format_words, parse_word
 
 _PLAN = "live-plan.json"
 _MOST_LABELS = 1000
+# Some words, such as UR, hardly change the hand. They must not be refused for ever.
+_MOST_DOUBTS = 2
 
 
 class _Wanted(NamedTuple):
     letters: Letters
     replaces: str | None = None
+    doubts: int = 0
 
 
 def last_plan(folder: CorpusFolder) -> Plan:
@@ -35,16 +38,17 @@ def last_plan(folder: CorpusFolder) -> Plan:
 
 
 class Recorder:
-    def __init__(self, folder: CorpusFolder, plan: Plan) -> None:
-        self._folder, self._plan = folder, plan
+    """A `retake` records all of the plan's letters anew, and is not remembered as the last plan."""
+
+    def __init__(self, folder: CorpusFolder, plan: Plan, *, retake: bool = False) -> None:
+        self._folder, self._plan, self._is_retake = folder, plan, retake
         self._signer = " ".join(compose(plan.signer).split())
         if not (any(map(str.isalnum, self._signer)) and self._signer.isprintable()):
             raise FsrError("Type a name for the signer, with at least one letter or digit.")
-        is_alphabet = plan.kind == "letters"
-        self._words = read_alphabet(plan.text) if is_alphabet else read_words(plan.text, folder)
+        self._words = (read_alphabet if plan.kind == "letters" else read_words)(plan.text)
         if len(self._words) > _MOST_LABELS:
             raise FsrError(f"The list has over {_MOST_LABELS:,} entries. Record it in parts.")
-        self._queue: deque[_Wanted] = deque()
+        self._queue = self._retakes(self._words if retake else [])
         self._prompt: Prompt | None = None
         self._last: _Wanted | None = None
         self._remark = ""
@@ -59,7 +63,9 @@ class Recorder:
             if len(own[word]) <= turn
         )
         with self._folder.held():  # A folder that cannot be written fails before the first take.
-            write_atomically(self._folder.path / _PLAN, self._plan.model_dump_json().encode())
+            if not self._is_retake:
+                plan = self._plan.model_copy(update={"video": False})  # Consent is never stored.
+                write_atomically(self._folder.path / _PLAN, plan.model_dump_json().encode())
         self._remark = ""
         self._ask()
 
@@ -78,21 +84,27 @@ class Recorder:
             self._last = None
             self.start()
 
-    def record_again(self, labels: Sequence[str]) -> None:
-        """Record all of the signer's takes of these anew."""
-        own, wanted = self._own_takes(), []
-        for word in dict.fromkeys(filter(None, map(parse_word, labels))):
-            missing = [None] * (self._plan.takes - len(own[word]))
-            wanted += [(turn, _Wanted(word, id)) for turn, id in enumerate([*own[word], *missing])]
-        self._queue = deque(one for _, one in sorted(wanted, key=lambda pair: pair[0]))
+    def record_again(self, label: str) -> None:
+        """Record all of the signer's takes of it anew."""
+        self._queue = self._retakes(list(filter(None, [parse_word(label)])))
         self.start()
+
+    def refresh(self, remark: str) -> None:
+        """After a take was removed, moved or brought back, other takes are missing."""
+        self._queue, self._prompt, self._last, self._remark = deque(), None, None, remark
+
+    def takes(self) -> list[ManifestRow]:
+        """The signer's, in any split. One whose file was deleted is missing."""
+        signer = signer_key(self._signer)
+        rows = listed_takes(self._folder)
+        return [row for row in rows if signer_key(row.signer) == signer and row.path.exists()]
 
     def push(self, frames: Sequence[Frame]) -> dict[str, object]:
         for frame in frames:
             if prompt := self._prompt:
                 prompt.push(frame)
                 if prompt.phase is Phase.OVER:
-                    self._finish(prompt.usable_frames())
+                    self._finish(prompt)
                     return self.shown()
         return self._shown_prompt()
 
@@ -105,12 +117,17 @@ class Recorder:
         plan = self._plan
         missing = sum(max(plan.takes - len(own[word]), 0) for word in self._words)
         is_alphabet = plan.kind == "letters"
+        retakes = (format_label(one.letters) for one in self._queue if one.replaces)
         recorder = {
+            "signer": self._signer,
+            "split": plan.split,
+            "video": plan.video,
             "tiles": tiles,
             "wanted": plan.takes,
             "missing": missing,
             "seconds": missing * (plan.countdown + plan.letter_seconds) if is_alphabet else None,
             "queued": len(self._queue),
+            "retakes": list(dict.fromkeys(retakes)),
             "last": self._last and format_label(self._last.letters),
             "remark": self._remark,
         }
@@ -121,26 +138,35 @@ class Recorder:
             return {"prompt": None}
         return {"prompt": {"text": format_label(self._queue[0].letters), **self._prompt.shown()}}
 
+    def _retakes(self, words: Sequence[Letters]) -> deque[_Wanted]:
+        own, wanted = self._own_takes() if words else {}, []
+        for word in words:
+            missing = [None] * (self._plan.takes - len(own[word]))
+            wanted += [(turn, _Wanted(word, id)) for turn, id in enumerate([*own[word], *missing])]
+        return deque(one for _, one in sorted(wanted, key=lambda pair: pair[0]))
+
     def _ask(self) -> None:
-        plan = self._plan
-        letters = len(self._queue[0].letters) if self._queue else 0
+        plan, letters = self._plan, self._queue[0].letters if self._queue else ()
         self._prompt = Prompt(letters, plan.countdown, plan.letter_seconds) if letters else None
 
-    def _finish(self, frames: Sequence[Frame]) -> None:
+    def _finish(self, prompt: Prompt) -> None:
         self.pause()  # It stays so if the take cannot be saved.
-        letters, replaces = self._queue[0]
-        if frames:
-            take = Take(self._signer, letters, self._plan.split, frames)
-            saved = save_take(self._folder, take, video=self._plan.video, replaces=replaces)
-            self._last = self._queue.popleft()._replace(replaces=saved)
-            self._remark = f"Saved {format_label(letters)}."
+        (letters, replaces, doubts), flaw = self._queue[0], prompt.flaw()
+        text = format_label(letters)
+        if flaw and not (flaw is Flaw.FEW_SHAPES and doubts == _MOST_DOUBTS):
+            self._queue[0] = _Wanted(letters, replaces, doubts + (flaw is Flaw.FEW_SHAPES))
+            self._remark = f"{flaw}, so {text} comes again."
         else:
-            self._remark = f"The hand was lost, so {format_label(letters)} comes again."
+            take = Take(self._signer, letters, self._plan.split, prompt.frames())
+            saved = save_take(self._folder, take, video=self._plan.video, replaces=replaces)
+            self._queue.popleft()
+            self._last = _Wanted(letters, saved)
+            self._remark = f"Saved {text}." + (f" {flaw} again: look at it." if flaw else "")
         self._ask()
 
     def _own_takes(self) -> dict[Letters, list[str]]:
-        own, signer = defaultdict(list), signer_key(self._signer)
-        for row in listed_takes(self._folder):
-            if (signer_key(row.signer), row.split) == (signer, self._plan.split):
+        own = defaultdict(list)
+        for row in self.takes():
+            if row.split == self._plan.split:
                 own[row.letters].append(row.id)
         return own

@@ -44,29 +44,40 @@ class Look(_Strict):
 class Prepare(_Strict):
     do: Literal["prepare"]
     plan: Plan
+    retake: bool = False
 
 
 class Direct(_Strict):
     """A change in the course of recording."""
 
-    do: Literal["start", "pause", "skip", "redo"]
+    do: Literal["start", "pause", "skip", "redo", "undo"]
 
 
-class RecordAgain(_Strict):
-    do: Literal["again"]
-    labels: Annotated[list[Label], Field(max_length=200)]
+class OfLabel(_Strict):
+    """Show the signer's takes of it, or record them again."""
+
+    do: Literal["takes", "again"]
+    label: Label
+
+
+class Move(_Strict):
+    do: Literal["move"]
+    id: str
+    split: Literal["train", "test"] | None
+    """None removes the take."""
 
 
 class Read(_Strict):
     do: Literal["read"]
-    words: Annotated[str, Field(max_length=2_000_000)] = ""
+    words: Annotated[str, Field(max_length=2_000_000)] | None = None
+    """None keeps any list that the model holds."""
 
 
 class Simple(_Strict):
     do: Literal["greet", "status", "rest", "train", "stop-training", "end-word", "write"]
 
 
-Request = Look | Prepare | Direct | RecordAgain | Read | Simple
+Request = Look | Prepare | Direct | OfLabel | Move | Read | Simple
 _REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="do")])
 
 

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,9 +11,9 @@ from fsr.core.errors import FsrError
 from fsr.core.settings import read_settings
 from fsr.core.storage import write_atomically
 from fsr.corpus.description import DESCRIPTION, CorpusDescription, Keys
-from fsr.corpus.manifest import ManifestRow, read_manifest
+from fsr.corpus.manifest import ManifestRow, read_manifest, signer_key
 from fsr.corpus.manifest_writer import manifest_labels, write_manifest
-from fsr.corpus.rows import COLUMNS, manifest_rows, path_of
+from fsr.corpus.rows import COLUMNS, Row, manifest_rows
 from fsr.corpus.splits import Split
 from fsr.corpus.statements import description_in, write_description
 from fsr.live.folder import CorpusFolder
@@ -23,6 +23,7 @@ from fsr.prepare.opening import open_sound_rows
 from fsr.text.letters import Letters
 
 _TAKES, _VIDEOS = "takes", "videos"
+_NUMBER = re.compile(rf"{_TAKES}/(\d+)_")
 _KEYS: Keys = {"input": "landmarks", "camera.fps": FPS, "camera.mirrored": False}
 _NO_HAND = np.full((21, 3), np.nan, np.float32)
 
@@ -72,13 +73,35 @@ def save_take(folder: CorpusFolder, take: Take, *, video: bool, replaces: str | 
     film = encode_video([frame.picture for frame in take.frames]) if video else None
     with folder.held():
         _describe(folder)
-        number = folder.next_number(f"{_TAKES}/*.npy", f"{_VIDEOS}/*.mp4")
+        rows = listed_takes(folder)
+        # The number of a file that was deleted may still be in the manifest.
+        listed = (int(found[1]) for row in rows if (found := _NUMBER.match(row.id)))
+        on_disk = folder.next_number(f"{_TAKES}/*.npy", f"{_VIDEOS}/*.mp4")
+        number = max(on_disk, 1 + max(listed, default=0))
         stem = f"{number:04}_{_plain(take.signer)}_{_plain(''.join(take.letters))}"
         write_atomically(folder.part(_TAKES) / f"{stem}.npy", points.getvalue())
         if film:
             write_atomically(folder.part(_VIDEOS) / f"{stem}.mp4", film)
-        _list(folder, path := f"{_TAKES}/{stem}.npy", take, replaces)
+        path, alike = f"{_TAKES}/{stem}.npy", (signer_key(take.signer), take.letters, take.split)
+        own = (row for row in rows if (signer_key(row.signer), row.letters, row.split) == alike)
+        deleted = [row.id for row in own if not row.path.exists()]
+        entries = _entries(folder, without=[replaces, *deleted])
+        added = dict(zip(COLUMNS, (path, take.signer, "", take.split), strict=True))
+        _write(folder, entries | {path: (take.letters, added)})
     return path
+
+
+def relist(folder: CorpusFolder, take: ManifestRow, cells: Row | None) -> Row:
+    """Change cells of the take's row, or else remove the row. Returns the cells that it had."""
+    with folder.held():
+        entries = _entries(folder)
+        _, before = entries.get(take.id, (take.letters, {}))
+        if cells is None:
+            entries.pop(take.id, None)
+        else:
+            entries[take.id] = take.letters, before | cells
+        _write(folder, entries)
+    return before
 
 
 def _plain(name: str) -> str:
@@ -97,13 +120,22 @@ def _describe(folder: CorpusFolder) -> None:
             write_description(place / DESCRIPTION, _KEYS)
 
 
-def _list(folder: CorpusFolder, path: str, take: Take, replaces: str | None) -> None:
-    words = [row.letters for row in listed_takes(folder)]
-    rows = [row for _, row in manifest_rows(folder.manifest)] if words else []
-    *labels, label = manifest_labels([*words, take.letters])
-    # The new letter SZ makes it necessary to write an earlier word as S Z.
-    for row, before, now in zip(rows, manifest_labels(words), labels, strict=True):
-        if before != now:
-            row["label"] = now
-    added = dict(zip(COLUMNS, (path, take.signer, label, take.split), strict=True))
-    write_manifest(folder.manifest, [*(row for row in rows if path_of(row) != replaces), added])
+def _entries(
+    folder: CorpusFolder, without: Collection[str | None] = ()
+) -> dict[str, tuple[Letters, Row]]:
+    listed = listed_takes(folder)
+    rows = zip(listed, manifest_rows(folder.manifest) if listed else (), strict=True)
+    return {one.id: (one.letters, cells) for one, (_, cells) in rows if one.id not in without}
+
+
+def _write(folder: CorpusFolder, entries: dict[str, tuple[Letters, Row]]) -> None:
+    """A label stays as it was typed, unless the new letter SZ turns an earlier word into S Z."""
+    earlier = listed_takes(folder)
+    labels = manifest_labels([row.letters for row in earlier])
+    before = {row.id: label for row, label in zip(earlier, labels, strict=True)}
+    labels = manifest_labels([letters for letters, _ in entries.values()])
+    rows = [
+        cells if before.get(id) == label else cells | {"label": label}
+        for (id, (_, cells)), label in zip(entries.items(), labels, strict=True)
+    ]
+    write_manifest(folder.manifest, rows)

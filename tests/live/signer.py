@@ -11,9 +11,11 @@ import cv2
 import numpy as np
 
 from fsr.live.connection import Connection
+from fsr.models.settings import ImprovedSettings, Settings
 from fsr.synthetic import spell
 from tests.air.scenes import performance, written
 
+BRIEF = Settings(improved=ImprovedSettings(steps=80, hidden_layers=(48,), axes=8))
 WIDTH, HEIGHT, FRAMES = 320, 240, 120
 _BITS, _BAR = 8, 40
 
@@ -43,12 +45,40 @@ def held(letter, take=0):
     return frames[[len(frames) // 2] * FRAMES]
 
 
-def in_the_air(digit):
+def away(frames):
+    return np.full((frames, 21, 3), np.nan, np.float32)
+
+
+def pointing(tips):
     """The camera faces the writer, so it sees the digit mirrored."""
-    tips = performance([written(digit)], 30, rest=1.2) * HEIGHT
+    tips = tips * HEIGHT
     places = np.column_stack([WIDTH - tips[:, 0], tips[:, 1], np.zeros(len(tips))])
     hand = spelled("L")[0]
     return (hand - hand[8] + places[:, None]).astype(np.float32)
+
+
+def in_the_air(digit):
+    return pointing(performance([written(digit)], 30, rest=1.2))
+
+
+def raised_and_lowered(digit, seed):
+    """The arm swings in arcs. The hand is lost near the picture's edge, or comes to rest there."""
+    random = np.random.default_rng(seed)
+
+    def arc(start, end):
+        shares = np.linspace(0, 1, random.integers(12, 36))[:, None]
+        eased = shares**2 * (3 - 2 * shares)
+        return start + eased * (end - start) + np.sin(np.pi * eased) * (random.normal(0, 0.05), 0)
+
+    tips = performance([written(digit, seed)], 30, rest=1.2) * random.uniform(0.6, 0.9)
+    below = [(tips[at, 0] + random.normal(0, 0.1), 1.1) for at in (0, -1)]
+    stays = seed % 4 == 0
+    down = arc(tips[-1], (below[1][0], 0.85) if stays else below[1])
+    tips = np.vstack(
+        [arc(np.array(below[0]), tips[0]), [tips[0]] * 30, tips, down, [down[-1]] * 40]
+    )
+    tips[tips[:, 1] > (1 if stays else random.uniform(0.75, 0.95))] = np.nan
+    return pointing(tips + random.normal(0, 0.002, tips.shape))
 
 
 class Signer:
@@ -110,3 +140,15 @@ class Caller:
                 return self.shown["recorder"]
             self.watch(step, step)
         raise AssertionError("the recording does not end")
+
+
+def record(caller, signer, folder, asked, made, /, **plan):
+    signer.obeys(made, folder)
+    caller.prepare(" ".join(asked), **plan)
+    caller.record()
+
+
+def train(caller, app):
+    assert "fault" not in caller.ask("train")
+    app.training.wait()
+    return caller.ask("status")["training"]

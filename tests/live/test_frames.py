@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from fsr.live.frames import Frame, SteadyClock
-from fsr.live.prompt import Phase, Prompt
-from tests.live.signer import look
+from fsr.live.prompt import Flaw, Phase, Prompt
+from tests.live.signer import look, spelled
 
 
 def steady(times, place=lambda seconds: seconds):
@@ -24,10 +24,8 @@ def test_no_hand_is_invented_where_it_was_lost():
     assert [frame.points is not None for frame in frames] == [1, 1, 0, 0, 0, 1, 1]
 
 
-def test_a_day_in_a_hidden_tab_is_a_second_without_a_hand():
-    _, *gap = steady([0, 86_400])
-    assert len(gap) == 31
-    assert all(frame.points is None for frame in gap)
+def test_a_day_in_a_hidden_tab_is_one_gap():
+    assert [frame.follows_gap for frame in steady([0, 86_400, 86_400.04])] == [False, True, False]
 
 
 def test_a_clock_that_steps_back_starts_anew():
@@ -51,15 +49,20 @@ def test_a_bad_picture_gets_a_message_and_the_next_is_read(caller, change, messa
     assert caller.ask(**look(1)) == {"hand": None}
 
 
-def test_a_word_in_which_the_camera_stalls_is_not_kept():
-    def kept(times):
-        clock, prompt = SteadyClock(), Prompt(letters=3, countdown=0, letter_seconds=1)
-        for seconds in times:
-            for frame in clock.push(Frame(seconds, np.ones((21, 3), np.float32), None)):
-                if prompt.phase is not Phase.OVER:
-                    prompt.push(frame)
-        return prompt.usable_frames()
-
-    steady = np.arange(0, 4, 1 / 30)
-    assert kept(steady)
-    assert not kept(steady[(steady < 1.2) | (steady > 2.1)])
+@pytest.mark.parametrize(
+    ("shown", "stall", "flaw"),
+    [
+        (lambda word: [*word, *[None] * 30], 0, None),
+        (lambda word: [*word, *[None] * 30], 0.5, Flaw.GAP),
+        (lambda word: [*word[:5], *[None] * 30], 0, Flaw.LOST),
+        (lambda word: [*word, *[word[-1]] * 300], 0, Flaw.LATE),
+        (lambda word: [*[word[0]] * 30, *[None] * 30], 0, Flaw.FEW_SHAPES),
+    ],
+)
+def test_a_word_that_was_cut_short_is_not_kept(shown, stall, flaw):
+    clock, prompt = SteadyClock(), Prompt(tuple("LAB"), countdown=0, letter_seconds=1)
+    for number, points in enumerate(shown(spelled("LAB"))):
+        for frame in clock.push(Frame(number / 30 + stall * (number > 20), points, None)):
+            if prompt.phase is not Phase.OVER:
+                prompt.push(frame)
+    assert (prompt.phase, prompt.flaw()) == (Phase.OVER, flaw)

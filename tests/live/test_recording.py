@@ -6,7 +6,7 @@ import pytest
 from fsr.core.errors import FsrError
 from fsr.prepare.opening import open_corpus
 from tests.landmarks.takes import write_takes
-from tests.live.signer import HEIGHT, WIDTH, Caller, held
+from tests.live.signer import HEIGHT, WIDTH, Caller, held, spelled
 
 
 @pytest.fixture(autouse=True)
@@ -20,6 +20,7 @@ def listed(folder):
 
 def test_looking_writes_nothing(caller, folder):
     caller.prepare("A B")
+    assert len(caller.prepare("word, cat, dog", kind="words")["recorder"]["tiles"]) == 3
     caller.watch(30)
     assert not folder.exists()
 
@@ -67,7 +68,7 @@ def test_a_retake_replaces_the_row_only_when_it_is_saved_and_keeps_the_file(call
     caller.ask("pause")
     assert len(listed(folder)) == 2
     caller.record()
-    caller.record("again", labels=["A"])
+    caller.record("again", label="A")
     ids = [recording.id for recording in open_corpus(folder).recordings]
     assert ids == ["takes/0003_signer1_B.npy", "takes/0004_signer1_A.npy"]
     assert all(path.read_bytes() == content for path, content in before.items())
@@ -93,15 +94,36 @@ def test_the_countdown_waits_for_a_hand_and_a_lost_hand_is_asked_for_again(calle
 
 
 def test_a_word_ends_when_the_hand_leaves(caller, signer, folder):
-    signer.shows(held("A")[:40])
+    signer.shows(spelled("ALA"))
     caller.prepare("# names\nala\n", kind="words", letter_seconds=5, split="test")
     caller.record()
     assert listed(folder) == [("signer1", "A L A", "test")]
-    assert len(np.load(folder / "takes" / "0001_signer1_ALA.npy")) == 36
-    assert caller.frame < 70
+    assert len(np.load(folder / "takes" / "0001_signer1_ALA.npy")) == len(spelled("ALA")) - 4
+    assert caller.frame < len(spelled("ALA")) + 30
 
 
-def test_a_new_digraph_leaves_an_earlier_word_as_it_was(caller, folder):
+def test_a_word_that_hardly_changes_the_hand_is_kept_at_the_third_try(caller, signer, folder):
+    signer.shows(held("U")[:30])
+    caller.prepare("UR", kind="words")
+    assert "too few letters again: look at it" in caller.record()["remark"]
+    assert caller.frame > 2 * 120 and listed(folder) == [("signer1", "U R", "train")]
+
+
+def test_the_only_take_can_be_removed_and_comes_back_with_what_was_typed_in_its_row(caller, folder):
+    caller.prepare("A")
+    caller.record()
+    manifest = folder / "manifest.csv"
+    header, row = manifest.read_text("utf-8").splitlines()
+    manifest.write_text(f"{header},note\n{row},dim light\n", "utf-8")
+    (take,) = caller.ask("takes", label="A")["takes"]
+    assert caller.ask("move", id=take["id"], split=None)["recorder"]["missing"] == 1
+    assert "no longer among" in caller.ask("move", id=take["id"], split="test")["fault"]
+    assert caller.ask("undo")["recorder"]["missing"] == 0
+    assert f"{row},dim light" in manifest.read_text("utf-8")
+
+
+def test_a_new_digraph_leaves_an_earlier_word_as_it_was(caller, signer, folder):
+    signer.shows(spelled("LAB"))
     for text, kind in ("S Z", "letters"), ("SZ", "words"), ("SZ", "letters"):
         caller.prepare(text, kind=kind)
         caller.record()
@@ -180,7 +202,7 @@ def test_a_manifest_that_was_spoilt_meanwhile_is_left_alone(caller, folder):
     assert "has no column called" in caller.shown["fault"]
     assert caller.shown["prompt"] is None
     assert (folder / "manifest.csv").read_text() == "half an edit"
-    assert len(list(folder.glob("takes/*.npy"))) == 2
+    assert len(list(folder.glob("takes/*.npy"))) == 1
 
 
 @pytest.mark.parametrize(
@@ -188,6 +210,7 @@ def test_a_manifest_that_was_spoilt_meanwhile_is_left_alone(caller, folder):
     [
         ({"text": " "}, "alphabet is empty"),
         ({"text": "ABCDEFGHIJKLMNOP"}, "Put spaces between"),
+        ({"text": "abcde"}, "Put spaces between"),
         ({"text": "A [B"}, "is not one letter"),
         ({"text": "cat\ndog (pet)\nrat", "kind": "words"}, "The word list, line 2"),
         ({"text": " ".join(map(str, range(1001)))}, "over 1,000 entries"),
@@ -204,4 +227,4 @@ def test_a_bad_plan_gets_a_message(caller, plan, message):
 
 def test_a_label_that_no_manifest_can_hold_is_not_recorded(caller):
     caller.prepare("A")
-    assert "Check the labels" in caller.ask("again", labels=["A", "\0"])["fault"]
+    assert "Check the label" in caller.ask("again", label="\0")["fault"]

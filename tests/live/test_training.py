@@ -1,44 +1,28 @@
-import shutil
-
 import numpy as np
 import pytest
 
+from fsr.air.pen import find_strokes
+from fsr.air.settings import PenSettings
 from fsr.core.errors import FsrError
-from fsr.live.app import App
+from fsr.frontends.landmarks.tracking import fingertip_path
 from fsr.live.confusions import Mistake, find_confusions
 from fsr.models.settings import ImprovedSettings, Settings
 from fsr.recognizer import Recognizer
-from tests.live.conftest import BRIEF
-from tests.live.signer import Caller, Signer, in_the_air, spelled
+from tests.live.signer import (
+    HEIGHT,
+    WIDTH,
+    Caller,
+    in_the_air,
+    raised_and_lowered,
+    record,
+    spelled,
+    train,
+)
 from tests.pages import CHECKOUT
 
 
-def record(caller, signer, folder, asked, made, **plan):
-    signer.obeys(made, folder)
-    caller.prepare(" ".join(asked), **plan)
-    caller.record()
-
-
-def train(caller, app):
-    assert "fault" not in caller.ask("train")
-    app.training.wait()
-    return caller.ask("status")["training"]
-
-
-@pytest.fixture(scope="module")
-def trained(tmp_path_factory):
-    """In the last round the signer makes a B when asked for W. L has a lone take."""
-    folder, signer = tmp_path_factory.mktemp("corpus"), Signer()
-    app = App(folder, lambda: signer, settings=BRIEF)
-    caller = Caller(app)
-    record(caller, signer, folder, "ABW", "ABWABWABB", takes=3)
-    record(caller, signer, folder, "L", "L")
-    return folder, train(caller, app)
-
-
 @pytest.fixture
-def later(trained, folder, open_app):
-    shutil.copytree(trained[0], folder)
+def later(trained_folder, open_app):
     return Caller(open_app())
 
 
@@ -53,8 +37,8 @@ def test_confusions_are_measured_on_unseen_takes_but_the_model_learns_from_all(t
         "held_out": True,
         "tested": 3,
         "right": 2,
-        "mistakes": [{"meant": "W", "read": "B", "count": 1, "of": 1}],
-        "again": ["B", "W"],
+        "mistakes": [{"signer": "signer1", "meant": "W", "read": "B", "count": 1, "of": 1}],
+        "again": [["signer1", ["B", "W"]]],
         "untested": ["L"],
     }
     assert len(Recognizer.load(trained[1]["file"]).card.fingerprints) == 10
@@ -76,9 +60,9 @@ def test_lone_takes_are_called_no_test_and_an_earlier_model_stays(open_app, sign
 
 def test_an_inserted_letter_is_not_blamed():
     answers = [(("A",), ("A", "S")), (("M",), ()), (tuple("BOX"), tuple("BCX")), (("A",), ("A",))]
-    found = find_confusions(answers, set("ABCMOSX"), held_out=True)
-    assert found.again == ["A", "C", "M", "O"]
-    assert found.mistakes[0] == Mistake("A", "AS", 1, 2)
+    found = find_confusions([("I", *one) for one in answers], set("ABCMOSX"), held_out=True)
+    assert found.again == [("I", ["A", "C", "M", "O"])]
+    assert found.mistakes[0] == Mistake("I", "A", "AS", 1, 2)
 
 
 def test_training_can_be_stopped(open_app, signer, folder):
@@ -110,6 +94,12 @@ def test_a_key_ends_the_word(later, signer):
     later.ask("read")
     assert read(later, signer, "LAB", frames=len(spelled("LAB")))[1] == []
     assert [word["text"] for word in later.ask("end-word")["spelled"]["words"]] == ["LAB"]
+
+
+def test_a_glimpse_of_a_hand_is_no_word(later, signer):
+    later.ask("read")
+    signer.shows(spelled("L")[:3])
+    assert not any(answer["spelled"]["words"] for answer in later.watch(40))
 
 
 def test_a_word_list_limits_the_answers_and_marks_a_word_that_it_lacks(later, signer):
@@ -150,3 +140,15 @@ def test_each_stroke_in_the_air_is_read_once_when_the_finger_rests(open_app, sig
         assert [reading["text"] for one in written for reading in one["readings"]] == [digit]
         assert np.ptp(written[54]["trail"], axis=0)[1] == pytest.approx(0.45, abs=0.02)
         assert not written[-1]["trail"]
+
+
+@pytest.mark.parametrize("digit", "157")
+def test_a_hand_that_is_raised_and_lowered_writes_only_its_digit(digit):
+    strokes = []
+    for seed in range(20):
+        hands = [None if np.isnan(h).any() else h for h in raised_and_lowered(digit, seed)]
+        tips = fingertip_path(((n / 30, hand) for n, hand in enumerate(hands)), (WIDTH, HEIGHT))
+        found = list(find_strokes(tips, PenSettings(), can_hide=False))
+        assert found[0].start < 2.7 < found[0].end  # The digit is being written then.
+        strokes.append(len(found))
+    assert strokes.count(1) >= 19

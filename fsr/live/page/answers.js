@@ -5,6 +5,8 @@ import { make } from "./dom.js";
 // The page may stay open for hours.
 const MOST_KEPT = 200;
 
+export const GAP = "Pictures were lost";
+
 export function addAnswer(list, parts, { confidence, marks }, ...further) {
   const percent = Math.min(99, Math.floor(100 * confidence)); // No model is certain.
   const verdict = [...marks, `${percent}% sure`].join(" · ");

@@ -1,25 +1,23 @@
 // A key presses the button that shows it. One hand is busy spelling, so no key needs another.
+// Only a field for text takes the keys for itself. Enter works the control that has the focus.
 
-const FIELDS = "input, textarea, select";
-const PRESSED_BY_SPACE = "button, summary";
+const TEXT_FIELDS = "textarea, input[list]";
 
 const leaveControl = () => document.querySelector("section:not([hidden])")?.focus({ preventScroll: true });
 
 addEventListener("keydown", (event) => {
   const { key, target } = event;
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+  if (key === "Enter" && target.matches("[type=checkbox]")) return target.click();
   if (key === "Escape" || (key === "Enter" && target.matches("input:not([type=file])"))) {
     return leaveControl();
   }
-  if (target.matches(FIELDS) || (key === " " && target.matches(PRESSED_BY_SPACE))) return;
-  if (key === " ") event.preventDefault(); // It would scroll the picture away.
+  if (target.matches(TEXT_FIELDS) || (target.matches("[type=number]") && /\d/.test(key))) return;
   const button = [...document.querySelectorAll("[data-key]")].find(
     (one) => one.dataset.key.toLowerCase() === key.toLowerCase() && one.checkVisibility(),
   );
-  if (!event.repeat) button?.click();
-});
-
-// After the mouse is used, Space still does what the screen says.
-addEventListener("click", ({ detail, target }) => {
-  if (detail && target.closest(PRESSED_BY_SPACE)) leaveControl();
+  if (!button) return;
+  event.preventDefault();
+  leaveControl(); // It would answer to the key's release.
+  if (!event.repeat) button.click();
 });

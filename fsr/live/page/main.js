@@ -10,6 +10,7 @@ import { currentScreen, go } from "./screens.js";
 import { ask, connect, on } from "./server.js";
 import "./skeleton.js";
 import "./train.js";
+import "./transcript.js";
 import "./write.js";
 
 function firstScreen(models) {
@@ -34,6 +35,12 @@ on("connected", async (isConnected) => {
 on("fault", (message) => {
   write("#fault", message);
   show("#fault", message);
+});
+
+on("overdue", (requests) => {
+  const hung = "fsr does not answer, so nothing is recorded or read. If this lasts, look at its terminal.";
+  write("#waiting", requests.includes("read") ? "Loading the model and the word list…" : hung);
+  show("#waiting", requests.length);
 });
 
 connect();

@@ -1,6 +1,6 @@
 // The Read screen: letters as they come, finished words, and the word list.
 
-import { addAnswer } from "./answers.js";
+import { addAnswer, GAP } from "./answers.js";
 import { counted, find, make, onClick, show, write } from "./dom.js";
 import { defineScreen } from "./screens.js";
 import { act, announce, on } from "./server.js";
@@ -11,20 +11,32 @@ const WORTH_NAMING = 0.05;
 
 const words = find("#words");
 const list = find("#word-list");
-let accepted = "";
+// The list that is in use, which outlasts a reload. With null, it is any that the model holds.
+let accepted = sessionStorage.getItem("words");
+let inUse = accepted ?? "";
+list.value = inUse;
 
 async function begin(typed) {
-  if (typed.length > LARGEST_LIST) return refuseLongList();
-  write("#partial", "");
+  if (typed?.length > LARGEST_LIST) return refuseLongList();
   const answer = await act({ do: "read", words: typed });
-  if (answer?.language) accepted = typed;
+  if (answer?.language) {
+    if (typed === null && list.value === inUse) list.value = answer.listed;
+    [accepted, inUse] = [typed, typed ?? answer.listed];
+    if (typed !== null) sessionStorage.setItem("words", typed);
+  }
+  showUnused();
   return answer;
 }
 
 async function enter() {
+  write("#partial", "");
   const answer = await begin(accepted);
   // A new model may know none of the last list's words.
   if (answer?.fault && accepted) begin("").then(() => announce({ fault: answer.fault }));
+}
+
+function showUnused() {
+  show("#list-unused", list.value.trim() !== inUse.trim());
 }
 
 function refuseLongList() {
@@ -51,7 +63,7 @@ function addWord(word) {
     make("span", confidence < SURE_LETTER ? "unsure" : "", letter),
     gap,
   ]);
-  const marks = [word.doubtful && "Doubtful", word.unlisted && "Not in the list"].filter(Boolean);
+  const marks = [word.doubtful && "Doubtful", word.unlisted && "Not in the list", word.had_gap && GAP].filter(Boolean);
   const others = word.n_best.filter((one) => one.text !== word.text && one.confidence >= WORTH_NAMING);
   const lost = word.frames_without_hand;
   const notes = [
@@ -67,6 +79,7 @@ onClick("#end-word", () => act({ do: "end-word" }));
 onClick("#delete-word", () => words.firstElementChild?.remove());
 onClick("#clear-words", () => words.replaceChildren());
 onClick("#use-list", () => begin(list.value));
+list.addEventListener("input", showUnused);
 find("#word-file").addEventListener("change", openList);
 on("language", (language) => write("#language", language));
 
@@ -80,9 +93,11 @@ on("corpus", ({ letters }) => {
   write("#to-model span", letters > 1 ? "Go to Train" : "Go to Record");
 });
 
-on("models", ({ speller }) => {
+on("models", ({ speller, fault }) => {
   const isNew = find("#speller-file").textContent !== (speller?.file ?? "");
   show("#no-speller", !speller);
+  write("#model-fault", fault);
+  show("#model-fault", fault);
   show("#with-speller", speller);
   write("#speller-file", speller?.file ?? "");
   if (!speller) return;

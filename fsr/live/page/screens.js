@@ -14,7 +14,7 @@ export function currentScreen() {
   return entries.has(name) ? name : null;
 }
 
-export function go(name) {
+export function go(name, ...details) {
   history.replaceState(null, "", `#${name}`);
   for (const part of document.querySelectorAll("[data-screens]")) {
     part.toggleAttribute("hidden", !part.dataset.screens.split(" ").includes(name));
@@ -24,7 +24,7 @@ export function go(name) {
   }
   find(`#${name}`).focus({ preventScroll: true });
   act({ do: "rest" });
-  return entries.get(name)();
+  return entries.get(name)(...details);
 }
 
 addEventListener("click", ({ target }) => {

@@ -1,6 +1,7 @@
 // The connection to fsr. Each request gets one answer, whose parts go to those who listen for them.
 
 const RETRY_MILLISECONDS = 1000;
+const PATIENCE_MILLISECONDS = 1500;
 
 const listeners = new Map();
 const waiting = [];
@@ -22,7 +23,7 @@ export const unanswered = () => waiting.length;
 export function ask(request) {
   if (socket.readyState !== WebSocket.OPEN) return Promise.resolve(null);
   socket.send(JSON.stringify(request));
-  return new Promise((resolve) => waiting.push(resolve));
+  return new Promise((resolve) => waiting.push({ request, resolve, since: performance.now() }));
 }
 
 // A request of the user's own, which makes the last message out of date.
@@ -31,16 +32,21 @@ export function act(request) {
   return ask(request);
 }
 
+setInterval(() => {
+  const isLate = performance.now() - waiting[0]?.since > PATIENCE_MILLISECONDS;
+  announce({ overdue: isLate ? waiting.map(({ request }) => request.do) : [] });
+}, PATIENCE_MILLISECONDS / 3);
+
 export function connect() {
   socket = new WebSocket(`ws://${location.host}/socket`);
   socket.onopen = () => ask({ do: "greet" }).then((answer) => announce({ connected: !!answer }));
   socket.onmessage = ({ data }) => {
     const answer = JSON.parse(data);
-    waiting.shift()(answer);
+    waiting.shift().resolve(answer);
     announce(answer);
   };
   socket.onclose = () => {
-    for (const resolve of waiting.splice(0)) resolve(null);
+    for (const { resolve } of waiting.splice(0)) resolve(null);
     announce({ connected: false });
     setTimeout(connect, RETRY_MILLISECONDS);
   };

@@ -16,13 +16,14 @@ const PATIENCE_MILLISECONDS = 700;
 
 let lastSeen = -Infinity;
 
+export const bones = (points) => CHAINS.map((chain) => line(chain.map((joint) => points[joint]))).join("");
+
 on("hand", (hand) => {
   const [width, height] = pictureSize();
   // Only the display is a mirror. The server sees and stores the camera's own view.
   const points = (hand ?? []).map(([x, y]) => [width - x, y]);
-  const chains = hand ? CHAINS.map((chain) => chain.map((joint) => points[joint])) : [];
   find("#overlay").setAttribute("viewBox", `0 0 ${width} ${height}`);
-  find("#bones").setAttribute("d", chains.map(line).join(""));
+  find("#bones").setAttribute("d", hand ? bones(points) : "");
   find("#joints").setAttribute("d", points.map((point) => line([point, point])).join(""));
   if (hand) lastSeen = performance.now();
   show("#no-hand", performance.now() - lastSeen > PATIENCE_MILLISECONDS);

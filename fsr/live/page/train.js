@@ -1,8 +1,7 @@
 // The Train screen: progress, and then what is confused.
 
 import { counted, find, make, markCurrent, onClick, show, write } from "./dom.js";
-import { recordAgain } from "./record.js";
-import { defineScreen } from "./screens.js";
+import { defineScreen, go } from "./screens.js";
 import { act, ask, on } from "./server.js";
 
 const POLL_MILLISECONDS = 400;
@@ -13,16 +12,19 @@ const HELD_OUT =
 const LEARNT =
   "This is no test: the model has learnt from these same takes, so it will do worse on new " +
   "ones. Record each letter twice or more for a fair check.";
+const CUT_OFF = "Training ended when the server stopped. Train again.";
 
 let corpus;
-let again = [];
+let wasRunning = false;
+let wasCutOff = false;
 let poll;
 
 function showTraining(training) {
-  const { running, file, confusions, fault } = training ?? {};
+  wasCutOff = !training && (wasCutOff || wasRunning);
+  const { running, file, confusions, fault } = training ?? { fault: wasCutOff ? CUT_OFF : "" };
+  wasRunning = running;
   const hasLetters = corpus.letters > 1;
   const isFresh = Boolean(file) && !training.outdated;
-  again = (isFresh && confusions?.again) || [];
   show("#progress", running);
   show("#result", isFresh && confusions);
   show("#training-fault", fault);
@@ -32,9 +34,7 @@ function showTraining(training) {
   show("#trained", isFresh);
   show("#train-again", hasLetters && !running && isFresh && !confusions);
   show("#stop-training", running);
-  show("#again", again.length);
-  const named = again.length > MOST_NAMED ? counted(again.length, "letter") : again.join(", ");
-  write("#again span", `Record ${named} again`);
+  find("#again").replaceChildren(...((isFresh && confusions?.again) || []).map(makeRetakeButton));
   show("#saved-model", isFresh);
   write("#saved-model code", file ?? "");
   if (confusions) showConfusions(confusions);
@@ -43,6 +43,17 @@ function showTraining(training) {
     showProgress(training);
     poll = setTimeout(() => ask({ do: "status" }), POLL_MILLISECONDS);
   }
+}
+
+function makeRetakeButton([signer, letters], place) {
+  const named = letters.length > MOST_NAMED ? counted(letters.length, "letter") : letters.join(", ");
+  const button = make("button", "", `Record ${named} again, as ${signer} `);
+  if (place === 0) {
+    button.dataset.key = "r";
+    button.append(make("kbd", "", "R"));
+  }
+  button.addEventListener("click", () => go("record", { signer, letters }));
+  return button;
 }
 
 function showProgress({ file, step, seconds }) {
@@ -61,8 +72,8 @@ function showConfusions({ held_out: isHeldOut, tested, right, mistakes, untested
   write("#basis", isHeldOut ? HELD_OUT : LEARNT);
   find("#basis").className = isHeldOut ? "quiet" : "warning";
   show("#mistakes", mistakes.length);
-  const rows = mistakes.map(({ meant, read, count, of }) => {
-    const cells = [meant, read || "nothing", `${count} of ${counted(of, "take")}`];
+  const rows = mistakes.map(({ signer, meant, read, count, of }) => {
+    const cells = [signer, meant, read || "nothing", `${count} of ${counted(of, "take")}`];
     return make("tr", "", ...cells.map((cell) => make("td", "", cell)));
   });
   find("#mistakes tbody").replaceChildren(...rows);
@@ -74,7 +85,6 @@ defineScreen("train", () => {});
 onClick("#begin-training", () => act({ do: "train" }));
 onClick("#train-again", () => act({ do: "train" }));
 onClick("#stop-training", () => act({ do: "stop-training" }));
-onClick("#again", () => recordAgain(again));
 on("training", showTraining);
 
 on("corpus", (shown) => {

@@ -1,6 +1,6 @@
 // The Air-write screen: the fingertip's trail, and the digits that were read.
 
-import { addAnswer } from "./answers.js";
+import { addAnswer, GAP } from "./answers.js";
 import { pictureSize } from "./camera.js";
 import { find, line, make, onClick, show, write } from "./dom.js";
 import { defineScreen } from "./screens.js";
@@ -12,8 +12,8 @@ const MARGIN = 0.001;
 
 const digits = find("#digits");
 
-function addReading({ text, is_digits: isDigits, confidence, stroke }) {
-  const marks = confidence < SURE_ENOUGH ? ["Doubtful"] : [];
+function addReading({ text, is_digits: isDigits, confidence, had_gap: hadGap, stroke }) {
+  const marks = [confidence < SURE_ENOUGH && "Doubtful", hadGap && GAP].filter(Boolean);
   const shown = isDigits ? make("strong", "", text) : make("span", "scribble", text);
   addAnswer(digits, [drawStroke(stroke), shown], { confidence, marks });
   write("#last-digits", isDigits ? text : "?");
