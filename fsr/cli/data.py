@@ -73,7 +73,8 @@ def check(
 
     chosen = open_settings(settings)
     folder = None if source.quick else source.corpus
-    corpus, faults = open_sound_rows(folder) if folder else (source.open(), [])
+    with workers.here() as pool:
+        corpus, faults = open_sound_rows(folder, None, pool) if folder else (source.open(), [])
     words = None
     try:
         words = read_lexicon(lexicon) if lexicon else None
@@ -101,7 +102,7 @@ def features(
     """Write what the paper's recipe takes of each recording, as an HTK parameter file."""
     from fsr.prepare.export import write_features
 
-    chosen, corpus = open_settings(settings), source.open()
+    chosen, corpus = open_settings(settings), source.open(workers=workers)
     with workers.open() as pool:
         frames, dropped = write_features(corpus, out, chosen, pool, overwrite=overwrite)
     print(f"Wrote the features of {counted(frames, 'frame')} to {out}")

@@ -43,7 +43,7 @@ def export_htk_training(
 
     _require_new(out)
     card, trained, _ = _read(model)
-    corpus = source.open(card.description)
+    corpus = source.open(card.description, workers)
     model_input = ModelInput(card, trained, corpus.description)
     model_input.require_suitable()
     with workers.open() as pool:

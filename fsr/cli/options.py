@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from textwrap import shorten
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -30,7 +30,9 @@ class CorpusOptions:
     quick: Annotated[bool, "Use a small part of the synthetic corpus."] = False
     weights: HandModelOption
 
-    def open(self, trained: "CorpusDescription | None" = None) -> "Corpus":
+    def open(
+        self, trained: "CorpusDescription | None" = None, workers: "WorkerOptions | None" = None
+    ) -> "Corpus":
         if self.corpus is None:
             from fsr.synthetic import synthetic_corpus
 
@@ -39,7 +41,8 @@ class CorpusOptions:
             raise FsrError("--quick shortens the synthetic corpus only. Leave it or --corpus out.")
         from fsr.prepare.opening import open_corpus
 
-        return open_corpus(self.corpus, trained)
+        with (workers or WorkerOptions()).here() as pool:
+            return open_corpus(self.corpus, trained, pool)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +54,10 @@ class WorkerOptions:
         from fsr.core.workers import Workers
 
         return Workers(self.jobs, scheduler=self.scheduler, progress=True)
+
+    def here(self) -> "Workers":
+        """This machine's cores, whatever the scheduler."""
+        return replace(self, scheduler=None).open()
 
 
 @dataclass(frozen=True, kw_only=True)

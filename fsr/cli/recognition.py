@@ -96,7 +96,7 @@ def train(
     from fsr.models.recognizer import Recognizer
 
     opened, chosen, words = engine.open(), open_settings(settings), language.words()
-    corpus = source.open()
+    corpus = source.open(workers=workers)
     language.require_known_letters(words, set().union(*corpus.words("train")))
     with output.claim(), workers.open() as pool:
         recognizer = Recognizer.train(

@@ -14,6 +14,7 @@ from fsr.core.errors import FsrError
 from fsr.core.storage import write_atomically
 
 DIGEST_BYTES = 16
+_QUICK_TO_DIGEST = 2**16  # Bytes: looking such a digest up would take as long.
 _CHECKSUM_BYTES = 4
 _USUAL_GIGABYTES = 10
 _TRIMS_A_FILLING = 10
@@ -127,6 +128,8 @@ def remember_digest(files: Sequence[str], part: str, compute: Callable[[], bytes
 
 def digest_files(files: Sequence[str]) -> bytes:
     """The digests of the files' content, one after another."""
+    if len(files) == 1 and file_stamp(files[0])[0] < _QUICK_TO_DIGEST:
+        return _digest_file(files[0])
     return remember_digest(files, "", lambda: b"".join(map(_digest_file, files)))
 
 

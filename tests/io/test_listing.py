@@ -111,6 +111,7 @@ def test_a_cache_key_follows_content_and_reading_but_not_names(tmp_path):
 def test_digests_are_remembered_until_a_file_changes(tmp_path, monkeypatch):
     monkeypatch.setenv("FSR_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(cache, "has_settled", lambda _: True)
+    monkeypatch.setattr(cache, "_QUICK_TO_DIGEST", 0)
     file = tmp_path / "a.npy"
     np.save(file, FRAMES)
     first = s.open_crops(file).fingerprint()

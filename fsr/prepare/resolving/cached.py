@@ -31,8 +31,9 @@ def resolve_all(
 ) -> list[FileSource | FsrError]:
     """Each recording's source, or why it has none."""
     attempt = partial(_attempt, Folders(), trained)
+    doing = "Opening recordings" if len(recordings) > _BATCH else ""
     with Workers() as all_cores:
-        return (workers or all_cores).local.map(attempt, recordings, batch=_BATCH)
+        return (workers or all_cores).local.map(attempt, recordings, doing, _BATCH)
 
 
 def _attempt(
