@@ -10,10 +10,9 @@ _HOMES = {
     "Hand": "frontends.base",
     "Recognizer": "models.recognizer",
     "Result": "experiments.result",
-    "System": "experiments.methods",
     "compare": "experiments.comparing",
-    "load": "experiments.saved",
-    "run": "experiments.running",
+    "load": "experiments.result",
+    "run": "experiments.api",
     "synthetic_corpus": "synthetic",
 }
 

@@ -30,7 +30,9 @@ def compare(
     from fsr.experiments import comparing as library
 
     result = library.compare(system, corpus=corpus, metric=metric, missing=missing)
-    show([result.write(output.open())], output.out)
+    with output.open().draft() as draft:
+        section = result.write(draft)
+    show([section], output.out)
 
 
 @command()
@@ -75,8 +77,8 @@ def redraw(
     path: Annotated[Path, "A folder of results, or one result's JSON file."], *, look: LookOptions
 ) -> None:
     """Write saved results' tables and figures again, without training."""
-    from fsr.experiments import saved
+    from fsr.experiments import result
 
-    for section in saved.redraw(path, look.open()):
+    for section in result.redraw(path, look.open()):
         files = (f"{one.stem.name}.pdf" for one in section.pictures if one.stem)
         print(f"{section.title}: {', '.join(files)}")

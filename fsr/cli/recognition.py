@@ -86,7 +86,7 @@ def train(
     *,
     source: CorpusOptions,
     output: ModelOutput,
-    recipe: Annotated[Literal["paper", "improved"], "improved (default) or paper."] = "improved",
+    recipe: Annotated[str, "improved (default) or paper."] = "improved",
     language: LanguageOptions,
     settings: SettingsFile = None,
     engine: EngineOptions,

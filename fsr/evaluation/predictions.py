@@ -76,6 +76,10 @@ class Predictions(tuple[Prediction, ...]):
         """As if by one signer, so that rates and tests weigh every prediction alike."""
         return Predictions(replace(one, signer="") for one in self)
 
+    def in_series(self) -> "Predictions":
+        """As frames, of which those in one folder are not independent."""
+        return Predictions(replace(one, series=series_of(one.id)) for one in self)
+
     def scores(self, metric: Metric) -> Doubles:
         return self._letter_scores if metric is Metric.LETTERS else 1.0 * (self._letter_scores == 1)
 
@@ -83,6 +87,12 @@ class Predictions(tuple[Prediction, ...]):
         """The rate alone, which costs far less than with its interval."""
         totals = np.bincount(self._signers, self.scores(metric))
         return 100 * float(np.mean(totals / np.bincount(self._signers)))
+
+    @property
+    def pooled_letters(self) -> float:
+        """`letter_accuracy` without its interval."""
+        lengths = [len(one.reference) for one in self]
+        return 100 * float(np.average(self._letter_scores, weights=lengths))
 
     def rate(self, metric: Metric) -> Rate:
         if metric not in self._rates:
@@ -159,6 +169,10 @@ class Predictions(tuple[Prediction, ...]):
         for prediction in self:
             groups.setdefault(key(prediction), []).append(prediction)
         return {name: Predictions(own) if len(groups) > 1 else self for name, own in groups.items()}
+
+
+def series_of(frame: str) -> str:
+    return frame.rpartition("/")[0]
 
 
 @dataclass(frozen=True, slots=True)

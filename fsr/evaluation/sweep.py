@@ -1,12 +1,12 @@
 """The search over a setting, such as the states (§3.2), and a choice without the test set."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
 from fsr.evaluation.predictions import Contrast, Predictions, contrast_systems
-from fsr.evaluation.results import HardCases, Name, Vocabulary
+from fsr.evaluation.results import Point, Scoresheet, Vocabulary
 
 STATES = "paper.states"
 STATE_COUNTS = range(2, 14)
@@ -57,13 +57,18 @@ class Curve:
         }
 
 
-@dataclass(frozen=True, slots=True)
-class Sweep:
-    name: Name
-    setting: str
-    curves: Sequence[Curve]
-    hard_cases: HardCases
-    dev: Mapping[tuple[Vocabulary, str, float], Predictions] = field(default_factory=dict)
+class Sweep(Scoresheet):
+    """A point's value is that of the setting. The `auxiliary` points are of the dev split."""
+
+    def name_of(self, point: Point) -> str:
+        return f"{self.models_of(point)}, {Vocabulary(point.network).value}"
+
+    def models_of(self, point: Point) -> str:
+        return system_name(point.system, self.setting, point.value)
+
+    @property
+    def setting(self) -> str:
+        return self.heading.axis
 
     @property
     def noun(self) -> str:
@@ -73,11 +78,26 @@ class Sweep:
     def values(self) -> list[float]:
         return list(self.curves[0].test)
 
+    @cached_property
+    def curves(self) -> list[Curve]:
+        return [
+            Curve(
+                Vocabulary(network),
+                system,
+                {p.value: own for p, own in self.points.items() if p[:2] == (system, network)},
+                {
+                    p.value: it
+                    for p, it in self.auxiliary_rates.items()
+                    if p[:2] == (system, network)
+                },
+            )
+            for system, network in dict.fromkeys(point[:2] for point in self.points)
+        ]
+
     def over(self, vocabulary: Vocabulary) -> list[Curve]:
         return [curve for curve in self.curves if curve.vocabulary is vocabulary]
 
-    @property
-    def contrasts(self) -> list[Contrast]:
+    def _test(self) -> list[Contrast]:
         """Between the systems over each vocabulary, at the fair choice where there is one."""
         found = []
         for vocabulary in Vocabulary:

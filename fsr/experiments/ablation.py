@@ -1,61 +1,81 @@
 """Tables whose rows are sets of features: Tables 2 and 3, and leaving out each group in turn."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
+from typing import NamedTuple
 
 from fsr.core.errors import FsrError
 from fsr.core.phrases import some_of
 from fsr.evaluation import published
-from fsr.evaluation.results import EVERYTHING, Heading, Name, Vocabulary
-from fsr.experiments.experiment import Experiment, UnsuitableCorpusError
-from fsr.experiments.methods import FEATURES, Method
-from fsr.experiments.runner import Plan
-from fsr.experiments.tables import comparison, signer_notes
+from fsr.evaluation.published import Published
+from fsr.evaluation.results import EVERYTHING, Ablation, Name, Point, Vocabulary
+from fsr.experiments.experiment import Experiment, Plan, UnsuitableCorpusError
+from fsr.experiments.systems import System
+from fsr.experiments.tables import signer_notes
 from fsr.models.columns import chosen_names, groups_of, named_by, own_groups
-from fsr.models.paper import PaperRecipe
+from fsr.models.recipe import FEATURES
 
 _FREE = Vocabulary.FREE
 _MOST_GROUPS = 30
-_ABLATIONS = {
-    2: (
-        published.TABLE2,
+
+
+class FeatureTable(NamedTuple):
+    name: Name
+    subject: str
+    legend: Sequence[str] = ()
+    published: Published | None = None
+    """A row's title, such as "FS2 + (E,O)", lists its feature groups."""
+    single_groups: bool = False
+
+
+TABLES = (
+    FeatureTable(
+        Name("table2", "Table 2"),
         "one eigenvalue descriptor at a time",
-        "E eigenentropy, O omnivariance, C change of curvature, L linearity, S scattering, "
-        "A anisotropy, P planarity.",
+        [
+            "E eigenentropy, O omnivariance, C change of curvature, L linearity, S scattering, "
+            "A anisotropy, P planarity."
+        ],
+        published.TABLE2,
+        single_groups=True,
     ),
-    3: (
-        published.TABLE3,
+    FeatureTable(
+        Name("table3", "Table 3"),
         "by feature set",
-        "FS1 is the seven eigenvalue descriptors; FS2 is VFH, ESF2 and GRSD-C.",
+        ["FS1 is the seven eigenvalue descriptors; FS2 is VFH, ESF2 and GRSD-C."],
+        published.TABLE3,
     ),
-}
+)
+_LEAVING_OUT = FeatureTable(Name("ablation", "Ablation"), "with features left out")
 
 
-def table_by_features(experiment: Experiment, number: int) -> Plan:
-    """Table 2 or 3. Users' descriptors and columns get rows of their own."""
-    (values, subject, legend), method = _ABLATIONS[number], _only_method(experiment)
-    if method.descriptors:
-        everything = ["paper", *(code.name for code in method.descriptors)]
-        method = method.changed(FEATURES, everything, experiment.corpus)
-    # A row's title, such as "FS2 + (E,O)", lists its feature groups.
-    sets = {title: re.findall(r"\w+", title) for title in values.systems}
-    _require_named(method, chain(*sets.values()), number)
-    own = own_groups(method.recipe.front_end.shape_names)[:_MOST_GROUPS]
+def table_by_features(experiment: Experiment, table: FeatureTable) -> Plan:
+    """Users' descriptors and columns get rows of their own."""
+    assert table.published
+    if (system := _only_system(experiment)).descriptors:
+        system = system.changed(FEATURES, ["paper", *(code.name for code in system.descriptors)])
+    sets = {title: re.findall(r"\w+", title) for title in table.published.systems}
+    try:
+        for entry in chain(*sets.values()):
+            named_by(entry, system.recipe.front_end)
+    except FsrError as error:
+        raise UnsuitableCorpusError(
+            f"{table.name.title} picks features by name. {error}"
+        ) from error
+    own = own_groups(system.recipe.front_end.shape_names)[:_MOST_GROUPS]
     sets |= {group: [group] for group in own}
-    if own and number == 3:
+    if own and not table.single_groups:
         sets |= {f"FS2 + (E,C,L,S) + {some_of(own, 2)}": ["paper", *own]}
-    name = Name(f"table{number}", f"Table {number}")
-    heading = _heading(experiment, name, subject, [legend])
-    return _plan(experiment, method, replace(heading, published=values), sets, ranked=number == 2)
+    return _plan(experiment, system, table, sets)
 
 
 def ablation(experiment: Experiment, without: str | Sequence[str] = ()) -> Plan:
     """All the chosen features, and then all but each group."""
-    method = _only_method(experiment)
-    front_end, without = method.recipe.front_end, [without] if isinstance(without, str) else without
-    if not (chosen := chosen_names(front_end, method.recipe.settings.paper.features)):
+    system = _only_system(experiment)
+    front_end, without = system.recipe.front_end, [without] if isinstance(without, str) else without
+    if not (chosen := chosen_names(front_end, system.recipe.settings.paper.features)):
         raise UnsuitableCorpusError(
             "Columns are left out by name, and the corpus holds ready features without names. "
             "List their names under `features` in corpus.toml."
@@ -70,59 +90,38 @@ def ablation(experiment: Experiment, without: str | Sequence[str] = ()) -> Plan:
             found = "are no features left" if not rest else "is no change, since it is not in use"
             raise FsrError(f"Without {group} there {found}. Name other columns with --without.")
         sets[f"Without {group}"] = rest
-    name = Name("ablation", "Ablation")
-    return _plan(experiment, method, _heading(experiment, name, "with features left out", []), sets)
+    return _plan(experiment, system, _LEAVING_OUT, sets)
 
 
 def can_ablate(experiment: Experiment) -> bool:
-    return len(experiment.methods) == 1 and experiment.methods[0].selects_features
+    return len(experiment.systems) == 1 and experiment.systems[0].recipe.reads(FEATURES)
 
 
-def _only_method(experiment: Experiment) -> Method:
+def _only_system(experiment: Experiment) -> System:
     if not can_ablate(experiment):
         raise FsrError(
             "This task varies the features of the paper recipe, or of one class of yours. "
             "Leave --recipe out, or give it once."
         )
-    return experiment.methods[0]
-
-
-def _require_named(method: Method, entries: Iterable[str], number: int) -> None:
-    try:
-        for entry in entries:
-            named_by(entry, method.recipe.front_end)
-    except FsrError as error:
-        raise UnsuitableCorpusError(f"Table {number} picks features by name. {error}") from error
-
-
-def _heading(experiment: Experiment, name: Name, subject: str, legend: list[str]) -> Heading:
-    (method,) = experiment.methods
-    if isinstance(recipe := method.recipe, PaperRecipe):
-        topology = method.topology or recipe.settings.paper.topology
-        legend = [f"{topology} with {recipe.vary(topology=topology).states} states.", *legend]
-    notes, condition = (*legend, *signer_notes(experiment)), f"{_FREE.phrase}, {subject}"
-    return Heading(experiment.named(name), condition, _FREE.metric, notes, ablation=True)
+    return experiment.able([_FREE]).systems[0]
 
 
 def _plan(
-    experiment: Experiment,
-    method: Method,
-    heading: Heading,
-    sets: Mapping[str, Sequence[str]],
-    ranked: bool = False,
+    experiment: Experiment, system: System, table: FeatureTable, sets: Mapping[str, Sequence[str]]
 ) -> Plan:
-    recipe = method.recipe
-    if isinstance(recipe, PaperRecipe):
-        recipe = recipe.vary(topology=method.topology or recipe.settings.paper.topology)
-        recipe = recipe.vary(states=recipe.states)
-    usual, systems = chosen_names(recipe.front_end, recipe.settings.paper.features), {}
+    (recipe,) = (single := system.single()).columns(_FREE).values()
+    usual, trials = chosen_names(recipe.front_end, recipe.settings.paper.features), {}
+    folds = [experiment.fold(experiment.table_signers)]
     for title, features in sets.items():
         # The usual set keeps its recipe, and so shares its models with other tables.
         is_usual = chosen_names(recipe.front_end, features) == usual
-        own = (
-            recipe
-            if is_usual
-            else replace(recipe, settings=recipe.settings.changed(FEATURES, features))
-        )
-        systems[title] = experiment.trials(own, _FREE, experiment.table_signers)
-    return comparison(replace(experiment, methods=(method,)), heading, systems, {}, ranked)
+        settings = recipe.settings if is_usual else recipe.settings.changed(FEATURES, features)
+        trials[Point(title)] = experiment.trials(replace(recipe, settings=settings), _FREE, folds)
+    heading = replace(
+        experiment.heading(table.name, [_FREE]),
+        condition=f"{_FREE.phrase}, {table.subject}",
+        notes=[*single.notes(_FREE), *table.legend, *signer_notes(experiment)],
+        system_caveats=dict.fromkeys(sets, system.caveats()),
+        published=table.published,
+    )
+    return Plan(Ablation(heading), trials, best_first=table.single_groups)

@@ -1,32 +1,35 @@
 """One table of systems that were run apart, from their hypotheses alone."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, get_args
 
 from fsr.core.errors import FsrError
 from fsr.core.phrases import attributed, holders_of, some_of
-from fsr.core.storage import recover
 from fsr.corpus.records import Corpus
 from fsr.evaluation.predictions import Metric, Predictions
 from fsr.evaluation.provenance import fingerprint_of, provenance
 from fsr.evaluation.results import (
     UNANSWERED,
     Comparison,
-    HardCaseRecord,
     HardCases,
     Heading,
     Name,
+    Point,
+    Tally,
     unanswered,
 )
+from fsr.experiments.experiment import DICTIONARY_SIZE
 from fsr.experiments.pairing import Missing, pair
 from fsr.experiments.result import Result
-from fsr.experiments.saved import HYPOTHESES, has_series, heading_in, in_series, record_beside
-from fsr.experiments.tables import DICTIONARY_SIZE
+from fsr.experiments.saved import is_saved, read_sheet
 from fsr.io.hypotheses import Answer, read_hypotheses
 from fsr.report import hard_cases
+from fsr.report.folder import HYPOTHESES, read_record
 from fsr.text.letters import format_words
 
 _NAME = Name("comparison", "Comparison")
@@ -38,9 +41,11 @@ class _Entry:
     """One system's answers, and what is recorded of how they came about."""
 
     answers: Sequence[Answer]
-    run: Mapping[str, Any]
-    heading: Heading | None
-    cases: Sequence[HardCaseRecord]
+    run: Mapping[str, Any] = field(default_factory=dict)
+    heading: Heading | None = None
+    caveats: Sequence[str] = ()
+    cases: Tally = field(default_factory=Tally)
+    is_in_series: bool = False
 
 
 def compare(
@@ -70,30 +75,45 @@ def compare(
         opened = open_corpus(corpus)
     answers = {name: entry.answers for name, entry in entries.items()}
     paired, caveats = pair(answers, opened.recordings if opened else (), missing)
-    if any(has_series(entry.run) for entry in entries.values()):
-        paired = {name: in_series(own) for name, own in paired.items()}
+    if any(entry.is_in_series for entry in entries.values()):
+        paired = {name: own.in_series() for name, own in paired.items()}
+    heading = _heading(entries, paired, _METRICS.get(metric or ""), caveats)
+    cases = HardCases({n: entries[n].cases + unanswered([own]) for n, own in paired.items()})
+    sheet = Comparison(heading, {Point(name): own for name, own in paired.items()}, cases)
+    return Result(sheet, _provenance(entries, paired, opened))
 
-    metrics = {entry.heading.metric for entry in entries.values() if entry.heading}
-    chosen = _METRICS[metric] if metric else metrics.pop() if len(metrics) == 1 else Metric.LETTERS
-    conditions = holders_of({n: [e.heading.condition] for n, e in entries.items() if e.heading})
+
+def _heading(
+    entries: Mapping[str, _Entry],
+    paired: Mapping[str, Predictions],
+    metric: Metric | None,
+    caveats: list[str],
+) -> Heading:
+    known = {name: entry.heading for name, entry in entries.items() if entry.heading}
+    metrics = {heading.metric for heading in known.values()}
+    metric = metric or (metrics.pop() if len(metrics) == 1 else Metric.LETTERS)
+    conditions = holders_of({name: [heading.condition] for name, heading in known.items()})
     condition = next(iter(conditions)) if len(conditions) == 1 else ""
     if len(conditions) > 1:
         listed = (f"{some_of(names, 4)} {its}" for its, names in conditions.items())
         caveats.append(f"The conditions differ: {'; '.join(listed)}.")
-    sizes = {
-        n for e in entries.values() if e.heading for n in e.heading.notes if DICTIONARY_SIZE in n
+    # Without a lexicon, the dictionary was the test words.
+    tested = {
+        "fingerprint": fingerprint_of(sorted({one.reference for one in chain(*paired.values())}))
     }
-    if len(sizes) > 1:
+    dictionaries = {
+        (note, (entries[name].run.get("lexicon") or tested)["fingerprint"])
+        for name, heading in known.items()
+        for note in heading.notes
+        if DICTIONARY_SIZE in note
+    }
+    if len(dictionaries) > 1:
         caveats.append("The systems had different dictionaries.")
-    notes = attributed({n: e.heading.notes if e.heading else () for n, e in entries.items()})
-    if others := [name for name, entry in entries.items() if not entry.heading]:
+    notes = attributed({name: known[name].notes if name in known else () for name in entries})
+    if others := [name for name in entries if name not in known]:
         notes.append(f"fsr has no record of how these were trained and tested: {some_of(others)}.")
-    caveats += attributed({name: _caveats(entry) for name, entry in entries.items()})
-    heading = Heading(_NAME, condition, chosen, tuple(notes), caveats=tuple(caveats))
-    cases = HardCases(
-        {name: [*entries[name].cases, *unanswered([own])] for name, own in paired.items()}
-    )
-    return Result(Comparison(heading, paired, cases), _provenance(entries, paired, opened))
+    own = {name: entry.caveats for name, entry in entries.items()}
+    return Heading(_NAME, condition, metric, notes, caveats, own)
 
 
 def _named(systems: Any) -> Iterator[tuple[str, Any]]:
@@ -125,7 +145,7 @@ def _entries(
             path = path.with_name(file)
         if path not in files:
             files[path] = dict(_of_file(path))
-        inside, fallback = files[path], path.stem.removesuffix(HYPOTHESES)
+        inside, fallback = files[path], path.stem.removesuffix("-hypotheses")
     if wanted and wanted not in inside:
         raise FsrError(f"{path} has no system {wanted!r}. It has {some_of(list(inside))}.")
     if only := wanted or (name if name in inside else ""):
@@ -136,48 +156,40 @@ def _entries(
 
 
 def _of_file(path: Path) -> Iterator[tuple[str, _Entry]]:
-    recover(path.parent)
-    if (theirs := path.with_name(f"{path.stem}{HYPOTHESES}.csv")).is_file() and record_beside(
-        theirs
-    ):
-        path = theirs  # A table stands for its hypotheses.
-    systems, record = read_hypotheses(path), record_beside(path)
-    cases = hard_cases.recall(record, systems) if record else HardCases({})
-    for system, answers in systems.items():
-        yield system, _entry(answers, record, heading_in(record) if record else None, cases, system)
+    """A saved table, its record and its hypotheses all stand for that result."""
+    stem = path.with_name(path.stem.removesuffix("-hypotheses"))
+    is_ours = path.suffix in (".csv", ".json", ".md", ".tex") and is_saved(stem)
+    if is_ours:
+        with suppress(FsrError):  # Hypotheses that were edited are read as they are now.
+            return _of_result(Result(*read_sheet(stem)))
+        path = Path(f"{stem}{HYPOTHESES}")
+    run = read_record(stem.parent, stem.name) if is_ours else {}
+    systems = read_hypotheses(path).items()
+    return ((name, _Entry(own, run, caveats=run.get("caveats", ()))) for name, own in systems)
 
 
 def _of_result(result: Result) -> Iterator[tuple[str, _Entry]]:
-    if not isinstance(content := result.content, Comparison):
-        raise FsrError(f"{content.name.title} is a curve. Only tables can be compared.")
-    run = {**result.provenance, "result": content.name.stem, "series": content.has_series}
-    for system, own in content.systems.items():
+    sheet, run = result.sheet, {**result.provenance, "result": result.sheet.name.stem}
+    shared = [*run.get("caveats", ()), *sheet.heading.caveats]
+    shared += hard_cases.caveats_of(sheet.hard_cases)
+    for point, own in sheet.points.items():
         words = list({word for one in own for word in (one.reference, one.hypothesis)})
         label = dict(zip(words, format_words(words), strict=True))
         answers = [
             Answer(p.id, p.signer, label[p.reference], label[p.hypothesis], p.seed, p.origin)
             for p in own
         ]
-        yield system, _entry(answers, run, content.heading, content.hard_cases, system)
-
-
-def _entry(
-    answers: Sequence[Answer],
-    run: Mapping[str, Any],
-    heading: Heading | None,
-    cases: HardCases,
-    system: str,
-) -> _Entry:
-    """Empty answers are counted again, once it is known which recordings stay."""
-    own = [case for case in cases.by_system.get(system, ()) if not case.what.endswith(UNANSWERED)]
-    if heading:
-        unspellable = hard_cases.caveats_of(HardCases({}, cases.unspellable))
-        heading = replace(heading, caveats=(*heading.caveats, *unspellable))
-    return _Entry(answers, run, heading, own)
-
-
-def _caveats(entry: _Entry) -> list[str]:
-    return [*entry.run.get("caveats", ()), *(entry.heading.caveats if entry.heading else ())]
+        heading = sheet.heading
+        if point.network:
+            heading = replace(heading, condition=point.network.phrase, metric=point.network.metric)
+        caveats = [*heading.system_caveats.get(point.system, ()), *shared]
+        # Empty answers are counted again, once it is known which recordings stay.
+        tally = sheet.hard_cases.by_system[sheet.models_of(point)]
+        cases = Tally({key: n for key, n in tally.items() if not key[0].endswith(UNANSWERED)})
+        yield (
+            sheet.name_of(point),
+            _Entry(answers, run, heading, caveats, cases, bool(own[0].series)),
+        )
 
 
 def _provenance(

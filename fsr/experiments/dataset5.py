@@ -37,11 +37,6 @@ def open_dataset5(folder: Path) -> Corpus:
     )
 
 
-def series_of(frame: str) -> str:
-    """One signer's frames of one letter."""
-    return frame.rpartition("/")[0]
-
-
 def _folders(parent: Path) -> list[Path]:
     return sorted(path for path in parent.iterdir() if path.is_dir() and path.name[0] != ".")
 

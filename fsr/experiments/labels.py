@@ -14,6 +14,22 @@ _SILENCES = {"sil", "sp", "silence", "!enter", "!exit", "!null", "<s>", "</s>"}
 _SILENCES |= {"sent-start", "sent-end", "sent_start", "sent_end"}
 
 
+def without_silence(answer: Answer) -> Answer:
+    """Of labels that were typed as text. One that stands alone, such as "sil", may be a word."""
+    if not isinstance(answer.hypothesis, str):
+        return answer
+    return answer._replace(
+        reference=_spoken(answer.reference), hypothesis=_spoken(answer.hypothesis)
+    )
+
+
+@cache
+def _spoken(label: str) -> str:
+    parts = label.split()
+    kept = [part for part in parts if part.casefold() not in _SILENCES or part == "SP"]
+    return " ".join(kept) if parts[1:] and kept != parts else label
+
+
 def _overlap(first: Letters, second: Letters) -> bool:
     return len(first) == len(second) == 2 and first[1] == second[0]
 

@@ -3,82 +3,101 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain
 from statistics import median_high
-from typing import get_args
+
+import numpy as np
 
 from fsr.core.errors import FsrError
-from fsr.evaluation.results import LearningCurve, Name, Vocabulary
-from fsr.experiments.experiment import Amount, Experiment, Part, Trial, UnsuitableCorpusError
-from fsr.experiments.runner import Outcomes, Plan
-from fsr.experiments.tables import heading_of
-from fsr.models.recipe import Recipe
-from fsr.report.learning import point_name
+from fsr.core.phrases import counted
+from fsr.corpus.records import Recording
+from fsr.evaluation.results import LearningCurve, Name, Point, Vocabulary
+from fsr.experiments.experiment import Experiment, Fold, Plan, Trial, UnsuitableCorpusError
+from fsr.experiments.tables import signer_folds, signer_notes
+from fsr.text.letters import Letters
 
 _AXES = {"takes": "Takes of each label", "signers": "Training signers"}
 _MOST_IN_TURN = 5
 
 
 def learning_curve(
-    experiment: Experiment, by: Amount, vocabulary: Vocabulary, counts: Sequence[int] = ()
+    experiment: Experiment, by: str = "takes", network: str = "free", counts: Sequence[int] = ()
 ) -> Plan:
     """By signers, the tested one is never among them."""
-    if by not in get_args(Amount):
+    if by not in _AXES:
         raise FsrError(f"by is {by!r}. Give takes or signers.")
+    experiment = experiment.able([vocabulary := Vocabulary.named(network)])
     holds_out = by == "signers" and bool(experiment.seen_signers)
-    takes = Counter((one.signer, one.letters) for one in experiment.corpus.split("train"))
-    most = max(takes.values()) if by == "takes" else len(experiment.training_signers) - holds_out
-    if most < 2:
-        other = next(one for one in get_args(Amount) if one != by)
-        raise UnsuitableCorpusError(
-            f"A curve needs two or more {by} to train on, and {experiment.corpus.name!r} has "
-            f"{most}. Record more, or try --by {other}."
-        )
+    train = experiment.corpus.split("train")
+    takes = Counter((one.signer, one.letters) for one in train)
+    most = _most(experiment, by, max(takes.values()), holds_out)
     last = max(2, median_high(takes.values())) if by == "takes" else most
     doubling = [2**power for power in range(last.bit_length())]
     usual = range(1, last + 1) if last <= _MOST_IN_TURN else [*doubling, last]
-    counts = sorted(set(counts if len(counts) else usual))
+    counts = sorted(set(map(int, counts if len(counts) else usual)))
     if not (len(counts) > 1 and counts[0] >= 1 and counts[-1] <= most):
         raise FsrError(f"Give two or more counts from 1 to {most}, the most {by} that there are.")
 
-    caveats = experiment.caveats()
+    def part(fold: Fold, count: int, seed: int) -> Fold:
+        own, draw = [one for one in train if one.id in fold.train], _DRAWS[by]
+        return replace(fold, train=draw(own, count, seed)) if count < most else fold
+
+    folds, seeds = signer_folds(experiment, holds_out), range(experiment.seeds)
+    parts = {n: [(seed, part(fold, n, seed)) for seed in seeds for fold in folds] for n in counts}
+    trials = {
+        Point(name, value=count): [
+            Trial(recipe.seeded(seed), fold, vocabulary, seed) for seed, fold in own
+        ]
+        for name, recipe in experiment.columns(vocabulary).items()
+        for count, own in parts.items()
+    }
+    name = Name(f"learning-curve-{by}", f"Learning curve by {by}")
+    name = name if vocabulary is Vocabulary.FREE else name.variant("dictionary")
+    heading = experiment.heading(name, [vocabulary])
+    drawn = f"Means of {len(seeds)} random draws" if seeds[1:] else "One random draw"
+    notes = [f"{drawn} of the {by}.", *["The tested signer is not among them."] * holds_out]
+    caveats = list(heading.caveats)
     if by == "takes" and (fewer := sum(count < counts[-1] for count in takes.values())):
         caveats.append(
             f"{fewer} of the signers' {len(takes)} labels have under {counts[-1]} takes."
         )
-
-    def trials(recipe: Recipe, count: int) -> list[Trial]:
-        signers = experiment.table_signers
-        whole = experiment.trials(
-            recipe, vocabulary, signers, without=lambda s: s if holds_out else None
-        )
-        return [
-            replace(one, training=replace(one.training, part=Part(by, count, one.seed)))
-            if count < most
-            else one
-            for one in whole
-        ]
-
-    curves = {
-        system: {count: trials(recipe, count) for count in counts}
-        for system, recipe in experiment.systems(vocabulary).items()
-    }
-    systems = {point_name(s, count): own[count] for s, own in curves.items() for count in counts}
-    name = Name(f"learning-curve-{by}", f"Learning curve by {by}")
-    name = name if vocabulary is Vocabulary.FREE else name.variant("dictionary")
-    condition = f"{vocabulary.phrase}, by the number of {by} in training"
-    heading = heading_of(experiment, name, vocabulary, condition, holds_out)
-    drawn = (
-        f"Means of {experiment.seeds} random draws" if experiment.seeds > 1 else "One random draw"
+    heading = replace(
+        heading,
+        condition=f"{vocabulary.phrase}, by the number of {by} in training",
+        notes=[*notes, *heading.notes, *signer_notes(experiment, holds_out)],
+        caveats=caveats,
+        axis=_AXES[by],
     )
-    notes = [f"{drawn} of the {by}.", *["The tested signer is not among them."] * holds_out]
-    heading = replace(heading, notes=tuple(chain(notes, heading.notes)))
+    return Plan(LearningCurve(heading), trials)
 
-    def finish(outcomes: Outcomes) -> LearningCurve:
-        found = {
-            system: {count: outcomes.predictions(some) for count, some in own.items()}
-            for system, own in curves.items()
-        }
-        return LearningCurve(heading, _AXES[by], found, outcomes.hard_cases(systems))
 
-    return Plan(heading.name, systems, finish, caveats)
+def _most(experiment: Experiment, by: str, takes: int, holds_out: bool) -> int:
+    name, signers = experiment.corpus.name, len(experiment.corpus.signers("train"))
+    if by == "takes" and takes < 2:
+        raise UnsuitableCorpusError(
+            f"A curve needs two or more takes of a label, and each signer of {name!r} has one. "
+            "Record more, or try --by signers."
+        )
+    if by == "signers" and signers - holds_out < 2:
+        raise UnsuitableCorpusError(
+            f"{name!r} has {counted(signers, 'training signer')}. A curve by signers needs two"
+            f"{' besides the one who is tested' * holds_out}. Record more, or try --by takes."
+        )
+    return takes if by == "takes" else signers - holds_out
+
+
+def _some_signers(train: Sequence[Recording], count: int, seed: int) -> frozenset[str]:
+    signers = sorted({one.signer for one in train})
+    chosen = np.random.default_rng(seed).permutation(signers)[:count].tolist()
+    return frozenset(one.id for one in train if one.signer in chosen)
+
+
+def _some_takes(train: Sequence[Recording], count: int, seed: int) -> frozenset[str]:
+    taken, kept = Counter[tuple[str, Letters]](), []
+    for one in map(train.__getitem__, np.random.default_rng(seed).permutation(len(train))):
+        taken[one.signer, one.letters] += 1
+        kept += [one.id] * (taken[one.signer, one.letters] <= count)
+    return frozenset(kept)
+
+
+_DRAWS = {"takes": _some_takes, "signers": _some_signers}
+"""A larger draw holds all of a smaller one with the same seed."""

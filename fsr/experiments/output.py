@@ -55,7 +55,8 @@ def provenance_of(
         (r.id, r.signer, r.letters, r.split, r.source.fingerprint(), _is_mirrored(r))
         for r in corpus.recordings
     )
-    words = {"words": len(lexicon), "fingerprint": fingerprint_of(lexicon)} if lexicon else None
+    listed = sorted(set(lexicon or ()))
+    words = {"words": len(listed), "fingerprint": fingerprint_of(listed)} if listed else None
     return provenance(
         corpus.name,
         corpus.synthetic,

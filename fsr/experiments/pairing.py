@@ -2,15 +2,15 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from fsr.core.errors import FsrError
 from fsr.core.phrases import counted, some_of
 from fsr.corpus.records import Recording
 from fsr.evaluation.predictions import Prediction, Predictions
-from fsr.experiments.labels import AnswerReader
+from fsr.experiments.labels import AnswerReader, without_silence
 from fsr.io.hypotheses import Answer
 from fsr.text.letters import Letters, compose, find_phrases, format_label, long_letters
 
@@ -28,60 +28,42 @@ class _Known(NamedTuple):
 
 
 class _Register:
-    """The recordings that are known so far, under each name that they go by."""
+    """The recordings that are known so far, numbered, under each name that they go by."""
 
-    def __init__(self) -> None:
-        self.recordings: list[_Known] = []
-        self._numbers: dict[str, int] = {}
-        self._settled = 0
-        self.untested: set[int] = set()
+    def __init__(self, listed: Sequence[Recording]) -> None:
+        self.recordings = [_Known(one.id, one.signer, one.letters, "the corpus") for one in listed]
+        self.numbers = {name: n for n, one in enumerate(listed) for name in (one.origin, one.id)}
+        self.numbers.pop("", None)
+        self._untested = {number for number, one in enumerate(listed) if one.split != "test"}
 
-    def add(self, known: _Known, names: Iterable[str], number: int | None = None) -> int:
-        if number is None:
-            number = len(self.recordings)
-            self.recordings.append(known)
-        for name in filter(None, names):
-            self._numbers.setdefault(name, number)
-        return number
+    def finder(self, system: str) -> Callable[[str], int | None]:
+        """For a path that differs from a known one in its suffix and its leading folders alone."""
+        wholes, ends = defaultdict(set), defaultdict(set)
+        for name, number in self.numbers.items():
+            wholes[(tails := _tails(name))[0]].add(number)
+            for tail in tails:
+                ends[tail].add(number)
 
-    def find(self, names: Sequence[str], system: str) -> int | None:
-        """Other toolkits change the extension, and add or drop folders in front."""
-        for name in names:
-            if (number := self._numbers.get(name)) is not None:
-                return number
-        wholes, tails = self._loose
-        ends = _tails(names[0])
-        candidates = wholes.get(ends[0]), tails.get(ends[0]), *map(wholes.get, ends[1:])
-        found = next(filter(None, candidates), set[int]())
-        if len(found := found - self.untested or found) > 1:
-            ids = sorted(self.recordings[number].id for number in found)
-            raise FsrError(
-                f"{names[0]} of {system} could be any of {some_of(ids, 3)}. Give it more of its "
-                "path. HVite keeps the folders if it is run without -l."
-            )
-        return next(iter(found), None)
+        def find(path: str) -> int | None:
+            tails = _tails(path)
+            shorter = (wholes[tail] for tail in tails[1:] if tail in wholes)
+            found = wholes.get(tails[0]) or ends.get(tails[0]) or next(shorter, set())
+            if len(found := found - self._untested or found) > 1:
+                ids = sorted(self.recordings[number].id for number in found)
+                raise FsrError(
+                    f"{path} of {system} could be any of {some_of(ids, 3)}. Give it more of its "
+                    "path. HVite keeps the folders if it is run without -l."
+                )
+            return next(iter(found), None)
 
-    def settle(self) -> None:
-        """Let what was added be found under looser names too. Within one system, it is not."""
-        vars(self).pop("_loose", None)
-        self._settled = len(self._numbers)
-
-    @cached_property
-    def _loose(self) -> tuple[dict[str, set[int]], dict[str, set[int]]]:
-        wholes: dict[str, set[int]] = {}
-        tails: dict[str, set[int]] = {}
-        for name, number in list(self._numbers.items())[: self._settled]:
-            whole, *others = _tails(name)
-            wholes.setdefault(whole, set()).add(number)
-            for tail in others:
-                tails.setdefault(tail, set()).add(number)
-        return wholes, tails
+        return find
 
 
 def pair(
     systems: Mapping[str, Sequence[Answer]], listed: Sequence[Recording], missing: Missing
 ) -> tuple[dict[str, Predictions], list[str]]:
     """And the caveats. `listed` are a corpus's recordings, if one was given."""
+    systems = {name: list(map(without_silence, own)) for name, own in systems.items()}
     references = {answer.reference for answers in systems.values() for answer in answers}
     if phrases := sorted(find_phrases(references)):
         raise FsrError(f"The reference {phrases[0]!r} is not one word. Spaces separate letters.")
@@ -89,10 +71,7 @@ def pair(
     words = {"".join(one.letters) for one in listed} | {
         r.replace(" ", "").upper() for r in references
     }
-    register = _Register()
-    register.untested = {number for number, one in enumerate(listed) if one.split != "test"}
-    for one in listed:
-        register.add(_Known(one.id, one.signer, one.letters, "the corpus"), (one.id, one.origin))
+    register = _Register(listed)
     # Files that give more names, or signers and references at all, help to place the others.
     order = sorted(
         systems, key=lambda name: (not systems[name][0].source, not systems[name][0].signer)
@@ -113,6 +92,9 @@ def pair(
     kept = sorted(everything.difference(*lacking.values()) if missing == "drop" else everything)
     if not kept:
         raise FsrError("The systems have no recording in common. Check their path columns.")
+    # As in a manifest, a signer's name may be in any case, and its first spelling holds.
+    signers = {compose(one.signer).casefold(): one.signer for one in reversed(recordings)}
+    recordings = [r._replace(signer=signers[compose(r.signer).casefold()]) for r in recordings]
     paired = {
         name: Predictions(
             Prediction(*recordings[number][:3], own.get(number, ()), "", seed)
@@ -129,10 +111,11 @@ def _place(
 ) -> dict[int, dict[int, Letters]]:
     """By seed, and then by the recording's number."""
     seeds: dict[int, dict[int, Letters]] = {}
-    register.settle()
+    find = register.finder(system)
     for answer in answers:
         names = (answer.path, answer.source) if answer.source else (answer.path,)
-        number = register.find(names, system)
+        exact = [register.numbers[name] for name in names if name in register.numbers]
+        number = exact[0] if exact else find(answer.path)
         ours = _Known(answer.path, answer.signer, reader.word(answer.reference), system)
         if answer.signer and number is not None:
             _require_same(ours, register.recordings[number])
@@ -141,8 +124,10 @@ def _place(
                 f"Nothing gives the signer and reference of {answer.path}, which {system} has. "
                 "Give --corpus the corpus or the exported features that it was tested on."
             )
-        if number is None or answer.source:
-            number = register.add(ours, names, number)
+        if number is None:
+            number = len(register.recordings)
+            register.recordings.append(ours)
+        register.numbers.update((name, number) for name in names if name not in register.numbers)
         if number in (own := seeds.setdefault(answer.seed, {})):
             raise FsrError(
                 f"{system} answers twice for {register.recordings[number].id}. Keep one row, or "

@@ -9,16 +9,17 @@ from typing import TYPE_CHECKING, Any
 from matplotlib.figure import Figure
 
 from fsr.core.errors import FsrError
-from fsr.evaluation.results import Comparison, LearningCurve
-from fsr.evaluation.sweep import Sweep
+from fsr.core.storage import recover, write_atomically
+from fsr.evaluation.results import Scoresheet
 from fsr.experiments.output import Output
-from fsr.report import comparison
-from fsr.report.files import copy_data, values_of
+from fsr.experiments.saved import is_saved, read_sheet, write_sheet
+from fsr.report.files import values_of
+from fsr.report.folder import DATA_FILES, Draft, drafting
+from fsr.report.kinds import view_of
 from fsr.report.latex import as_latex, as_tabular
-from fsr.report.origin import Origin
 from fsr.report.page import Section, as_html
-from fsr.report.results import VIEWS, show_result, write_result
 from fsr.report.tables import Table, as_text
+from fsr.report.view import View
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -28,7 +29,7 @@ Style = Path | str | Mapping[str, Any] | None
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Result:
-    content: Comparison | LearningCurve | Sweep
+    sheet: Scoresheet
     provenance: Mapping[str, Any]
     saved: Path | None = None
     """The stem of the files that it was loaded from. They hold more than it does."""
@@ -49,7 +50,7 @@ class Result:
         from pandas import DataFrame
 
         if details:
-            frame = DataFrame(VIEWS[type(self.content)].details(self.content))
+            frame = DataFrame(self._view.details())
         else:
             header, rows = values_of(self._table)
             frame = DataFrame(rows, columns=header).set_index(header[0])
@@ -57,20 +58,15 @@ class Result:
         return frame
 
     def figure(self, *, columns: int | None = None, style: Style = None) -> Figure:
-        look = Output(columns=columns, style=style).look
-        figure: Figure = VIEWS[type(self.content)].draw(self.content, self._origin, look)[1]
-        return figure
+        return self._view.draw(Output(columns=columns, style=style).look)[1]
 
     def confusions(self, *, columns: int | None = None, style: Style = None) -> Figure:
         """Of the best system."""
-        if not isinstance(self.content, Comparison):
-            raise FsrError("A curve has no confusion matrix. Run a table.")
-        look = Output(columns=columns, style=style).look
-        return comparison.draw_errors(self.content, self._origin, look)[1]
+        return self._view.draw_confusions(Output(columns=columns, style=style).look)[1]
 
     def latex(self, bare: bool = False) -> str:
         """A float or, if `bare`, a tabular without intervals."""
-        return as_tabular(self._table) if bare else as_latex(self._table, self.content.name.stem)
+        return as_tabular(self._table) if bare else as_latex(self._table, self.sheet.name.stem)
 
     def save(
         self,
@@ -82,21 +78,40 @@ class Result:
         formats: str | Sequence[str] = (),
     ) -> None:
         """The same files as the task writes."""
-        self.write(Output(folder, overwrite, columns, style, formats))
+        with Output(folder, overwrite, columns, style, formats).draft() as draft:
+            self.write(draft)
 
-    def write(self, output: Output) -> Section:
-        with output.draft() as draft:
-            folder = draft.claim([self.content.name.stem], self.provenance)
-            if not self.saved:
-                return write_result(self.content, folder)
-            copy_data(self.saved, folder)
-            return show_result(self.content, folder)
+    def write(self, draft: Draft) -> Section:
+        folder = draft.claim([self.sheet.name.stem], self.provenance)
+        if not self.saved:
+            return write_sheet(self.sheet, folder)
+        for file in filter(Path.exists, (Path(f"{self.saved}{end}") for end in DATA_FILES)):
+            write_atomically(folder.path / file.name, file.read_bytes())
+        return self._view.write(folder)
 
-    @property
-    def _origin(self) -> Origin:
-        return Origin(self.provenance)
+    @cached_property
+    def _view(self) -> View[Any]:
+        return view_of(self.sheet, self.provenance)
 
     @cached_property
     def _table(self) -> Table:
-        table: Table = VIEWS[type(self.content)].table(self.content, self._origin)
-        return table
+        return self._view.table()
+
+
+def load(path: Path | str) -> Result:
+    """A saved table or curve, by its JSON file."""
+    stem = Path(path).expanduser().with_suffix("")
+    return Result(*read_sheet(stem), stem)
+
+
+def redraw(path: Path | str, output: Output = Output()) -> list[Section]:
+    """The tables and figures of one JSON file, or of all in a folder, where they lie."""
+    files = [path := Path(path).expanduser()]
+    if path.is_dir():
+        recover(path)
+        files = [file for file in sorted(path.glob("*.json")) if is_saved(file.with_suffix(""))]
+    if not files:
+        raise FsrError(f"{path} holds no saved results. Give the --out folder of a table.")
+    results = list(map(load, files))
+    with drafting(files[0].parent, True, output.look) as draft:
+        return [result.write(draft) for result in results]

@@ -1,40 +1,27 @@
 """The one runner: it fits each model once, and decodes whatever the plans ask of it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import chain
-from typing import Protocol, TypeVar
-
-import numpy as np
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from fsr.core.workers import Workers
-from fsr.core.workers.held import Value
-from fsr.corpus.records import Recording
 from fsr.corpus.splits import Split
 from fsr.evaluation.predictions import Prediction, Predictions
-from fsr.evaluation.results import HardCaseRecord, HardCases, Name, Vocabulary, unanswered
-from fsr.experiments.experiment import Experiment, Training, Trial
+from fsr.evaluation.results import HardCases, Scoresheet, Vocabulary, unanswered
+from fsr.experiments.experiment import Experiment, Plan, Trial
 from fsr.frontends.base import FrontEnd
 from fsr.hmm.engine import Engine
 from fsr.hmm.grammar import Grammar
-from fsr.models.examples import Example, load_examples
+from fsr.models.examples import Example, fingerprints_of, load_examples
 from fsr.models.model import Decoder, TrainingWarning
 from fsr.models.recipe import Recipe
 from fsr.prepare.leaks import require_apart
-from fsr.report.results import Content
 from fsr.text.letters import Letters
 
-Systems = Mapping[str, Sequence[Trial]]
-
-
-class HasRecipe(Protocol):
-    @property
-    def recipe(self) -> Recipe: ...
-
-
-Job = TypeVar("Job", bound=HasRecipe)
-Outcome = TypeVar("Outcome")
+_Test = tuple[Vocabulary, Split]
+_Input = tuple[FrontEnd, float]
+"""What makes a recipe's features, and their frame rate."""
+_Fit = tuple[Recipe, frozenset[str]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,176 +31,151 @@ class Fitted:
     warnings: Sequence[TrainingWarning]
     unspellable: Sequence[Letters]
     """Test and dictionary words that the model cannot answer."""
-    predictions: Mapping[tuple[Vocabulary, Split], Predictions]
+    predictions: Mapping[_Test, Mapping[str, Prediction]]
     model: Decoder | None
-    """Only if a plan has asked for it."""
+    """Only if a plan keeps it."""
 
 
 @dataclass(frozen=True, slots=True)
 class Outcomes:
-    fitted: Mapping[Training, Fitted]
-
-    def predictions(self, trials: Iterable[Trial]) -> Predictions:
-        return Predictions.join(
-            _seeded(self.fitted[t.training].predictions[t.vocabulary, t.split], t) for t in trials
-        )
-
-    def hard_cases(self, systems: Systems) -> HardCases:
-        cases, unspellable = {}, set[Letters]()
-        for system, trials in systems.items():
-            fitted = [self.fitted[one] for one in dict.fromkeys(t.training for t in trials)]
-            # A recording that trains several folds is one case.
-            warnings = dict.fromkeys(warning for one in fitted for warning in one.warnings)
-            cases[system] = [
-                HardCaseRecord(
-                    w.id, w.signer, f"Training recordings {w.case.value}", w.case.leaves_out
-                )
-                for w in warnings
-            ] + unanswered([self.predictions(t for t in trials if t.split == "test")])
-            unspellable.update(*(one.unspellable for one in fitted))
-        return HardCases(cases, sorted(unspellable))
-
-
-@dataclass(frozen=True, slots=True)
-class Plan:
-    """The trials that a result needs, and how it is made of their outcomes."""
-
-    name: Name
-    systems: Systems
-    finish: Callable[[Outcomes], Content]
+    fits: Mapping[_Fit, Fitted]
     caveats: Sequence[str]
-    needs_models: bool = False
-    is_shared: bool = False
-    """Whether other plans add to the same files."""
+    """What the features have brought to light."""
 
-    @property
-    def trials(self) -> list[Trial]:
-        return list(chain(*self.systems.values()))
+    def fitted(self, trial: Trial) -> Fitted:
+        return self.fits[trial.recipe, trial.fold.train]
+
+    def sheet(self, plan: Plan) -> Scoresheet:
+        points, auxiliary = (
+            {point: self._predictions(trials) for point, trials in some.items()}
+            for some in (plan.trials, plan.auxiliary)
+        )
+        if plan.in_series:
+            points = {point: own.in_series() for point, own in points.items()}
+        if plan.best_first:
+            metric = plan.sheet.heading.metric
+            points = dict(sorted(points.items(), key=lambda item: -item[1].mean(metric)))
+        sheet = replace(plan.sheet, points=points, auxiliary=auxiliary)
+        return replace(sheet, hard_cases=self._hard_cases(plan, sheet))
+
+    def _predictions(self, trials: Iterable[Trial]) -> Predictions:
+        found: list[Prediction] = []
+        for trial in trials:
+            by_id = self.fitted(trial).predictions[trial.vocabulary, trial.fold.split]
+            own = map(by_id.__getitem__, trial.fold.test)
+            found += [replace(one, seed=trial.seed) for one in own] if trial.seed else own
+        return Predictions(found)
+
+    def _hard_cases(self, plan: Plan, sheet: Scoresheet) -> HardCases:
+        groups, tallies, unspellable = defaultdict(list), {}, set[Letters]()
+        left_out: dict[TrainingWarning, str] = {}
+        for point in plan.trials:
+            groups[sheet.models_of(point)].append(point)
+        for name, points in groups.items():
+            fits = [self.fitted(trial) for point in points for trial in plan.trials[point]]
+            # A recording that trains several folds is one case.
+            cases = {w: f"Training recordings {w.case.value}" for one in fits for w in one.warnings}
+            tallies[name] = Counter((case, warning.signer) for warning, case in cases.items())
+            tallies[name] += unanswered(sheet.points[point] for point in points)
+            left_out |= {
+                warning: case for warning, case in cases.items() if warning.case.leaves_out
+            }
+            unspellable.update(*(one.unspellable for one in fits))
+        listed = [{"path": w.id, "signer": w.signer, "reason": it} for w, it in left_out.items()]
+        return HardCases(tallies, sorted(unspellable), listed)
 
 
 @dataclass(frozen=True, slots=True)
 class _Material:
     """What all jobs draw on. It travels to each of a cluster's workers once."""
 
-    examples: dict[FrontEnd, dict[Split, list[Example]]]
-    grammars: dict[tuple[Vocabulary, Split], Grammar]
-    words: list[Letters]
+    examples: Mapping[_Input, Sequence[Example]]
+    grammars: Mapping[_Test, Grammar]
+    words: Sequence[Letters]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Job:
-    training: Training
-    signers: dict[tuple[Vocabulary, Split], set[str]]
-    """Whose recordings are decoded."""
-    keeps_model: bool
-
-    @property
-    def recipe(self) -> Recipe:
-        return self.training.recipe
+    recipe: Recipe
+    train: frozenset[str]
+    input: _Input
+    tests: dict[_Test, set[str]] = field(default_factory=dict)
+    keeps_model: bool = False
 
 
-def run_plans(
-    experiment: Experiment, plans: Sequence[Plan], workers: Workers
-) -> tuple[list[Content], list[str]]:
-    """Their results, and the caveats that the features have brought to light."""
-    trials = list(dict.fromkeys(trial for plan in plans for trial in plan.trials))
-    kept = {trial.training for plan in plans if plan.needs_models for trial in plan.trials}
-    jobs: dict[Training, _Job] = {}
-    for trial in trials:
-        job = jobs.setdefault(trial.training, _Job(trial.training, {}, trial.training in kept))
-        job.signers.setdefault((trial.vocabulary, trial.split), set()).add(trial.signer)
-    examples, caveats = _load(experiment, trials, workers)
-    tests = dict.fromkeys((trial.vocabulary, trial.split) for trial in trials)
+def run_plans(experiment: Experiment, plans: Sequence[Plan], workers: Workers) -> Outcomes:
+    jobs: dict[_Fit, _Job] = {}
+    corpus_fps = experiment.corpus.fps
+    for plan in plans:
+        for trial in plan.all_trials:
+            fit, fps = (trial.recipe, trial.fold.train), trial.recipe.working_fps(corpus_fps)
+            job = jobs.setdefault(fit, _Job(*fit, (trial.recipe.front_end, fps)))
+            job.tests.setdefault((trial.vocabulary, trial.fold.split), set()).update(
+                trial.fold.test
+            )
+            job.keeps_model |= plan.keeps_models
+    examples, caveats = _load(experiment, jobs.values(), workers)
+    tests = {test for job in jobs.values() for test in job.tests}
     words = sorted({*experiment.words("test"), *experiment.corpus.words("test")})
     material = _Material(examples, {test: experiment.grammar(*test) for test in tests}, words)
-    fitted = share_out(_work, material, list(jobs.values()), workers)
-    outcomes = Outcomes(dict(zip(jobs, fitted, strict=True)))
-    return [plan.finish(outcomes) for plan in plans], caveats
-
-
-def share_out(
-    work: Callable[[Value, Job, Workers], Outcome],
-    common: Value,
-    jobs: Sequence[Job],
-    workers: Workers,
-) -> list[Outcome]:
-    """Users' recipes get processes, and the built-in ones threads."""
-    done: dict[int, Outcome] = {}
-    for in_python in (True, False):
-        own = {n: job for n, job in enumerate(jobs) if job.recipe.runs_in_python == in_python}
-        fewest = 2 * workers.count if all(j.recipe.trains_units_apart for j in own.values()) else 2
-        if own:
-            pool = workers.processes if in_python else workers
-            outcomes = pool.share(work, common, list(own.values()), "Training and decoding", fewest)
-            done |= dict(zip(own, outcomes, strict=True))
-    return [done[number] for number in range(len(jobs))]
+    return Outcomes(_share_out(material, jobs, workers), caveats)
 
 
 def predict(
     model: Decoder, examples: Sequence[Example], grammar: Grammar, engine: Engine, workers: Workers
 ) -> Predictions:
     engine = engine.with_references([(one.id, one.letters) for one in examples])
-    hypotheses = model.with_engine(engine).decode(
-        [one.values for one in examples], grammar, workers
-    )
-    pairs = zip(examples, hypotheses, strict=True)
+    sequences = [one.values for one in examples]
+    hypotheses = model.with_engine(engine).decode(sequences, grammar, workers)
     return Predictions(
-        Prediction(one.id, one.signer, one.letters, letters, origin=one.origin)
-        for one, letters in pairs
+        Prediction(one.id, one.signer, one.letters, hypothesis, origin=one.origin)
+        for one, hypothesis in zip(examples, hypotheses, strict=True)
     )
-
-
-def _seeded(predictions: Predictions, trial: Trial) -> Predictions:
-    own = predictions.by_signer[trial.signer]
-    return Predictions(replace(one, seed=trial.seed) for one in own) if trial.seed else own
-
-
-def _fold(examples: Sequence[Example], training: Training) -> list[Example]:
-    """A larger part holds all of a smaller one with the same seed."""
-    fold = [example for example in examples if example.signer != training.without]
-    if not (part := training.part):
-        return fold
-    order = np.random.default_rng(part.seed).permutation(len(fold))
-    if part.of == "signers":
-        signers = sorted({example.signer for example in fold})
-        chosen = np.random.default_rng(part.seed).permutation(signers)[: part.count].tolist()
-        return [example for example in fold if example.signer in chosen]
-    taken, kept = Counter[tuple[str, Letters]](), []
-    for number in order:
-        taken[key := (fold[number].signer, fold[number].letters)] += 1
-        kept += [number] * (taken[key] <= part.count)
-    return [fold[number] for number in sorted(kept)]
 
 
 def _load(
-    experiment: Experiment, trials: Sequence[Trial], workers: Workers
-) -> tuple[dict[FrontEnd, dict[Split, list[Example]]], list[str]]:
-    """All that the trials need, held once however many jobs use it, and any overlaps in it."""
-    tested: dict[FrontEnd, set[tuple[Split, str]]] = defaultdict(set)
-    for trial in trials:
-        tested[trial.training.recipe.front_end].add((trial.split, trial.signer))
-    corpus, caveats = experiment.corpus, list[str]()
-    examples: dict[FrontEnd, dict[Split, list[Example]]] = {}
-    for front_end, groups in tested.items():
-        needed: list[Recording] = corpus.split("train")
-        needed += [one for one in corpus.recordings if (one.split, one.signer) in groups]
-        loaded = dict(
-            zip(needed, load_examples(needed, front_end, corpus.fps, workers), strict=True)
-        )
-        overlaps = require_apart({one: example.fingerprint for one, example in loaded.items()})
+    experiment: Experiment, jobs: Iterable[_Job], workers: Workers
+) -> tuple[dict[_Input, list[Example]], list[str]]:
+    """All that the jobs need, held once however many use it, and any overlaps in it."""
+    wanted: dict[_Input, set[str]] = defaultdict(set)
+    tested = set[str]()
+    for job in jobs:
+        wanted[job.input].update(job.train, *job.tests.values())
+        tested.update(*job.tests.values())
+    corpus, examples, caveats = experiment.corpus, {}, list[str]()
+    for (front_end, fps), ids in wanted.items():
+        # Leaks are judged by what the folds do with a recording, whatever its manifest says.
+        used = (one for one in corpus.recordings if one.id in ids)
+        needed = [one if one.id in tested else replace(one, split="train") for one in used]
+        examples[front_end, fps] = loaded = load_examples(needed, front_end, fps, workers)
+        overlaps = require_apart(fingerprints_of(needed, loaded))
         caveats = caveats or overlaps
-        examples[front_end] = defaultdict(list)
-        for recording, example in loaded.items():
-            examples[front_end][recording.split].append(example)
     return examples, caveats
 
 
+def _share_out(
+    material: _Material, jobs: Mapping[_Fit, _Job], workers: Workers
+) -> dict[_Fit, Fitted]:
+    """Users' recipes hold the interpreter lock, so they get processes. The others get threads."""
+    theirs = {fit for fit in jobs if any(code.is_portable for code in fit[0].user_code)}
+    done: dict[_Fit, Fitted] = {}
+    for is_theirs in (True, False):
+        if own := {fit: job for fit, job in jobs.items() if (fit in theirs) == is_theirs}:
+            # A fit whose models are trained apart can use all the workers by itself.
+            is_parallel = all(job.recipe.trains_units_apart for job in own.values())
+            fewest = 2 * workers.count if is_parallel else 2
+            pool = workers.processes if is_theirs else workers
+            fits = pool.share(_work, material, list(own.values()), "Training and decoding", fewest)
+            done |= dict(zip(own, fits, strict=True))
+    return done
+
+
 def _work(material: _Material, job: _Job, workers: Workers) -> Fitted:
-    recipe, examples, predictions = job.recipe, material.examples[job.recipe.front_end], {}
-    model = recipe.fit(_fold(examples["train"], job.training), workers)
-    for (vocabulary, split), signers in job.signers.items():
-        tested = [example for example in examples[split] if example.signer in signers]
-        grammar = material.grammars[vocabulary, split]
-        predictions[vocabulary, split] = predict(model, tested, grammar, recipe.engine, workers)
+    recipe, examples, predictions = job.recipe, material.examples[job.input], {}
+    model = recipe.fit([one for one in examples if one.id in job.train], workers)
+    for test, ids in job.tests.items():
+        tested = [one for one in examples if one.id in ids]
+        found = predict(model, tested, material.grammars[test], recipe.engine, workers)
+        predictions[test] = {one.id: one for one in found}
     kept = model if job.keeps_model else None
     return Fitted(model.warnings, model.unspellable(material.words), predictions, kept)

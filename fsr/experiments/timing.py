@@ -6,49 +6,78 @@ from time import perf_counter
 
 from fsr.core.workers import Workers
 from fsr.corpus.records import Recording
-from fsr.evaluation.results import Name, Timing, Vocabulary
-from fsr.experiments.experiment import Experiment, Training, Trial
-from fsr.experiments.runner import Outcomes, Plan
+from fsr.evaluation import published
+from fsr.evaluation.results import Heading, Name, Point, Scoresheet, Vocabulary
+from fsr.experiments.experiment import Experiment, Plan, Trial
+from fsr.experiments.runner import Outcomes
 from fsr.frontends.base import FrontEnd
 from fsr.models.examples import load_examples
+from fsr.report.files import write_table
+from fsr.report.folder import ResultsFolder
+from fsr.report.page import Section
+from fsr.report.tables import Row, Table
 
 _RECORDINGS_FOR_FRAMES = 10
 _RECORDINGS_FOR_SEQUENCES = 200
+_A_FRAME = "Hand and features of a frame"
+_PUBLISHED = Table(
+    f"Published in the paper's Section 3.3, measured on {published.AUTHORS_RECORDINGS} "
+    f"with {published.TIMING_MACHINE}.",
+    ["Work", "Milliseconds"],
+    [[_A_FRAME, published.MILLISECONDS_A_FRAME], ["A sequence", published.MILLISECONDS_A_SEQUENCE]],
+)
 
 
 def timing(experiment: Experiment) -> Plan:
-    """Of an experiment with one method."""
-    corpus, recipe, one_core = experiment.corpus, experiment.methods[0].recipe, Workers(1)
-    name = experiment.named(Name("timing", "Timing"))
-    # Enough to have each system trained, and its decoding compiled.
+    """Of one system. One signer's trials have it trained, and its decoding compiled."""
+    (system,) = experiment.able(list(Vocabulary)).systems
+    fold = experiment.fold(experiment.table_signers[:1])
     trials = {
-        (vocabulary, system): Trial(Training(own), vocabulary, experiment.table_signers[0])
+        Point(name, vocabulary): [Trial(recipe, fold, vocabulary)]
         for vocabulary in Vocabulary
-        for system, own in experiment.systems(vocabulary).items()
+        for name, recipe in system.columns(vocabulary).items()
     }
+    heading = Heading(experiment.named(Name("timing", "Timing")), caveats=system.caveats())
+    return Plan(Scoresheet(heading), trials, keeps_models=True)
 
-    def finish(outcomes: Outcomes) -> Timing:
-        sample = _spread(corpus.split("test"), _RECORDINGS_FOR_SEQUENCES)
-        sequences = [
-            e.values for e in load_examples(sample, recipe.front_end, corpus.fps, one_core)
-        ]
-        a_sequence: dict[Vocabulary, dict[str, float]] = {one: {} for one in Vocabulary}
-        for (vocabulary, system), trial in trials.items():
-            model, grammar = (
-                outcomes.fitted[trial.training].model,
-                experiment.grammar(vocabulary, "test"),
-            )
-            assert model
-            taken = _milliseconds(model.decode, sequences, grammar, recipe.engine, one_core)
-            a_sequence[vocabulary][system] = taken / len(sequences)
-        few = _spread(corpus.split("test"), _RECORDINGS_FOR_FRAMES)
-        list(_time_frames(few[0], recipe.front_end))  # Compiles what the cache has spared so far.
-        frames = [time for one in few for time in _time_frames(one, recipe.front_end)]
-        return Timing(name, len(frames), fmean(frames) if frames else None, len(sample), a_sequence)
 
-    return Plan(
-        name, {name.stem: list(trials.values())}, finish, experiment.caveats(), needs_models=True
+def write_timing(
+    plan: Plan, experiment: Experiment, outcomes: Outcomes, folder: ResultsFolder
+) -> Section:
+    """Measure the plan's models, and write the table."""
+    corpus, recipe, one_core = experiment.corpus, plan.all_trials[0].recipe, Workers(1)
+    sample = _spread(corpus.split("test"), _RECORDINGS_FOR_SEQUENCES)
+    fps = recipe.working_fps(corpus.fps)
+    sequences = [one.values for one in load_examples(sample, recipe.front_end, fps, one_core)]
+    rows: list[Row] = []
+    for point, (trial,) in plan.trials.items():
+        model, grammar = outcomes.fitted(trial).model, experiment.grammar(trial.vocabulary, "test")
+        assert model
+        taken = _milliseconds(model.with_engine(recipe.engine).decode, sequences, grammar, one_core)
+        rows.append([f"A sequence, {trial.vocabulary.phrase}", point.system, taken / len(sample)])
+    few = _spread(corpus.split("test"), _RECORDINGS_FOR_FRAMES)
+    list(_time_frames(few[0], recipe.front_end))  # Compiles what the cache has spared so far.
+    frames = [time for one in few for time in _time_frames(one, recipe.front_end)]
+    notes = [
+        f"Means over {len(frames)} frames already in memory."
+        if frames
+        else "The corpus holds ready features, so no frames were timed.",
+        f"The {recipe.engine.name} engine decoded {len(sample)} sequences in one batch. Other work "
+        "on the machine lengthens these times.",
+    ]
+    name, folder = plan.sheet.name, folder.qualified(plan.sheet.heading.caveats)
+    table = Table(
+        f"Time on one core of this machine. {folder.origin.source}",
+        ["Work", "System", "Milliseconds"],
+        [[_A_FRAME, None, fmean(frames) if frames else None], *rows],
+        notes=notes,
+        decimals=2,
+        csv_header=["work", "system", "milliseconds"],
+        caveats=folder.origin.caveats,
     )
+    folder.write_record(name.stem, {"frames": len(frames), "sequences": len(sample)})
+    write_table(table, folder.path / name.stem, [_PUBLISHED], folder.origin.corpus)
+    return Section(name.title, [table, _PUBLISHED])
 
 
 def _spread(recordings: Sequence[Recording], most: int) -> Sequence[Recording]:

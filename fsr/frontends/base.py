@@ -81,7 +81,12 @@ class FrontEnd(ShapeSpace, ABC):
 
     @property
     def remark(self) -> str:
-        """What the reader of a table must know about the features."""
+        """What the reader of a table must know about the features, as a caveat."""
+        return ""
+
+    @property
+    def note(self) -> str:
+        """Likewise, if it is nothing unusual."""
         return ""
 
     @property

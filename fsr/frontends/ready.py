@@ -25,7 +25,7 @@ class ReadyFrontEnd(FrontEnd):
         return self.columns
 
     @property
-    def remark(self) -> str:
+    def note(self) -> str:
         are_the_paper_s = set(self.columns or ()) & set(ALL_FEATURES)
         return "" if are_the_paper_s else "Features: the corpus's own, not the paper's."
 

@@ -16,6 +16,7 @@ from fsr.text.table import read_table
 COLUMNS = ("path", "signer", "reference", "hypothesis")
 _OPTIONAL = ("system", "seed", "source")
 _PYTHON_LIST = re.compile(r"""[(\[](['"].*|np\.str_.*)?[)\]]""")
+_MARK = re.compile(r"(^|\s)\([a-z]{2}[^()]*\)$")
 _ESCAPED_BYTES = re.compile(r"(\\[0-3][0-7]{2})+")
 _LONGEST_LABEL = 1000
 
@@ -50,7 +51,13 @@ def _table(path: Path) -> Iterator[tuple[str, Answer]]:
     header, width = table.names, table.width
     pick = itemgetter(*(header.index(n) if n in header else width for n in (*COLUMNS, *_OPTIONAL)))
     seeds: dict[str, int] = {}
+    place = header.index("hypothesis")
     for line, cells in table.rows():
+        if marked := _MARK.search(" ".join([cells[place], *cells[width:]]).strip()):
+            raise FsrError(
+                f"{path}, line {line}, has the mark {marked[0].strip()}, which `fsr recognize` "
+                "prints after a tab. Keep only the text before it, or take `text` from --json."
+            )
         if any(cells[width:]):
             raise FsrError(
                 f"{path}, line {line}, has more cells than the header. Quote any commas."

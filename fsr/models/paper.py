@@ -27,7 +27,7 @@ from fsr.models.paper_training import Training, stages_of
 from fsr.models.recipe import BuiltinRecipe
 from fsr.models.scaling import SEQUENCES_AT_ONCE, MinMaxScaling
 from fsr.models.settings import PaperSettings, Settings
-from fsr.text.letters import Letters
+from fsr.text.letters import Letters, transitions_of
 
 _LIKE = "B2"
 """The topology whose numbers of states a user's own takes."""
@@ -60,13 +60,17 @@ class PaperModel(HmmModel):
 
 @dataclass(frozen=True)
 class PaperRecipe(BuiltinRecipe):
-    name, variant, classifier = "paper", "", "SVM"
+    name = "paper"
 
     def __post_init__(self) -> None:
         """Refuse now what could not be trained, before any features are made."""
         paper = self.settings.paper
         start, origin = self._prototype(1), self.engine.templates.path_of(paper.topology)
         self.engine.require_trainable(start, origin, is_embedded=bool(stages_of(paper)))
+
+    @classmethod
+    def reads(cls, setting: str) -> bool:
+        return super().reads(setting) or setting.startswith("descriptors.")
 
     @property
     def trains_units_apart(self) -> bool:
@@ -85,15 +89,22 @@ class PaperRecipe(BuiltinRecipe):
         paper = PaperSettings(**self.settings.paper.model_dump() | changes)
         return replace(self, settings=self.settings.model_copy(update={"paper": paper}))
 
-    def systems(self, states: Mapping[str, int]) -> dict[str, Self]:
-        own = self.settings.paper.states
-        new = (name for name in self.engine.templates.topologies if name not in FREE_STATES)
-        counts = {**states, **dict.fromkeys(new, states.get(_LIKE))}
-        return {name: self.vary(topology=name, states=own or n) for name, n in counts.items()}
-
-    def notes(self, columns: Mapping[str, Self], has_dictionary: bool) -> list[str]:
-        counts = (f"{name} {system.states}" for name, system in columns.items())
-        return [f"States: {', '.join(counts)}."]
+    def obstacle(
+        self, trained: Collection[Letters], words: Collection[Letters], whole: bool
+    ) -> str:
+        paper = self.settings.paper
+        usable = [word for word in trained if paper.trains_on_words or len(word) <= 2]
+        units = {unit for word in usable for unit in transitions_of(word)}
+        enough = all if whole else any
+        if paper.units == "letters" or any(
+            enough(unit in units for unit in transitions_of(word)) for word in words
+        ):
+            return ""
+        found = "No word of the dictionary has all" if whole else "No test word has any"
+        return (
+            f"{found} of its transitions among the training labels of two letters, from which the "
+            'paper recipe learns. Use --recipe improved, or set units = "letters" under [paper].'
+        )
 
     def fit(self, examples: Sequence[Example], workers: Workers) -> PaperModel:
         settings = self.settings.paper
@@ -133,8 +144,12 @@ class PaperRecipe(BuiltinRecipe):
 
     def _prototype(self, dimension: int) -> Hmm:
         paper = self.settings.paper
-        states = paper.states or FREE_STATES.get(paper.topology, FREE_STATES[_LIKE])
+        states = paper.states or usual_states(paper.topology, FREE_STATES)
         return prototype(paper.topology, states, dimension, paper.edge_skips, self.engine.templates)
+
+
+def usual_states(topology: str, published: Mapping[str, int]) -> int:
+    return published.get(topology, published[_LIKE])
 
 
 def _scaling_of(settings: PaperSettings) -> type[MinMaxScaling]:

@@ -1,11 +1,14 @@
 """The seam behind which methods differ: a recipe fits a model, and a model reads features."""
 
+import json
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import ClassVar, Self
 
 from fsr.core.arrays import Floats
+from fsr.core.errors import FsrError
+from fsr.core.user_code import UserCode
 from fsr.core.workers import Workers
 from fsr.frontends.base import FrontEnd
 from fsr.hmm.engine import Engine
@@ -13,6 +16,8 @@ from fsr.models.examples import Example
 from fsr.models.model import Decoder, StorableModel
 from fsr.models.settings import Settings
 from fsr.text.letters import Letters
+
+FEATURES = "paper.features"
 
 
 @dataclass(frozen=True)
@@ -27,45 +32,45 @@ class Recipe(ABC):
     @abstractmethod
     def name(self) -> str: ...
 
-    @property
     @abstractmethod
-    def variant(self) -> str:
-        """What the names of its results end in. The paper's have no ending."""
-
-    @property
-    @abstractmethod
-    def classifier(self) -> str:
-        """What `classify` is called in a table."""
-
-    @property
-    def trains_units_apart(self) -> bool:
-        """Whether each transition needs recordings of its own. A fit can then use many workers."""
-        return False
-
-    @property
-    def runs_in_python(self) -> bool:
-        """Whether it holds the interpreter lock, so that its folds need a process each."""
-        return False
+    def reads(self, setting: str) -> bool:
+        """Whether a key such as `hand.leaf` has any effect on it."""
 
     @abstractmethod
     def fit(self, examples: Sequence[Example], workers: Workers) -> Decoder: ...
 
-    @abstractmethod
-    def classify(
-        self, frames: Floats, letters: Sequence[Letters], tested: Floats, workers: Workers
-    ) -> Sequence[Letters]:
-        """The letter of each tested frame on its own, after training on labelled frames."""
+    @property
+    def trains_units_apart(self) -> bool:
+        """Whether each transition has a model, which needs recordings of its own."""
+        return False
+
+    @property
+    def user_code(self) -> Sequence[UserCode]:
+        return ()
+
+    def obstacle(
+        self, trained: Collection[Letters], words: Collection[Letters], whole: bool
+    ) -> str:
+        """Why a model of the `trained` labels could read nothing of these `words`, if that is so.
+
+        With a dictionary, it would have to read one of them `whole`.
+        """
+        return ""
+
+    def working_fps(self, corpus_fps: float) -> float:
+        """The frame rate at which it takes its examples, and at which its models read."""
+        return corpus_fps
 
     def seeded(self, seed: int) -> Self:
         """For one of several repeats, counted from 0. A recipe without chance stays the same."""
         return self
 
-    def systems(self, states: Mapping[str, int]) -> dict[str, Self]:
-        """The columns of a table for which the paper gives its topologies these `states`."""
-        return {self.name: self}
+    def frame_classifier(self) -> "Recipe":
+        """Its form for recordings that are one frame each."""
+        return self
 
-    def notes(self, columns: Mapping[str, Self], has_dictionary: bool) -> list[str]:
-        """What stands under a table of these of its `systems`."""
+    def notes(self, has_dictionary: bool) -> list[str]:
+        """What a reader of its results should know about how it answers."""
         return []
 
     def caveats(self) -> list[str]:
@@ -80,11 +85,25 @@ class Recipe(ABC):
 class BuiltinRecipe(Recipe):
     """Its models can be kept in a file, and serve a recogniser."""
 
+    name: ClassVar[str]
+    """Also that of its table of settings. A key there takes the place of one under `hand`."""
+
+    @classmethod
+    def reads(cls, setting: str) -> bool:
+        table, _, key = setting.partition(".")
+        own = type(getattr(Settings(), cls.name)).model_fields
+        return table == cls.name or (table == "hand" and key not in own)
+
     def caveats(self) -> list[str]:
         return self.engine.templates.caveats()
 
     def record(self) -> dict[str, object]:
         return self.engine.templates.record()
+
+    def frame_classifier(self) -> Recipe:
+        from fsr.models.frame_classifier import FrameClassifier  # It is a recipe itself.
+
+        return FrameClassifier(self.settings, self.front_end, self.engine, self)
 
     @staticmethod
     @abstractmethod
@@ -93,3 +112,30 @@ class BuiltinRecipe(Recipe):
 
     @abstractmethod
     def fit(self, examples: Sequence[Example], workers: Workers) -> StorableModel: ...
+
+    @abstractmethod
+    def classify(
+        self, frames: Floats, letters: Sequence[Letters], tested: Floats, workers: Workers
+    ) -> Sequence[Letters]:
+        """The letter of each tested frame on its own, after training on labelled frames."""
+
+
+def changed_settings(settings: Settings, reads: Callable[[str], bool]) -> list[str]:
+    """As a caveat, if any that has an effect is not at its default."""
+    changes = ((key, value) for key, value in settings.changes().items() if reads(key))
+    shown = [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in changes]
+    return [f"Changed settings: {'; '.join(shown)}."] if shown else []
+
+
+def require_effective(recipes: Sequence[Recipe]) -> None:
+    """Refuse a key under [hand] that is overridden in every recipe that is to be trained."""
+    for recipe in recipes:
+        own = recipe.settings.model_dump(mode="json").get(recipe.name, {})
+        for setting, value in recipe.settings.changes().items():
+            table, _, key = setting.partition(".")
+            is_overridden = table == "hand" and own.get(key, value) != value
+            if is_overridden and not any(one.reads(setting) for one in recipes):
+                raise FsrError(
+                    f"{setting} has no effect on the {recipe.name} recipe, which has a {key} of "
+                    f"its own. Set it under [{recipe.name}], or leave it out."
+                )

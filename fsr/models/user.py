@@ -2,7 +2,8 @@
 
 import inspect
 import random
-from collections.abc import Iterable, Mapping, Sequence
+import sys
+from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -15,11 +16,15 @@ from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
 from fsr.core.user_code import UserCode
 from fsr.core.workers import Workers
+from fsr.corpus.description import CorpusDescription
+from fsr.hmm.engine import Engine
 from fsr.hmm.grammar import Dictionary, Grammar
 from fsr.models.columns import choose_columns
 from fsr.models.examples import Example, Values
 from fsr.models.model import Decoder, HardCase, TrainingWarning
-from fsr.models.recipe import Recipe
+from fsr.models.paper import PaperModel
+from fsr.models.recipe import FEATURES, Recipe
+from fsr.models.settings import Settings
 from fsr.text.letters import Letters, parse_word
 
 _SEED_NAMES = ("seed", "random_state")
@@ -30,15 +35,23 @@ class UserRecipe(Recipe):
     code: UserCode
     seed: int = 0
 
+    @classmethod
+    def open(
+        cls, code: UserCode, description: CorpusDescription, engine: Engine, settings: Settings
+    ) -> Self:
+        """It gets the features that the paper's recipe gets."""
+        return cls(settings, PaperModel.front_end(settings, description), engine, code)
+
     @property
     def name(self) -> str:
         return self.code.name
 
-    variant = classifier = name
-
     @property
-    def runs_in_python(self) -> bool:
-        return self.code.is_portable
+    def user_code(self) -> Sequence[UserCode]:
+        return [self.code]
+
+    def reads(self, setting: str) -> bool:
+        return setting == FEATURES or setting.startswith(("hand.", "descriptors."))
 
     def __post_init__(self) -> None:
         if not all(callable(getattr(self.code.load(), step, None)) for step in ("fit", "predict")):
@@ -50,7 +63,7 @@ class UserRecipe(Recipe):
     def seeded(self, seed: int) -> Self:
         return replace(self, seed=seed)
 
-    def notes(self, columns: Mapping[str, Self], has_dictionary: bool) -> list[str]:
+    def notes(self, has_dictionary: bool) -> list[str]:
         is_corrected = has_dictionary and not _takes_words(self.code.load())
         return [f"Each answer of {self.name} is taken to the nearest word."] * is_corrected
 
@@ -58,35 +71,20 @@ class UserRecipe(Recipe):
         if not (usable := [one for one in examples if len(one.values)]):
             raise FsrError("No training recording shows a hand. Run `fsr check` to see why.")
         own, columns = self._instance(), self._columns(usable[0].values)
-        if type(own).__module__.startswith("sklearn."):
-            raise FsrError(
-                f"{self.name} classifies single frames, so it serves reproduce-table7 only. Here, "
-                "give a class with fit(sequences, labels) and predict(sequences)."
-            )
         sequences = [np.asarray(one.values).take(columns, axis=1) for one in usable]
+        if _is_classifier(own):
+            if any(len(one) > 1 for one in sequences):
+                raise FsrError(
+                    f"{self.name} classifies single frames, so it serves stills and Table 7 only. "
+                    "Here, give a class with fit(sequences, labels) and predict(sequences)."
+                )
+            own = _OnScaledFrames(own)
         with self.code.running("in fit"):
             own.fit(sequences, [one.letters for one in usable])
         empty = (one for one in examples if not len(one.values))
         warnings = tuple(TrainingWarning(HardCase.NO_HAND, one.id, one.signer) for one in empty)
         alphabet = {letter for one in usable for letter in one.letters}
         return UserModel(self.code, own, columns, alphabet, warnings)
-
-    def classify(
-        self, frames: Floats, letters: Sequence[Letters], tested: Floats, workers: Workers
-    ) -> Sequence[Letters]:
-        """A scikit-learn classifier takes the SVM's place, and so gets scaled frames as it does."""
-        from sklearn.base import BaseEstimator, is_classifier
-        from sklearn.preprocessing import MinMaxScaler
-
-        own, columns = self._instance(), self._columns(frames)
-        if not (isinstance(own, BaseEstimator) and is_classifier(own)):
-            pairs = zip(letters, frames[:, None], strict=True)
-            model = self.fit([Example("", "", *pair) for pair in pairs], workers)
-            return model.read(list(tested[:, None]), None)
-        scaler, classes = MinMaxScaler().fit(frames[:, columns]), sorted(set(letters))
-        with self.code.running("on the frames"):
-            own.fit(scaler.transform(frames[:, columns]), np.array([*map(classes.index, letters)]))
-            return [classes[int(n)] for n in own.predict(scaler.transform(tested[:, columns]))]
 
     def _columns(self, values: Values) -> list[int]:
         return choose_columns(self.front_end, self.settings.paper.features, values.shape[1])
@@ -108,6 +106,24 @@ class UserRecipe(Recipe):
                 for name in _SEED_NAMES & vars(own).keys():
                     setattr(own, name, _shifted(getattr(own, name), self.seed))
             return own
+
+
+class _OnScaledFrames:
+    """A scikit-learn classifier takes the SVM's place, and so gets scaled frames as it does."""
+
+    def __init__(self, classifier: Any) -> None:
+        from sklearn.pipeline import make_pipeline
+        from sklearn.preprocessing import MinMaxScaler
+
+        self._pipeline = make_pipeline(MinMaxScaler(), classifier)
+
+    def fit(self, sequences: Sequence[Floats], labels: Sequence[Letters]) -> None:
+        self._classes = sorted(set(labels))
+        self._pipeline.fit(np.vstack(sequences), np.array([*map(self._classes.index, labels)]))
+
+    def predict(self, sequences: Sequence[Floats]) -> list[Letters]:
+        numbers = self._pipeline.predict(np.array([one[0] for one in sequences]))
+        return [self._classes[int(number)] for number in numbers]
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,6 +185,14 @@ class UserModel(Decoder):
             is_one_letter = " " not in part and "".join(word) in self.alphabet
             letters += ["".join(word)] if is_one_letter else word
         return tuple(letters)
+
+
+def _is_classifier(own: Any) -> bool:
+    if "sklearn" not in sys.modules:  # Importing it would take a second.
+        return False
+    from sklearn.base import BaseEstimator, is_classifier
+
+    return isinstance(own, BaseEstimator) and bool(is_classifier(own))
 
 
 def _takes_words(own: Any) -> bool:

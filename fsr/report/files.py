@@ -1,19 +1,17 @@
-"""A result's files: its table, and beside it details, hypotheses, tests and hard cases."""
+"""A result's files: its table, and beside it details, hypotheses and tests."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 from fsr.core.storage import write_atomically
 from fsr.evaluation.intervals import Rate
 from fsr.evaluation.metrics import count_edits
 from fsr.evaluation.predictions import Contrast, Metric, Predictions
 from fsr.evaluation.published import Published
-from fsr.evaluation.results import Heading
-from fsr.report.folder import DATA_FILES, ResultsFolder
+from fsr.report.folder import ResultsFolder
 from fsr.report.latex import as_latex, as_tabular
-from fsr.report.origin import Origin
 from fsr.report.tables import Cell, Row, Table, as_markdown
 from fsr.text.letters import format_words
 from fsr.text.spreadsheet import write_csv
@@ -33,7 +31,7 @@ def write_table(table: Table, stem: Path, appendix: Sequence[Table] = (), corpus
     markdown = "\n".join(map(as_markdown, [table, *appendix]))
     write_atomically(Path(f"{stem}.md"), markdown.encode())
     write_atomically(Path(f"{stem}-tabular.tex"), as_tabular(table).encode())
-    _write_latex([table], stem)
+    write_latex([table], stem)
 
 
 def values_of(table: Table, corpus: str = "") -> tuple[list[str], list[Row]]:
@@ -51,18 +49,7 @@ def write_values(
     write_csv(path, [*header, *[NOTE] * len(note)], ([*map(_bare, row), *note] for row in rows))
 
 
-def copy_data(stem: Path, folder: ResultsFolder) -> None:
-    for ending in DATA_FILES:
-        if (file := Path(f"{stem}{ending}")).exists():
-            write_atomically(folder.path / file.name, file.read_bytes())
-
-
-def write_extras(tables: Sequence[Table], stem: Path) -> None:
-    if tables:
-        _write_latex(tables, Path(f"{stem}-extras"))
-
-
-def _write_latex(tables: Sequence[Table], stem: Path) -> None:
+def write_latex(tables: Sequence[Table], stem: Path) -> None:
     labels = [stem.name, *(f"{stem.name}-{number}" for number in range(2, len(tables) + 1))]
     latex = "\n".join(map(as_latex, tables, labels))
     write_atomically(stem.with_name(f"{stem.name}.tex"), latex.encode())
@@ -101,16 +88,15 @@ def details_of(predictions: Predictions, metric: Metric) -> dict[str, Cell]:
 
 
 def write_rows(
-    rows: Iterable[Mapping[str, Cell]], name: str, folder: ResultsFolder, caveats: Sequence[str]
+    rows: Sequence[Mapping[str, Cell]], name: str, folder: ResultsFolder, caveats: Sequence[str]
 ) -> None:
-    """A CSV file in which each row names the corpus."""
-    listed, corpus = list(rows), folder.origin.corpus
-    columns = list(dict.fromkeys(column for row in listed for column in row))
-    values = ([corpus, *map(row.get, columns)] for row in listed)
-    write_values(folder.path / f"{name}.csv", ["corpus", *columns], values, caveats)
+    """A CSV file in which each row names the corpus. Without rows, there is none."""
+    if columns := list(dict.fromkeys(column for row in rows for column in row)):
+        values = ([folder.origin.corpus, *map(row.get, columns)] for row in rows)
+        write_values(folder.path / f"{name}.csv", ["corpus", *columns], values, caveats)
 
 
-def write_hypotheses(systems: Mapping[str, Predictions], name: str, folder: ResultsFolder) -> None:
+def write_hypotheses(systems: Mapping[str, Predictions], path: Path) -> None:
     """With the columns `seed` and `source` only where they say something."""
     everything = list(chain(*systems.values()))
     words = list({word: None for one in everything for word in (one.reference, one.hypothesis)})
@@ -125,57 +111,26 @@ def write_hypotheses(systems: Mapping[str, Predictions], name: str, folder: Resu
     )
     header = ["path", "signer", "system", "reference", "hypothesis"]
     header += ["seed"] * has_seeds + ["source"] * has_origins
-    write_csv(folder.path / f"{name}-hypotheses.csv", header, rows)
+    write_csv(path, header, rows)
 
 
-def write_contrasts(
-    contrasts: Sequence[Contrast], name: str, folder: ResultsFolder, caveats: Sequence[str]
-) -> None:
-    rows: list[dict[str, Cell]] = [
-        {
-            "system": one.first,
-            "against": one.second,
-            "difference": f"{one.difference.points:.4g}",
-            "p_value": f"{one.difference.p_value:.4g}",
-            "p_value_holm": f"{one.adjusted_p:.4g}",
-        }
-        for one in contrasts
-    ]
-    if rows:
-        write_rows(rows, f"{name}-tests", folder, caveats)
-
-
-def contrast_tables(
-    contrasts: Sequence[Contrast], origin: Origin, caveats: Sequence[str]
-) -> list[Table]:
-    """One table, or none if there are no tests."""
-    rows: list[Row] = [
-        [one.first, one.second, one.difference.points, show_p(one.adjusted_p)] for one in contrasts
-    ]
-    note = (
-        "Differences of the means, in points. Two-sided permutation tests over these signers' "
-        "recordings, with Holm's adjustment."
-    )
-    header, caption = ["System", "Against", "Difference", "p"], f"Paired tests. {origin.source}"
-    return [Table(caption, header, rows, notes=[note], caveats=caveats)] if rows else []
-
-
-def record_of(heading: Heading) -> dict[str, Any]:
-    """For the JSON record, from which the result can be drawn again."""
-    words = {"title": heading.name.title, "condition": heading.condition, "notes": heading.notes}
-    words |= {"caveats": heading.caveats}
-    published = heading.published and heading.published.source
-    kind = {"published": published, "ablation": heading.ablation}
-    return {"metric": heading.metric.value, "heading": words | kind}
+def contrast_row(contrast: Contrast) -> dict[str, Cell]:
+    return {
+        "system": contrast.first,
+        "against": contrast.second,
+        "difference": f"{contrast.difference.points:.4g}",
+        "p_value": f"{contrast.difference.p_value:.4g}",
+        "p_value_holm": f"{contrast.adjusted_p:.4g}",
+    }
 
 
 def show_p(p_value: float) -> str:
     return "< 0.001" if p_value < 0.001 else f"{p_value:.3f}"
 
 
-def published_table(published: Published, first: str, *, system_rows: bool = False) -> Table:
+def published_table(published: Published, *, system_rows: bool = False) -> Table:
     """Apart from our values, and never subtracted from them."""
-    grid: list[Row] = [[first, *published.persons]]
+    grid: list[Row] = [["Features" if system_rows else "Person", *published.persons]]
     grid += [[system, *values] for system, values in published.systems.items()]
     header, *rows = grid if system_rows else zip(*grid, strict=True)
     source = f"Published in the paper's {published.source} (%)"

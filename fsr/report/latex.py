@@ -9,13 +9,17 @@ from itertools import product, zip_longest
 
 from fsr.report.tables import Cell, Ranked, Row, Table, is_best
 
-_COLUMN_POINTS = 250
-_PAGE_POINTS = 350
-_LEAST_NOTE_POINTS = 120
+_COLUMNS_A_FLOAT = 6
+_MOST_NARROW_COLUMNS = 4
 _LINES_A_FLOAT = 36
-_LINE_LENGTHS = (100, 26, 14)
-"""Long names are broken at the first of these with which the table fits a page."""
-_LONGEST_UNBROKEN = 26
+# Characters, after which a line is broken.
+_NAME_LENGTH, _TITLE_LENGTH = 26, 14
+_LONGEST_NARROW_NAME = 18
+# LaTeX measures the table itself. Without graphicx, a wide one reaches into the margin.
+_FIT = (
+    r"\ifdim\wd0>\linewidth\ifdefined\resizebox\sbox0{\resizebox{\linewidth}{!}{\usebox0}}"
+    r"\fi\fi\usebox0\par"
+)
 # LaTeX stops once some fifty floats wait for a page.
 _MOST_WAITING = 8
 
@@ -45,14 +49,14 @@ _KNOWN = re.compile(r"(?![ĦħĸĿŀŉŦŧ])[ -~À-žȘ-ț–—‘’“”…�
 
 def as_latex(table: Table, label: str) -> str:
     """One float or, for a table too large for a page, several."""
-    for length in _LINE_LENGTHS:
-        widths = [_width(table, column, length) for column in range(len(table.header))]
-        if sum(widths) <= _PAGE_POINTS:
-            break
-    kind = "table" if sum(widths) <= _COLUMN_POINTS else "table*"
+    texts = (
+        cell for row in [table.header, *table.all_rows] for cell in row if isinstance(cell, str)
+    )
+    is_narrow = len(table.header) <= _MOST_NARROW_COLUMNS
+    kind = "table" if is_narrow and max(map(len, texts)) <= _LONGEST_NARROW_NAME else "table*"
     notes = " ".join(map(escape_latex, table.all_notes(shows_bold=True)))
     lines = [r"% Needs \usepackage{booktabs}."]
-    floats = product(table.column_blocks(widths, _PAGE_POINTS), _pages(table, length))
+    floats = product(table.column_blocks([1] * len(table.header), _COLUMNS_A_FLOAT), _pages(table))
     for number, (columns, part) in enumerate(floats):
         if number and not number % _MOST_WAITING:
             lines.append(r"\clearpage")
@@ -62,8 +66,9 @@ def as_latex(table: Table, label: str) -> str:
             rf"\caption{{{escape_latex(table.caption)}{' Continued.' if number else ''}}}",
             *([] if number else [rf"\label{{tab:{label}}}"]),
             r"\smallskip",
-            *_tabular(part, columns, length),
-            r"\par",
+            r"\sbox0{%",
+            *_tabular(part, columns),
+            r"\unskip}" + _FIT,
             *([rf"\smallskip\parbox{{\linewidth}}{{\footnotesize {notes}}}"] if notes else []),
             rf"\end{{{kind}}}",
         ]
@@ -73,10 +78,9 @@ def as_latex(table: Table, label: str) -> str:
 def as_tabular(table: Table) -> str:
     """Without float, caption and intervals. Its caveats stay, as a last row."""
     columns = range(len(table.header))
-    lines = _tabular(table, columns, _LINE_LENGTHS[0], intervals=False)
+    lines = _tabular(table, columns, intervals=False)
     if table.caveats:
-        points = sum(_width(table, column, _LINE_LENGTHS[0], intervals=False) for column in columns)
-        cell = f"@{{}}p{{{max(points, _LEAST_NOTE_POINTS):.0f}pt}}@{{}}"
+        cell = f"@{{}}p{{{max(4 * len(columns), 14)}em}}@{{}}"
         text = " ".join(map(escape_latex, table.caveats))
         lines.insert(-1, rf"\multicolumn{{{len(columns)}}}{{{cell}}}{{\scriptsize {text}\par}} \\")
     words = r"Needs \usepackage{booktabs}.", table.caption, *table.notes
@@ -100,25 +104,16 @@ def as_figure(name: str, caption: str, is_wide: bool) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _lines(text: str, length: int) -> list[str]:
-    return textwrap.wrap(text, length) if len(text.strip()) > _LONGEST_UNBROKEN else [text]
+def _lines(text: str, length: int = _NAME_LENGTH) -> list[str]:
+    return textwrap.wrap(text, length) or [""]
 
 
-def _width(table: Table, column: int, length: int, intervals: bool = True) -> float:
-    """Roughly, in points."""
-    cells = [table.parts(row[column]) for row in [table.header, *table.all_rows]]
-    longest = max(len(line) for value, _ in cells for line in _lines(value, length))
-    return 8 + max(4.6 * longest, *(3.4 * len(bounds) * intervals for _, bounds in cells))
-
-
-def _pages(table: Table, length: int) -> list[Table]:
+def _pages(table: Table) -> list[Table]:
     """The last one has the summary."""
     pages: list[list[Row]] = [[]]
     used = 0
     for row in table.rows:
-        height = max(
-            len(_lines(text, length)) + bool(bounds) for text, bounds in map(table.parts, row)
-        )
+        height = max(len(_lines(text)) + bool(bounds) for text, bounds in map(table.parts, row))
         if used and used + height > _LINES_A_FLOAT:
             pages.append([])
             used = 0
@@ -128,9 +123,7 @@ def _pages(table: Table, length: int) -> list[Table]:
     return [*(replace(table, rows=rows, summary=()) for rows in others), replace(table, rows=last)]
 
 
-def _tabular(
-    table: Table, columns: Sequence[int], length: int, intervals: bool = True
-) -> list[str]:
+def _tabular(table: Table, columns: Sequence[int], intervals: bool = True) -> list[str]:
     """Intervals stand below their rates, which keeps three systems within one column."""
     numeric = table.numeric
     shown = {c: [table.parts(row[c])[0].rstrip("*") for row in table.all_rows] for c in columns}
@@ -140,7 +133,7 @@ def _tabular(
         value, bounds = table.parts(cell)
         value = value.rstrip("*") if bounds else value
         padding = "0" * (longest[column] - len(value)) if numeric[column] else ""
-        first, *others = map(escape_latex, _lines(value, length))
+        first, *others = map(escape_latex, _lines(value))
         first = rf"\textbf{{{first}}}" if is_best(cell) else first
         first += r"\rlap{$^*$}" * (isinstance(cell, Ranked) and cell.is_worse)
         if bounds and intervals:
@@ -150,11 +143,14 @@ def _tabular(
     def body(rows: Sequence[Row]) -> list[str]:
         return [line for row in rows for line in _row([entry(row[c], c) for c in columns])]
 
+    titles = (
+        _lines(table.header[c], _TITLE_LENGTH if numeric[c] else _NAME_LENGTH) for c in columns
+    )
     alignment = "".join("c" if numeric[column] else "l" for column in columns)
     return [
         rf"\begin{{tabular}}{{@{{}}{alignment}}}",
         r"\toprule",
-        *_row([[*map(escape_latex, _lines(table.header[column], length))] for column in columns]),
+        *_row([[*map(escape_latex, lines)] for lines in titles]),
         r"\midrule",
         *body(table.rows),
         *([r"\midrule", *body(table.summary)] if table.summary else []),

@@ -1,24 +1,22 @@
 """The search over a setting's values."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from fsr.evaluation.published import AUTHORS_RECORDINGS, MEAN
-from fsr.evaluation.results import Vocabulary
-from fsr.evaluation.sweep import STATES, Curve, Sweep, system_name
+from fsr.evaluation.published import AUTHORS_RECORDINGS
+from fsr.evaluation.results import Point, Vocabulary
+from fsr.evaluation.sweep import STATES, Curve, Sweep
 from fsr.report import files, hard_cases
-from fsr.report.folder import ResultsFolder
 from fsr.report.labels import shorten_apart
-from fsr.report.origin import Origin
-from fsr.report.page import Section
 from fsr.report.rates import WHISKERS, add_legend, plot_curves
-from fsr.report.style import FAINT, ONE_COLUMN, TWO_COLUMNS, Look, Picture, figure, ink, series
+from fsr.report.style import FAINT, ONE_COLUMN, TWO_COLUMNS, Look, figure, ink, series
 from fsr.report.tables import Cell, Table, ranked
+from fsr.report.view import Details, Drawing, View
 
 _PUBLISHED = Table(
     f"State counts published in the paper, chosen on the test set of {AUTHORS_RECORDINGS}.",
@@ -29,141 +27,117 @@ _ON_TEST: dict[str, Any] = {"marker": "x", "ms": 3.4, "mew": 1, "ls": "none"}
 _FAIRLY: dict[str, Any] = {"marker": "o", "ms": 7, "mew": 1, "mfc": "none", "ls": "none"}
 
 
-def save(sweep: Sweep, folder: ResultsFolder) -> None:
-    name, main = sweep.name.stem, table(sweep, folder.origin)
-    about = {"title": sweep.name.title, "setting": sweep.setting, "values": sweep.values}
-    found = hard_cases.findings(sweep.hard_cases)
-    folder.write_record(name, about | {"notes": main.all_notes()} | found)
-    files.write_rows(details(sweep), f"{name}-details", folder, main.caveats)
-    systems = {
-        point_name(curve.system, sweep.setting, value, curve.vocabulary): predictions
-        for curve in sweep.curves
-        for value, predictions in curve.test.items()
-    }
-    files.write_hypotheses(systems, name, folder)
-    files.write_contrasts(sweep.contrasts, name, folder, main.caveats)
+class SweepView(View[Sweep]):
+    names_corpus = True
 
-
-def show(sweep: Sweep, folder: ResultsFolder) -> Section:
-    origin, stem = folder.origin, folder.path / sweep.name.stem
-    main = table(sweep, origin)
-    extras = [_rates(sweep, vocabulary, origin) for vocabulary in Vocabulary]
-    extras += files.contrast_tables(sweep.contrasts, origin, main.caveats)
-    extras += [_PUBLISHED] * (sweep.setting == STATES)
-    appendix = [*extras, *hard_cases.hard_case_tables(sweep.hard_cases, only=_chosen(sweep))]
-    files.write_table(main, stem, appendix, origin.corpus)
-    files.write_extras(extras, stem)
-    return Section(sweep.name.title, [main, *appendix], [draw(sweep, origin, folder.look, stem)[0]])
-
-
-def table(sweep: Sweep, origin: Origin) -> Table:
-    rows, first, noun = [], sweep.curves[0], sweep.noun
-    for curve in sweep.curves:
-        row: list[Cell] = [curve.vocabulary.value, curve.system]
-        for choice in curve.choices:
-            least, most = min(choice.values), max(choice.values)
-            shown = f"{least}" if least == most else f"{least}{' to ' if least < 0 else '–'}{most}"
-            value = least if least == most and isinstance(least, int) else shown
-            row += [value, choice.predictions.rate(curve.vocabulary.metric)]
-        rows.append(row if curve.choices[1:] else [*row, None, None])
-    if first.dev:
-        method = "Choosing on the dev split does not."
-    elif first.choices[1:]:
-        method = "With no dev split, the second choice is made for each signer on the others."
-    else:
-        method = "A choice without it needs a dev split or a second signer, and there is neither."
-    notes = [
-        "Mean letter rate over the free network, mean word accuracy with the dictionary.",
-        files.INTERVALS,
-        f"Choosing on the test set, as the paper does, flatters the rate. {method}",
-    ]
-    title, system = _title(sweep), _system_title(sweep)
-    header = [
-        "Network",
-        system,
-        f"{title}, on test",
-        "Rate",
-        f"{title}, on {first.fair_basis}",
-        "Rate",
-    ]
-    csv_header = ["network", system.lower(), f"{noun}_chosen_on_test", "rate_chosen_on_test"]
-    csv_header += [f"{noun}_chosen_without_test", "rate_chosen_without_test"]
-    caption = f"The best {_subject(sweep)}, and its test rate (%). {origin.source}"
-    caveats = [*origin.caveats, *hard_cases.caveats_of(sweep.hard_cases, _chosen(sweep))]
-    return Table(caption, header, rows, notes=notes, csv_header=csv_header, caveats=caveats)
-
-
-def details(sweep: Sweep) -> Iterator[dict[str, Cell]]:
-    for curve in sweep.curves:
-        system = {"network": curve.vocabulary.value, _system_title(sweep).lower(): curve.system}
-        dev = {
-            v: own
-            for (*key, v), own in sweep.dev.items()
-            if key == [curve.vocabulary, curve.system]
+    @property
+    def systems_shown(self) -> list[str]:
+        chosen = {
+            self.sheet.models_of(Point(curve.system, value=value))
+            for curve in self.sheet.curves
+            for choice in curve.choices
+            for value in choice.values
         }
-        for split, by_value in (("test", curve.test), ("dev", dev)):
-            for value, predictions in by_value.items():
-                point = {sweep.noun: str(value), "split": split}
-                for person, part in [*predictions.by_signer.items(), (MEAN, predictions)]:
-                    found = files.details_of(part, curve.vocabulary.metric)
-                    yield {**system, **point, "person": person, **found}
+        return [name for name in self.sheet.hard_cases.by_system if name in chosen]
 
-
-def draw(
-    sweep: Sweep, origin: Origin, look: Look, stem: Path | None = None
-) -> tuple[Picture, Figure]:
-    """Two panels, each under a strip of the choices."""
-    words = f"Mean test rate by {_subject(sweep)}, and the choices. {WHISKERS}"
-    picture = origin.picture(stem, TWO_COLUMNS, look, words, origin.caveats)
-    narrow, ratios = picture.width == ONE_COLUMN, [len(sweep.curves) / 6, 4.4]
-    with figure(picture, 5.6 if narrow else 3.0) as canvas:
-        if narrow:
-            grid = canvas.subplots(4, height_ratios=ratios * 2).reshape(2, 2)
+    def table(self) -> Table:
+        sweep, origin = self.sheet, self.origin
+        rows, first, noun = [], sweep.curves[0], sweep.noun
+        for curve in sweep.curves:
+            row: list[Cell] = [curve.vocabulary.value, curve.system]
+            for choice in curve.choices:
+                least, most = min(choice.values), max(choice.values)
+                shown = (
+                    f"{least}" if least == most else f"{least}{' to ' if least < 0 else '–'}{most}"
+                )
+                value = least if least == most and isinstance(least, int) else shown
+                row += [value, choice.predictions.rate(curve.vocabulary.metric)]
+            rows.append(row if curve.choices[1:] else [*row, None, None])
+        if first.dev:
+            method = "Choosing on the dev split does not."
+        elif first.choices[1:]:
+            method = "With no dev split, the second choice is made for each signer on the others."
         else:
-            grid = canvas.subplots(2, 2, height_ratios=ratios).T
-        places = range(len(sweep.values))
-        for (strip, plot), vocabulary in zip(grid, Vocabulary, strict=True):
-            curves, metric = sweep.over(vocabulary), vocabulary.metric
-            rates = {c.system: [own.rate(metric) for own in c.test.values()] for c in curves}
-            plot_curves(plot, places, rates, step=1)
-            plot.set_xticks(places, [str(value).replace("-", "−") for value in sweep.values])
-            axis = "Emitting states" if sweep.setting == STATES else sweep.setting
-            plot.set(xlabel=axis, ylabel=metric.title)
-            _mark_choices(curves, sweep.values, strip)
-            strip.set_xlim(plot.get_xlim())
-            strip.set_title(vocabulary.phrase.capitalize(), loc="left")
-        handles = grid[0, 1].get_legend_handles_labels()[0]
-        handles.append(Line2D([], [], c=ink(), label="chosen on test", **_ON_TEST))
-        if (first := sweep.curves[0]).choices[1:]:
-            handles.append(
-                Line2D([], [], c=ink(), label=f"chosen on {first.fair_basis}", **_FAIRLY)
+            method = (
+                "A choice without it needs a dev split or a second signer, and there is neither."
             )
-        add_legend(canvas, handles, picture)
-    return picture, canvas
+        notes = [
+            "Mean letter rate over the free network, mean word accuracy with the dictionary.",
+            files.INTERVALS,
+            f"Choosing on the test set, as the paper does, flatters the rate. {method}",
+        ]
+        title, system = _title(sweep), _system_title(sweep)
+        header = [
+            "Network",
+            system,
+            f"{title}, on test",
+            "Rate",
+            f"{title}, on {first.fair_basis}",
+            "Rate",
+        ]
+        csv_header = ["network", system.lower(), f"{noun}_chosen_on_test", "rate_chosen_on_test"]
+        csv_header += [f"{noun}_chosen_without_test", "rate_chosen_without_test"]
+        caption = f"The best {_subject(sweep)}, and its test rate (%). {origin.source}"
+        return Table(
+            caption, header, rows, notes=notes, csv_header=csv_header, caveats=self.caveats
+        )
 
+    def extras(self) -> list[Table]:
+        published = [_PUBLISHED] * (self.sheet.setting == STATES)
+        return [*map(self._rates, Vocabulary), *super().extras(), *published]
 
-def point_name(system: str, setting: str, value: float, vocabulary: Vocabulary) -> str:
-    return f"{system_name(system, setting, value)}, {vocabulary.value}"
+    def details(self) -> Details:
+        sweep, title = self.sheet, _system_title(self.sheet).lower()
+        for curve, (split, points) in product(
+            sweep.curves, [("test", sweep.points), ("dev", sweep.auxiliary)]
+        ):
+            for value in sweep.values if points else ():
+                point = Point(curve.system, curve.vocabulary, value)
+                about = {"network": curve.vocabulary.value, title: curve.system}
+                about |= {sweep.noun: str(value), "split": split}
+                yield from ({**about, **row} for row in self._by_person(point, points[point]))
 
+    def draw(self, look: Look, stem: Path | None = None) -> Drawing:
+        """Two panels, each under a strip of the choices."""
+        sweep = self.sheet
+        words = f"Mean test rate by {_subject(sweep)}, and the choices. {WHISKERS}"
+        picture = self.origin.picture(stem, TWO_COLUMNS, look, words, self.caveats)
+        narrow, ratios = picture.width == ONE_COLUMN, [len(sweep.curves) / 6, 4.4]
+        with figure(picture, 5.6 if narrow else 3.0) as canvas:
+            if narrow:
+                grid = canvas.subplots(4, height_ratios=ratios * 2).reshape(2, 2)
+            else:
+                grid = canvas.subplots(2, 2, height_ratios=ratios).T
+            places = range(len(sweep.values))
+            for (strip, plot), vocabulary in zip(grid, Vocabulary, strict=True):
+                curves, metric = sweep.over(vocabulary), vocabulary.metric
+                rates = {c.system: [own.rate(metric) for own in c.test.values()] for c in curves}
+                plot_curves(plot, places, rates, step=1)
+                plot.set_xticks(places, [str(value).replace("-", "−") for value in sweep.values])
+                axis = "Emitting states" if sweep.setting == STATES else sweep.setting
+                plot.set(xlabel=axis, ylabel=metric.title)
+                _mark_choices(curves, sweep.values, strip)
+                strip.set_xlim(plot.get_xlim())
+                strip.set_title(vocabulary.phrase.capitalize(), loc="left")
+            handles = grid[0, 1].get_legend_handles_labels()[0]
+            handles.append(Line2D([], [], c=ink(), label="chosen on test", **_ON_TEST))
+            if (first := sweep.curves[0]).choices[1:]:
+                handles.append(
+                    Line2D([], [], c=ink(), label=f"chosen on {first.fair_basis}", **_FAIRLY)
+                )
+            add_legend(canvas, handles, picture)
+        return picture, canvas
 
-def _rates(sweep: Sweep, vocabulary: Vocabulary, origin: Origin) -> Table:
-    curves, metric = sweep.over(vocabulary), vocabulary.metric
-    return Table(
-        f"{metric.title} {vocabulary.phrase}, by {_subject(sweep)}. {origin.source}",
-        [_title(sweep), *(curve.system for curve in curves)],
-        [[str(v), *ranked([curve.test[v].rate(metric) for curve in curves])] for v in sweep.values],
-        notes=[f"Means on the test set. {files.INTERVALS}"],
-        caveats=[*origin.caveats, *hard_cases.caveats_of(sweep.hard_cases)],
-    )
-
-
-def _chosen(sweep: Sweep) -> set[str]:
-    return {
-        system_name(curve.system, sweep.setting, value)
-        for curve in sweep.curves
-        for choice in curve.choices
-        for value in choice.values
-    }
+    def _rates(self, vocabulary: Vocabulary) -> Table:
+        sweep, curves, metric = self.sheet, self.sheet.over(vocabulary), vocabulary.metric
+        cases = hard_cases.caveats_of(sweep.hard_cases, sweep.hard_cases.by_system)
+        return Table(
+            f"{metric.title} {vocabulary.phrase}, by {_subject(sweep)}. {self.origin.source}",
+            [_title(sweep), *(curve.system for curve in curves)],
+            [[str(v), *ranked([one.test[v].rate(metric) for one in curves])] for v in sweep.values],
+            notes=[f"Means on the test set. {files.INTERVALS}"],
+            caveats=[*self.origin.caveats, *sweep.heading.all_caveats, *cases],
+        )
 
 
 def _subject(sweep: Sweep) -> str:

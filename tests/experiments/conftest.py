@@ -51,7 +51,9 @@ def make_corpus(tmp_path):
         corpus = MadeUpCorpus(tmp_path / folder, len(ALL_FEATURES) if named else 6, noise)
         corpus.folder.mkdir()
         names = f"features = {list(ALL_FEATURES)}" if named else ""
-        (corpus.folder / "corpus.toml").write_text(f"name = '{name}'\n{names}", encoding="utf-8")
+        (corpus.folder / "corpus.toml").write_text(
+            f"name = '{name}'\n{names}\ncamera.fps = 30", encoding="utf-8"
+        )
         for signer in train:
             for pair in permutations(letters, 2):
                 corpus.add(signer, " ".join(pair), "train", takes=3)

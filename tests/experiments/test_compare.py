@@ -1,6 +1,5 @@
 """Systems that were run apart, in one table; and saved results, drawn again."""
 
-import json
 import shutil
 from pathlib import Path
 
@@ -86,6 +85,8 @@ def test_a_digraph_is_one_letter_however_a_file_writes_it(tmp_path):
         (GOOD.replace("PO,PO", "NEW YORK,PO"), "'NEW YORK' is not one word"),
         (GOOD.replace("PO,PO", "PO," + "P" * 1001), "over 1,000 letters"),
         (GOOD.replace("hypothesis", "guess"), "no column called hypothesis"),
+        (GOOD.replace("PO,PO", "PO,PA\t(doubtful)"), r"line 3, has the mark \(doubtful\)"),
+        (GOOD.replace("PO,PO", "PO,PA,(not in the list)").replace(",", "\t"), "has the mark"),
         (HEADER, "lists no recordings"),
         ('#!MLF!#\n"*/1.rec"\nP\n.\n', "could be any of t/I/1.png, t/II/1.png"),
         ('#!MLF!#\n"*/9.rec"\nP\n.\n', "Nothing gives the signer and reference"),
@@ -189,10 +190,33 @@ def test_a_saved_table_takes_a_style_and_refuses_changed_hypotheses(fsr, make_co
     assert "#123456" in Path("results/table4.svg").read_text()
     assert "no matplotlib style" in fsr("redraw results --style absent").err
     assert api.load("results/table4.json").frame().loc["I", "B2"] == 100
-    record = json.loads(Path("results/table4.json").read_text())
-    del record["heading"]  # As up to 0.2.0.
-    Path("results/table4.json").write_text(json.dumps(record))
-    assert "Letter rate (%) without a dictionary" in api.load("results/table4.json").caption
     hypotheses = Path("results/table4-hypotheses.csv")
     hypotheses.write_text(hypotheses.read_text().replace("BA,BA", "BA,B"))
     assert "do not fit together" in fsr("redraw results").err
+    assert api.compare(hypotheses).frame().loc["I", "B2"] < 100
+
+
+def test_a_signer_s_name_in_any_case_and_silence_are_read_as_in_a_manifest_and_an_mlf(tmp_path):
+    text = HEADER + "1,anna,PAN,sil P A N sil\n2,Anna,<s> P O </s>,PO\n3,ANNA,SIL,sil\n"
+    (file := tmp_path / "theirs.csv").write_text(text)
+    rates = api.compare(file).frame()["theirs"]
+    assert rates.to_dict() == {"anna": 100, "Mean": 100, "Standard deviation": 0}
+
+
+def test_two_dictionaries_of_one_size_are_told_apart(make_corpus):
+    folder, words = make_corpus().folder, ["ABC", "CAB", "BA"]
+    lexicons = [*words, "AB"], [*words, "CB"], ["AB", *words], words, None
+    results = [api.run("B2", folder, "table5", lexicon=one, jobs=1) for one in lexicons]
+    for first, second, differ in (0, 1, True), (0, 2, False), (3, 4, False):
+        caption = api.compare({"a": results[first], "b": results[second]}).caption
+        assert ("different dictionaries" in caption) == differ
+
+
+def test_a_changed_setting_is_said_once_and_of_its_own_system(make_corpus):
+    folder = make_corpus().folder
+    systems = {"HMM": "B2", "Short": {"recipe": "B2", "settings": {"paper": {"states": 2}}}}
+    api.run(systems, folder, jobs=1).save(saved := folder.parent / "saved")
+    other, file = api.run("B1", folder, jobs=1), saved / "table4-hmm-short-hypotheses.csv"
+    caption = api.compare([file, other]).caption
+    assert "Changed settings: paper.states = 2 (Short)." in caption and ") (" not in caption
+    assert "Changed" not in api.compare([f"{file}#HMM", other]).caption

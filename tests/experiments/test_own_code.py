@@ -123,7 +123,7 @@ def test_an_error_shows_the_user_s_own_traceback(fsr, own, make_corpus, jobs):
         ("--recipe own.py:End", "own.py defines no End"),
         ("--recipe own.py:np", "np is no recipe"),
         ("--recipe paper --recipe B2", "Two systems are called B2"),
-        ("--recipe sklearn.svm:SVC", "serves reproduce-table7 only"),
+        ("--recipe sklearn.svm:SVC", "serves stills and Table 7 only"),
         ("--descriptor own.py:Ends", "needs depth frames, clouds or landmarks, not ready features"),
     ],
 )

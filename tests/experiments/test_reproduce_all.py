@@ -5,8 +5,9 @@ from html.parser import HTMLParser
 from fsr.core.workers import Workers
 from fsr.evaluation import published
 from fsr.experiments.experiment import Experiment
-from fsr.experiments.reproduction import plan_all
+from fsr.experiments.protocols import plan_all
 from fsr.experiments.runner import run_plans
+from fsr.models.engines import open_engine
 from fsr.models.paper import PaperRecipe
 from fsr.prepare.opening import open_corpus
 
@@ -61,6 +62,7 @@ def test_everything_is_written_from_models_trained_once(
         list(tmp_path.glob("results/*.png"))
     )
     assert all(address.startswith(("data:", "#")) for address in page.addresses)
+    assert "The letter rate of a recording is" in page.text
     assert re.search(r"Table 7\s+Not run", page.text)
 
     # These have a fixed layout, with no place for the corpus's name.
@@ -80,11 +82,12 @@ def test_what_the_corpus_cannot_serve_is_reported_as_not_run(fsr, make_corpus, r
 
 
 def test_the_improved_recipe_is_tested_against_each_topology(make_corpus):
-    improved = Experiment.open(open_corpus(make_corpus().folder), "improved")
-    plans = {plan.name.stem: plan for plan in plan_all(improved)[0]}
+    improved = Experiment.open(open_corpus(make_corpus().folder), "improved", open_engine())
+    plans = {plan.sheet.name.stem: plan for plan in plan_all(improved)[0]}
     assert {"table4", "table6-improved", "table6-free-improved"} < set(plans)
-    (result,), _ = run_plans(improved, [plans["table4-improved"]], Workers(1))
-    assert list(result.systems) == ["improved"]
+    plan = plans["table4-improved"]
+    result = run_plans(improved, [plan], Workers(1)).sheet(plan)
+    assert list(result.named) == ["improved"]
     assert [(one.first, one.second) for one in result.contrasts] == [
         (topology, "improved") for topology in ("B1", "B2", "B3")
     ]

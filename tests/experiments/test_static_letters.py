@@ -53,7 +53,7 @@ def test_each_signer_is_left_out_and_a_frame_without_a_hand_is_an_error(
     folder = make_dataset("AB")
     cv2.imwrite(folder / "B/a/depth_0_0103.png", np.zeros((90, 80), np.uint16))
     for fold in split_by_signer(open_dataset5(folder)):
-        assert not {frame.signer for frame in fold.train} & {frame.signer for frame in fold.test}
+        assert not {frame[0] for frame in fold.train} & {frame[0] for frame in fold.test}
     done = fsr("reproduce-table7 --data", folder)
     assert done.status == 0, done.err
     assert [tuple(row.items())[:2] for row in read("table7.csv")][:3] == [
@@ -83,7 +83,7 @@ def test_a_folder_without_frames_is_refused(fsr, tmp_path):
 def test_the_split_by_time_leaves_a_gap(real_data):
     frames = open_dataset5(real_data / "asl-dataset5")
     fold = split_by_time(frames)
-    train, test = ({int(frame.id[-8:-4]) for frame in part} for part in (fold.train, fold.test))
+    train, test = ({int(frame[-8:-4]) for frame in part} for part in (fold.train, fold.test))
     assert (train, test) == (set(range(100, 280)), set(range(310, 400)))
 
 
@@ -130,4 +130,4 @@ class Constant:
 def test_a_signer_s_folder_under_a_second_name_is_refused(fsr, make_dataset):
     folder = make_dataset("AB")
     shutil.copytree(folder / "A", folder / "C")
-    assert "A/a/depth_0_0100.png is a copy of C/a/" in fsr("reproduce-table7 --data", folder).err
+    assert "listed as the signers A and C" in fsr("reproduce-table7 --data", folder).err

@@ -206,8 +206,48 @@ def test_a_dictionary_that_training_cannot_spell_is_refused(fsr, make_corpus, tm
     (tmp_path / "words.txt").write_text("XY\nZ\n")
     refused = fsr("reproduce-table5 --lexicon words.txt --corpus", make_corpus().folder)
     assert refused.status == 1
-    assert "warning: The lexicon lacks 3 test words" in refused.err
     assert "error: No word of the dictionary" in refused.err
+
+
+@pytest.mark.parametrize("table", ["table4", "table5"])
+def test_a_system_that_could_read_no_word_is_said_before_training_and_the_others_finish(
+    fsr, make_corpus, read, tmp_path, monkeypatch, table
+):
+    corpus = make_corpus(train=[])
+    for letter in "ABC":
+        corpus.add("I", letter, "train", performed=letter * 2, takes=3)
+    (tmp_path / "own.py").write_text(
+        "class Same:\n def fit(self, x, y): pass\n def predict(self, x): return ['BA'] * len(x)"
+    )
+    monkeypatch.delattr(PaperRecipe, "fit")
+    alone = fsr(f"reproduce-{table} --corpus corpus")
+    assert alone.status == 1 and "--recipe improved" in alone.err
+    done = fsr(f"reproduce-{table} --corpus corpus --recipe B2 --recipe own.py:Same --jobs 1")
+    assert done.status == 0 and "warning: B2 was not run. No " in done.err
+    row = read(f"{table}-b2-same.csv")[0]
+    assert list(row) == ["person", "Same", "note"] and "B2 was not run" in row["note"]
+
+
+def test_a_setting_that_the_recipe_overrides_is_refused(fsr, make_corpus, tmp_path):
+    make_corpus()
+    (tmp_path / "low.toml").write_text("[hand]\nlowered_by = 0.3")
+    options = "--corpus corpus --settings low.toml --recipe"
+    for task in ["reproduce-table4"]:
+        assert "Set it under [improved]" in fsr(task, options, "improved").err
+    assert "hand.lowered_by = 0.3" in fsr("reproduce-table4", options, "B2").out
+
+
+def test_no_signer_is_called_unseen_or_left_out_beside_one_who_is_not_known(fsr, make_corpus):
+    make_corpus(test=["unknown"])
+    said = " ".join(fsr("reproduce-table4 --corpus corpus --recipe B2").out.split())
+    assert "unseen" not in said.casefold() and "Some signers are not named" in said
+    assert "nobody can be left out" in fsr("leave-one-out --corpus corpus").err
+
+
+def test_a_curve_by_signers_says_that_there_is_one(fsr, make_corpus):
+    make_corpus(train=["I"], test=["I"])
+    refused = fsr("learning-curve --by signers --corpus corpus")
+    assert "has 1 training signer. A curve by signers needs two besides" in refused.err
 
 
 def test_another_recipe_is_one_system_in_files_of_its_own(fsr, make_corpus, read, tmp_path):

@@ -27,10 +27,10 @@ def table_of(names, systems=3, caption="Rates", notes=()):
     return Table(caption, header, rows, [["Standard deviation", *[6.9] * systems]], notes)
 
 
-def typeset(table, folder, options="onecolumn"):
+def typeset(table, folder, options="onecolumn", packages="booktabs"):
     write_table(table, folder / "table")
     (folder / "paper.tex").write_text(
-        rf"\documentclass[{options}]{{article}}\usepackage{{booktabs}}"
+        rf"\documentclass[{options}]{{article}}\usepackage{{{packages}}}"
         r"\begin{document}Text.\input{table}\end{document}"
     )
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
@@ -114,7 +114,8 @@ def test_latex_takes_very_many_rows_with_long_names(tmp_path):
     assert text.count("88.7") == len(names)
 
 
-def test_latex_breaks_no_name_while_the_table_fits():
-    name = "Aleksandra Wiśniewska-Kowalczyk"
-    assert name in as_latex(table_of([name]), "t")
-    assert name not in as_latex(table_of([name], 6), "t")
+@needs_latex
+def test_latex_shrinks_a_table_that_is_too_wide_if_it_has_graphicx(tmp_path):
+    table = replace(table_of(["W" * 26], 5), header=["Person", *["M" * 14] * 5])
+    assert "Overfull" in typeset(table, tmp_path)[1]
+    assert "Overfull" not in typeset(table, tmp_path, packages="booktabs,graphicx")[1]

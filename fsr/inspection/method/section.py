@@ -95,8 +95,8 @@ def _draw_hands(corpus: Corpus, hand: HandSettings, across: int, start: _Start) 
         recording, views = transition
         way, fps = " to ".join(map(shorten, recording.letters)), recording.source.fps
         times = [f"{1000 * (view.number - views[0].number) / fps:.0f} ms" for view in views]
-        caption = f"Evenly spaced frames of the way from {way}."
-        shown = f"From {shorten(way, 40)}, signer {shorten(recording.signer)}."
+        caption = f"Evenly spaced frames of the way from {shorten(way, 40)}."
+        shown = f"Signer {shorten(recording.signer)}."
         panels.draw_tiles(times, views, start("transition", caption, shown))
     else:
         yield "A transition cannot be drawn: no recording of two or more letters shows a hand."

@@ -8,7 +8,8 @@ import pytest
 
 from fsr.core.errors import FsrError
 from fsr.core.workers import Workers
-from fsr.evaluation.published import DICTIONARY_STATES
+from fsr.evaluation.results import Vocabulary
+from fsr.experiments.systems import PaperSystem
 from fsr.hmm.builtin import BuiltinEngine
 from fsr.hmm.grammar import FreeSpelling
 from fsr.hmm.htk.template_files import read_templates
@@ -73,10 +74,9 @@ def test_a_new_prototype_is_a_new_column(tmp_path):
     (tmp_path / "_far.j2").write_text('{% extends "left_to_right.j2" %}{% set reach = 4 %}')
     (tmp_path / "Plain.j2").write_text(PLAIN)
     recipe = recipe_with(tmp_path)
-    assert recipe.notes(recipe.systems(DICTIONARY_STATES), True) == [
-        "States: B1 6, B2 8, B3 3, Far 8, Plain 2."
-    ]
-    plain = recipe.systems(DICTIONARY_STATES)["Plain"]
+    system = PaperSystem("", recipe, (), reopen=None)
+    assert system.notes(Vocabulary.DICTIONARY)[-1] == "States: B1 6, B2 8, B3 3, Far 8, Plain 2."
+    plain = system.columns(Vocabulary.DICTIONARY)["Plain"]
     assert plain.fit(Glides("AB").examples(), ONE).hmms.lengths.tolist() == [2, 2]
     with pytest.raises(FsrError, match=r"Plain.j2 is for vectors of 4, but there are 5 features"):
         plain.fit(Glides("AB", width=5).examples(), ONE)

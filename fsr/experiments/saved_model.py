@@ -13,22 +13,31 @@ from fsr.core.workers import Workers
 from fsr.corpus.fingerprint import of_features
 from fsr.corpus.records import Corpus, Recording
 from fsr.evaluation.predictions import Predictions
-from fsr.evaluation.results import Comparison, HardCases, Heading, Name, Vocabulary, unanswered
-from fsr.experiments.methods import changed_settings, remarks_on
+from fsr.evaluation.results import (
+    Comparison,
+    HardCases,
+    Heading,
+    Name,
+    Point,
+    Vocabulary,
+    unanswered,
+)
+from fsr.experiments.experiment import dictionary_notes
 from fsr.experiments.output import Output, provenance_of
 from fsr.experiments.runner import predict
-from fsr.experiments.tables import dictionary_notes
+from fsr.experiments.saved import write_sheet
 from fsr.hmm.engine import Engine
 from fsr.hmm.grammar import Dictionary, LetterNgram
 from fsr.models.engines import open_engine
 from fsr.models.examples import fingerprints_of, load_examples
+from fsr.models.recipe import changed_settings
 from fsr.models.recognizer import Recognizer
+from fsr.models.registry import RECIPES
 from fsr.models.training_frames import refuse_learnt
 from fsr.prepare.checks import require_usable
 from fsr.prepare.leaks import require_apart
 from fsr.prepare.opening import open_corpus
 from fsr.report.page import Section
-from fsr.report.results import write_result
 
 _NAME = Name("evaluation", "Evaluation")
 
@@ -62,10 +71,10 @@ def evaluate(
         about |= {"model": weights.hex(), "ngram_order": getattr(grammar, "order", None)}
         about |= {**opened.templates.record(), "trained_with": card.record or None}
         words = getattr(grammar, "words", None)
-        caveats = [remarks_on(model_input.front_end)[1], *card.caveats, *opened.templates.caveats()]
+        caveats = [model_input.front_end.remark, *card.caveats, *opened.templates.caveats()]
         if card.synthetic and not corpus.synthetic:
             caveats.append("The model was trained on synthetic data.")
-        caveats += changed_settings(card.settings.changes())
+        caveats += changed_settings(card.settings, RECIPES[card.recipe].reads)
         run = provenance_of(corpus, caveats, about, opened, words)
         folder = stack.enter_context(output.draft()).claim([_NAME.stem], run)
         # What it has learnt from is loaded too, since a test recording may be an excerpt of that.
@@ -80,7 +89,7 @@ def evaluate(
         learnt_from = seen.require_unseen({one.id: one.fingerprint for one in examples})
         folder = folder.qualified(overlaps or learnt_from)
         predictions = predict(recognizer.model, examples, grammar, opened, workers)
-        return write_result(_comparison(recognizer, corpus, known, predictions), folder)
+        return write_sheet(_comparison(recognizer, corpus, known, predictions), folder)
 
 
 def _comparison(
@@ -103,7 +112,5 @@ def _comparison(
         notes.append(f"A letter {grammar.order}-gram favours some spellings.")
     unspellable = recognizer.model.unspellable(corpus.words("test"))
     cases = HardCases({card.recipe: unanswered([predictions])}, unspellable)
-    heading = Heading(
-        _NAME, vocabulary.phrase, vocabulary.metric, tuple(notes), caveats=tuple(caveats)
-    )
-    return Comparison(heading, {card.recipe: predictions}, cases)
+    heading = Heading(_NAME, vocabulary.phrase, vocabulary.metric, notes, caveats)
+    return Comparison(heading, {Point(card.recipe): predictions}, cases)

@@ -1,0 +1,90 @@
+"""What every kind of scoresheet is shown as: a table, tables that support it, and figures."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from matplotlib.figure import Figure
+
+from fsr.core.errors import FsrError
+from fsr.evaluation.predictions import Predictions
+from fsr.evaluation.published import MEAN
+from fsr.evaluation.results import Point, Scoresheet
+from fsr.report import files, hard_cases
+from fsr.report.folder import ResultsFolder
+from fsr.report.origin import Origin
+from fsr.report.page import Section
+from fsr.report.style import Look, Picture
+from fsr.report.tables import Cell, Row, Table
+
+Sheet = TypeVar("Sheet", bound=Scoresheet)
+Drawing = tuple[Picture, Figure]
+Details = Iterator[dict[str, Cell]]
+
+
+@dataclass(frozen=True)
+class View(ABC, Generic[Sheet]):
+    sheet: Sheet
+    origin: Origin
+
+    names_corpus = False
+    """Whether the CSV file of its table has a column for the corpus."""
+
+    @abstractmethod
+    def table(self) -> Table: ...
+
+    @abstractmethod
+    def details(self) -> Details:
+        """A row for each rate, with its interval and its counts."""
+
+    @abstractmethod
+    def draw(self, look: Look, stem: Path | None = None) -> Drawing: ...
+
+    def draw_confusions(self, look: Look, stem: Path | None = None) -> Drawing:
+        raise FsrError(f"{self.sheet.name.title} has no confusion matrix. Run a table.")
+
+    def confusions(self) -> list[dict[str, Cell]]:
+        return []
+
+    def extras(self) -> list[Table]:
+        """The paired tests, as one table or none."""
+        rows: list[Row] = [
+            [one.first, one.second, one.difference.points, files.show_p(one.adjusted_p)]
+            for one in self.sheet.contrasts
+        ]
+        note = (
+            "Differences of the means, in points. Two-sided permutation tests over these signers' "
+            "recordings, with Holm's adjustment."
+        )
+        header = ["System", "Against", "Difference", "p"]
+        caption = f"Paired tests. {self.origin.source}"
+        return [Table(caption, header, rows, notes=[note], caveats=self.caveats)] if rows else []
+
+    @property
+    def systems_shown(self) -> Sequence[str]:
+        """Those whose hard cases matter to the table."""
+        return list(self.sheet.hard_cases.by_system)
+
+    @cached_property
+    def caveats(self) -> list[str]:
+        cases = hard_cases.caveats_of(self.sheet.hard_cases, self.systems_shown)
+        return [*self.origin.caveats, *self.sheet.heading.all_caveats, *cases]
+
+    def write(self, folder: ResultsFolder) -> Section:
+        """Its tables and figures."""
+        stem, main, extras = folder.path / self.sheet.name.stem, self.table(), self.extras()
+        appendix = [*hard_cases.as_tables(self.sheet.hard_cases, self.systems_shown), *extras]
+        files.write_table(main, stem, appendix, self.origin.corpus * self.names_corpus)
+        if extras:
+            files.write_latex(extras, Path(f"{stem}-extras"))
+        drawings = [self.draw(folder.look, stem)]
+        if self.confusions():
+            drawings.append(self.draw_confusions(folder.look, Path(f"{stem}-confusions")))
+        return Section(self.sheet.name.title, [main, *appendix], [one for one, _ in drawings])
+
+    def _by_person(self, point: Point, predictions: Predictions) -> Details:
+        for person, own in [*predictions.by_signer.items(), (MEAN, predictions)]:
+            yield {"person": person, **files.details_of(own, self.sheet.metric_of(point))}
