@@ -184,6 +184,10 @@ def test_from_videos_to_a_model_that_reads_landmarks_and_back(fsr, networks, tmp
     for trained, other in ("v", "points/test/anna/BA_0.npy"), ("points", "v/anna/BA_3.mov"):
         assert fsr(f"train --recipe paper --corpus {trained} --out {trained}.fsr").status == 0
         assert fsr(f"recognize {other} --model {trained}.fsr").out == "BA\n"
+    (tmp_path / "points/manifest.csv").write_text(
+        "path,signer,label,split\ntrain/anna/AB_0.npy,anna,AB,test\n"
+    )
+    assert "has learnt from 1" in fsr("evaluate --model v.fsr --corpus points").err
     runs = networks.palm.runs
     write_video(tmp_path / "long.mkv", [picture()] * 2, [0, 121_000])
     assert "--continuous" in fsr("recognize long.mkv --model v.fsr").err
