@@ -11,9 +11,7 @@ import numpy as np
 from numpy.lib import format as npy
 
 from fsr.core.errors import FsrError
-from fsr.core.extras import import_extra  # noqa: F401
 from fsr.core.limits import require_loadable
-from fsr.io.damage import reading, reason_of  # noqa: F401
 
 _MOST_HEADER_LINES = 1000
 _LONGEST_HEADER_LINE = 10_000
