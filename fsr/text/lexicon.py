@@ -10,7 +10,7 @@ from fsr.text.spreadsheet import read_text
 from fsr.text.table import Row, Table
 
 _HEADINGS = {"word", "words", "label", "labels", "acronym", "acronyms", "lexicon", "dictionary"}
-_COMMENT = re.compile(r"(?m)(^[ \t\"]*|(?<=\s))#.*")
+_COMMENT = re.compile(r"(?m)(^[ \t\"]*|(?<=\s))#.*|\A\"?sep=.*")
 _LIST_MARK = re.compile(
     r"(?m)^ *(?:\(?\d+[.)](?:[^\S\n]+|(?=[^\W\d]))|[*+][^\S\n]+|[-•·–](?:[^\S\n]+|(?=[^\W\d])))"
 )
@@ -69,7 +69,8 @@ def _heading(path: Path, rows: list[Row]) -> tuple[int, int] | None:
             word = "".join(below[column:][:1])
             is_alike = (name.isupper(), name.islower()) == (word.isupper(), word.islower())
             is_table = filled[1:] or path.suffix.lower() in (".csv", ".tsv")
-            if is_alike and (name.isupper() or not is_table):
+            heads_numbers = not all(map(_has_letters, filter(None, below)))
+            if is_alike and not heads_numbers and (name.isupper() or not is_table):
                 raise FsrError(
                     f"{path}, line {line}: {name!r} may be a heading or a word. Put # before a "
                     "heading, or move the word further down."

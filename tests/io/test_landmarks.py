@@ -101,6 +101,13 @@ def test_another_order_is_asked_about_and_settled_by_its_key(tmp_path, array, ke
     )
 
 
+def test_rows_by_axis_in_2d_are_never_read_as_points(tmp_path):
+    for seed in range(10):
+        points = hand(1, at=(150 + 10 * seed, 200), seed=seed)[..., :2]
+        with pytest.raises(FsrError, match="no hand"):
+            open_saved(tmp_path, rows(points.swapaxes(1, 2)))
+
+
 def test_axes_before_points(tmp_path):
     check(read(tmp_path, SPELLING.swapaxes(1, 2)))
 

@@ -59,7 +59,7 @@ def test_every_real_recording_and_still_is_an_upright_hand(real_data):
 
 @pytest.mark.parametrize("way", TURNED)
 def test_a_word_that_never_points_up_is_asked_about_and_settled_by_its_key(tmp_path, way):
-    with pytest.raises(FsrError, match=f'take.npy: the hand never points up.* up = "{way}"'):
+    with pytest.raises(FsrError, match=f'take.npy: the hand hardly ever points up.* up = "{way}"'):
         open_saved(tmp_path, TURNED[way])
     settled = open_saved(tmp_path, TURNED[way], toml=f'landmarks.up = "{way}"')
     assert_array_equal(settled.landmarks(), WORD)
@@ -75,7 +75,7 @@ def test_some_letters_may_point_down_but_not_most_of_a_signers(tmp_path, fsr):
         checked = fsr("check --corpus take.csv")
         return checked.out + checked.err
 
-    assert "never points up" not in table(2)
+    assert "hardly ever points up" not in table(2)
     assert "In 7 recordings (take.csv#1, " in table(7) and 'set up = "bottom"' in table(7)
 
 

@@ -27,6 +27,7 @@ SAVED = {
     "numbered tightly": "1)" + CLEAN.replace("\nŻ", "\n2.Ż").replace("\nS", "\n(3) S"),
     "bullets": "".join(f"- {word}\n" for word in CLEAN.splitlines()),
     "heading in small letters": "label\n" + CLEAN,
+    "capitals": "sep=;\nWORD;COUNT\n" + CLEAN.replace("\n", ";3\n"),
     "one line": CLEAN.replace("\n", ", "),
 }
 

@@ -105,6 +105,7 @@ def test_a_side_overrides_the_choice_and_holds_while_its_hand_is_away(networks, 
     scenes = [[speller(n)] if n >= 36 else [speller(n), hand(250, 190)] for n in range(45)]
     assert sides(track(scenes, networks, "right")) == "R" * 36 + "." * 9
     assert sides(track(scenes, networks, "left")) == "L" * 45
+    assert sides(track(scenes[33:], networks, "right")) == "R" * 3 + "." * 9
 
 
 def test_a_close_choice_is_known(networks):

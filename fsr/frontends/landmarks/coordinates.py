@@ -29,9 +29,9 @@ _LENGTHS = np.concatenate([
     (23, 23, 24),
 ])  # fmt: skip
 _SHORT = _LENGTHS <= 32
-# The worst of 14,000 real recordings and stills have 0.38, 0.68 and 0.48.
+# Each lies a little above the worst of 13,000 real recordings and stills.
 _WORST_MISFIT, _WORST_MISFIT_IN_2D, _LONGEST_JOINT = 0.45, 0.72, 0.52
-_NEW_LETTER, _LONGEST_LETTER_SECONDS = 0.55, 2.0
+_NEW_LETTER, _LONGEST_LETTER_SECONDS = 0.75, 2.0
 """A finger's reach changes by so many palm sizes; and how long a letter with a movement takes."""
 
 
@@ -39,7 +39,7 @@ def scale_of(points: Floats, description: CorpusDescription, name: str) -> Scale
     """What brings the axes of (n, 21, 3) hands into one unit."""
     layout, size = description.landmarks, description.camera.frame_size
     if layout.dimensions == 3 and len(points) and not points[..., 2].any():
-        raise FsrError(
+        raise QuestionError(
             f"{name} has no z, unlike the recordings that it goes with. To do without z, set "
             "dimensions = 2 under [landmarks] in the training corpus's corpus.toml."
         )
@@ -92,16 +92,27 @@ def set_upright(points: Floats, up: Up | None) -> Floats:
 def is_hand(points: Floats) -> bool:
     """Whether most of these (n, 21, 3) have a hand's proportions. Any unit and pose will do."""
     sample = points[:: len(points) // _SAMPLED + 1].astype(float)
-    bones = np.linalg.norm(sample[:, _FROM] - sample[:, _TO], axis=2)
+    bones = _bones(sample)
     widths = np.linalg.norm(sample[:, :, None] - sample[:, None], axis=3).max(axis=(1, 2))
-    shares = bones / np.maximum(bones.sum(axis=1, keepdims=True), 1e-30)
-    misfits = np.abs(shares - _LENGTHS / _LENGTHS.sum()).sum(axis=1)
-    # Without z, a bone that points at the camera looks short. But none can look long.
-    fits = misfits < (_WORST_MISFIT if sample[..., 2].any() else _WORST_MISFIT_IN_2D)
-    fits &= bones[:, _SHORT].max(axis=1) < _LONGEST_JOINT * widths
+    fits = bones[:, _SHORT].max(axis=1) < _LONGEST_JOINT * widths
+    if sample[..., 2].any():
+        fits &= _misfits(bones) < _WORST_MISFIT
+    else:
+        # A bone that points at the camera looks short, so all x before all y could pass as well.
+        by_axis = _misfits(_bones(sample[..., :2].reshape(-1, 2, len(POINTS)).swapaxes(1, 2)))
+        fits &= _misfits(bones) < np.minimum(_WORST_MISFIT_IN_2D, 1.5 * by_axis)
     # Numbers that are constant, or that count the points, are no coordinate.
     fits &= np.abs(np.diff(sample[..., :2], 2, axis=1)).max(axis=1).min(axis=1) > 1e-3 * widths
     return bool(2 * fits.sum() >= len(fits))
+
+
+def _bones(points: np.ndarray) -> np.ndarray:
+    return np.linalg.norm(points[:, _FROM] - points[:, _TO], axis=2)
+
+
+def _misfits(bones: np.ndarray) -> np.ndarray:
+    shares = bones / np.maximum(bones.sum(axis=1, keepdims=True), 1e-30)
+    return np.abs(shares - _LENGTHS / _LENGTHS.sum()).sum(axis=1)
 
 
 def not_a_hand(name: str) -> FsrError:
@@ -116,8 +127,10 @@ def turned_way(points: Floats) -> Up | None:
     """Where the hand points in (n, 21, 3) frames, if it is hardly ever up."""
     along = directions(points)[:, None] / list(_WAYS.values())
     counts = np.bincount(along.real.argmax(axis=1), minlength=len(_WAYS))
-    is_upright = counts[0] >= min(len(points) / 10, 10)
-    return None if is_upright else list(_WAYS)[counts.argmax()]
+    way = list(_WAYS)[counts.argmax()]
+    # A hand may hang for most of a recording, but it seldom rests on its side.
+    fewest = min(len(points) / 10, 10) if way == "bottom" else len(points) / 4
+    return None if counts[0] >= fewest else way
 
 
 def require_upright(points: Floats, fps: float, name: str) -> Up | None:
@@ -138,6 +151,4 @@ def turned(way: Up) -> str:
         if way == "bottom"
         else "the picture is on its side"
     )
-    return (
-        f'the hand never points up. If {cause}, set up = "{way}" under [landmarks] in corpus.toml.'
-    )
+    return f'the hand hardly ever points up. If {cause}, set up = "{way}" under [landmarks] in corpus.toml.'

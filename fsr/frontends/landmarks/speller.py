@@ -188,8 +188,8 @@ def choose_speller(
     away = [hand for hand in known if hand not in seen]
     habits = {hand: hand.habit(seconds) for hand in seen}
     if side:
-        glimpse = min(_GLIMPSE_SECONDS, max((hand.presence for hand in seen), default=0) / 2)
-        others = [hand.habit(seconds) for hand in away if hand.presence >= glimpse]
+        real = (h for h in away if h.presence > _GLIMPSE_SECONDS or not h.met.isdisjoint(seen))
+        others = [hand.habit(seconds) for hand in real]
         habits, away = _on_side(habits, others, side), []
     leads = {
         hand: min(
@@ -214,7 +214,7 @@ def choose_spellers(
     for seconds, hands in views:
         # A hand that flashes up beside another is the tracker's mistake.
         briefest = min(_GLIMPSE_SECONDS, max(map(spans.__getitem__, hands), default=0) / 4)
-        lasting = [hand for hand in hands if spans[hand] >= briefest]
+        lasting = [hand for hand in hands if side or spans[hand] >= briefest]
         gaps = {
             h: max(first_seen[h] - seconds, seconds - last_seen[h]) for h in spans if h not in hands
         }

@@ -98,7 +98,7 @@ def from_table(file: str, table: Columns, layout: Layout) -> Hands:
     if not clocks and len(set(filter(None, labels))) > 1:
         raise FsrError(
             f"{file} has several labels and no frame numbers, so each row is a still, and it is a "
-            "corpus of its own. Give it as --corpus, for example to `fsr evaluate`."
+            "corpus of its own. Give it as --corpus, for example to `fsr train`."
         )
     is_by_hand = bool(_find(_HAND, names)) or not isinstance(hands[0][1], str)
     frames, rate = timeline(file, len(hands[0][0]), clocks, shares_frames=is_by_hand)
@@ -109,6 +109,8 @@ def from_table(file: str, table: Columns, layout: Layout) -> Hands:
 
 def stills_of(file: str, table: Columns, layout: Layout) -> Stills:
     hands, labels, _ = _wide(file, table, layout)
+    if not len(hands[0][0]):
+        raise FsrError(f"{file} has no rows. Add one for each still.")
     if not labels:
         raise FsrError(
             f"{file} has no column called label, so it is no corpus. Add one with each row's "
