@@ -89,7 +89,7 @@ def test_a_hand_that_fills_a_photograph_is_looked_at_again_with_a_border(network
 
 
 def test_pictures_on_their_side_are_named_and_then_turned(fsr, networks, tmp_path):
-    shown = [picture(hand(100, 150, reach=(0.4, 1.1)[n // 5 % 2])) for n in range(25)]
+    shown = [picture(hand(100, 150, reach=(0.4, 1.3)[n // 5 % 2])) for n in range(25)]
     video = write_video(tmp_path / "a.mp4", [np.rot90(rgb) for rgb in shown], fps=10)
     Image.fromarray(np.rot90(shown[0])).save("a.jpg", quality=95)
     for name, status in [(video, 1), ("a.jpg", 0)]:  # One letter may really point sideways.
