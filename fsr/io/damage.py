@@ -8,7 +8,15 @@ from traceback import extract_tb
 from fsr.core.errors import FsrError
 
 _OURS = Path(__file__).parents[1]
-_FROM_CODE = (AssertionError, AttributeError, MemoryError, NameError, TypeError, Warning)
+_FROM_CODE = (
+    AssertionError,
+    AttributeError,
+    MemoryError,
+    NameError,
+    SystemError,
+    TypeError,
+    Warning,
+)
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from threading import Lock
 from typing import IO
 from zipfile import ZipFile
 
@@ -15,6 +16,8 @@ from fsr.core.limits import require_loadable
 
 _MOST_HEADER_LINES = 1000
 _LONGEST_HEADER_LINE = 10_000
+_PARSING = Lock()
+"""NumPy parses a header with `ast`, which fails in Python 3.11 if two threads are in it at once."""
 
 
 def header_lines(content: IO[bytes], last: str) -> Iterator[list[str]]:
@@ -48,11 +51,13 @@ def array_shapes(file: str) -> dict[str, tuple[int, ...]]:
 
 def load_array(file: str, name: str, shape: tuple[int, ...]) -> np.ndarray:
     require_loadable(file, 8 * math.prod(shape))
-    with Path(file).open("rb") as content:
+    with Path(file).open("rb") as content, _PARSING:
         return np.load(content)[name] if name else npy.read_array(content)
 
 
 def npy_header(content: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:
     """The shape, whether the axes are stored in reverse, and the type."""
     is_first_version = npy.read_magic(content) == (1, 0)
-    return (npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0)(content)
+    read = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
+    with _PARSING:
+        return read(content)

@@ -66,6 +66,7 @@ def are_shares(points: Floats, description: CorpusDescription) -> bool:
     plane = points[..., :2]
     if np.abs(plane).max() > _LARGEST_SHARE:
         return False
+    plane = plane[:: len(plane) // _SAMPLED + 1]
     is_inside = (plane.min(axis=1) > 0).any(axis=1) & (plane.max(axis=1) > 0).all(axis=1)
     return bool(is_inside.mean() > 0.5)
 
@@ -151,4 +152,7 @@ def turned(way: Up) -> str:
         if way == "bottom"
         else "the picture is on its side"
     )
-    return f'the hand hardly ever points up. If {cause}, set up = "{way}" under [landmarks] in corpus.toml.'
+    return (
+        f'the hand hardly ever points up. If {cause}, set up = "{way}" under [landmarks] in '
+        "corpus.toml."
+    )
