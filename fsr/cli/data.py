@@ -77,7 +77,7 @@ def check(
         corpus, faults = open_sound_rows(folder, None, pool) if folder else (source.open(), [])
     words = None
     try:
-        words = read_lexicon(lexicon) if lexicon else None
+        words = read_lexicon(lexicon, corpus.description.has_text) if lexicon else None
     except FsrError as error:
         faults.append(str(error))
     show_corpus(corpus)

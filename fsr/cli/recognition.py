@@ -21,6 +21,7 @@ from fsr.cli.options import (
 from fsr.core.errors import FsrError
 from fsr.core.locks import reserved
 from fsr.core.phrases import counted
+from fsr.text.letters import SPACE
 
 if TYPE_CHECKING:
     from fsr.models.recognizer import Recognizer
@@ -43,16 +44,16 @@ class LanguageOptions:
     order: Annotated[int, "Letters in a run of --ngram (default: 3).", Ge(2), Le(5)] = 3
     free: Annotated[bool, "Spell freely, whatever word list the model holds."] = False
 
-    def words(self) -> "list[Letters]":
+    def words(self, is_text: bool) -> "list[Letters]":
         from fsr.text.lexicon import read_lexicon
 
         if sum(map(bool, (self.lexicon, self.ngram, self.free))) > 1:
             raise FsrError("Give only one of --lexicon, --ngram and --free.")
         path = self.lexicon or self.ngram
-        return read_lexicon(path) if path else []
+        return read_lexicon(path, is_text) if path else []
 
     def require_known_letters(self, words: "list[Letters]", alphabet: set[str]) -> None:
-        if words and not any(map(alphabet.issuperset, words)):
+        if words and not any(map({*alphabet, SPACE}.issuperset, words)):
             raise FsrError(
                 f"No word in {self.lexicon or self.ngram} is made of the trained letters "
                 f"({' '.join(sorted(alphabet))}). Give words in that alphabet."
@@ -61,7 +62,8 @@ class LanguageOptions:
     def load(self, model: Path) -> "Recognizer":
         from fsr.models.recognizer import Recognizer
 
-        return self.apply(Recognizer.load(model), self.words())
+        recognizer = Recognizer.load(model)
+        return self.apply(recognizer, self.words(recognizer.card.description.has_text))
 
     def apply(self, recognizer: "Recognizer", words: "list[Letters]") -> "Recognizer":
         from fsr.text.letters import format_label
@@ -95,8 +97,9 @@ def train(
     """Train a recogniser on a corpus's train split, and write it to one file."""
     from fsr.models.recognizer import Recognizer
 
-    opened, chosen, words = engine.open(), open_settings(settings), language.words()
+    opened, chosen = engine.open(), open_settings(settings)
     corpus = source.open(workers=workers)
+    words = language.words(corpus.description.has_text)
     language.require_known_letters(words, set().union(*corpus.words("train")))
     with output.claim(), workers.open() as pool:
         recognizer = Recognizer.train(

@@ -102,6 +102,8 @@ class CorpusDescription(SettingsTable):
     format: Literal[1] = 1
     name: str | None = None
     synthetic: bool = False
+    labels: Literal["letters", "text"] | None = None
+    """In text, a space is a symbol. Otherwise it separates letters."""
     input: Input | None = None
     features: tuple[str, ...] | None = None
     segmented: bool | None = None
@@ -131,13 +133,19 @@ class CorpusDescription(SettingsTable):
         return describe(self.stated() | changes)
 
     @property
+    def has_text(self) -> bool:
+        return self.labels == "text"
+
+    @property
     def holds_clouds(self) -> bool:
         return bool(self.clouds.x and self.clouds.y and self.clouds.z)
 
     @cached_property
     def reading(self) -> str:
         """All that has a say in what is read from the files, as JSON."""
-        return self.model_dump_json(exclude={"format", "name", "synthetic"}, exclude_none=True)
+        return self.model_dump_json(
+            exclude={"format", "name", "synthetic", "labels"}, exclude_none=True
+        )
 
 
 def describe(keys: Keys) -> CorpusDescription:

@@ -24,7 +24,7 @@ from fsr.corpus.rows import (
 )
 from fsr.corpus.splits import SPLIT_NAMES, Split
 from fsr.io.folders import WILDCARD, Folders, locate
-from fsr.text.letters import LabelReader, Letters
+from fsr.text.letters import Letters, label_reader
 from fsr.text.spreadsheet import DOCUMENTS
 
 _ANSWERS: dict[str, bool | None] = {
@@ -46,7 +46,7 @@ class ManifestRow(NamedTuple):
     side: str | None = None
 
 
-def read_manifest(manifest: Path) -> tuple[list[ManifestRow], list[str]]:
+def read_manifest(manifest: Path, is_text: bool = False) -> tuple[list[ManifestRow], list[str]]:
     """The sound rows, and each other one's fault."""
     if not (rows := dict(manifest_rows(manifest))):
         raise FsrError(f"{manifest} lists no recordings. Add a row for each, or run `fsr index`.")
@@ -58,7 +58,7 @@ def read_manifest(manifest: Path) -> tuple[list[ManifestRow], list[str]]:
             f"note: {manifest} has columns that fsr does not use: {some_of(unused)}. "
             f"It reads {', '.join(COLUMNS)}, {MIRRORED} and {SIDE}."
         )
-    labels = LabelReader(row.get("label", "") for row in rows.values())
+    labels = label_reader((row.get("label", "") for row in rows.values()), is_text)
     folder, sound, faults = manifest.parent.absolute(), [], []
     first_listed: dict[str, tuple[int, Split]] = {}
     signers: dict[str, str] = {}
@@ -90,7 +90,10 @@ def find_manifest(folder: Path) -> Path:
 
 
 def _read_row(
-    row: Row, labels: LabelReader, place: Callable[[str], Path], signers: dict[str, str]
+    row: Row,
+    labels: Callable[[str], Letters],
+    place: Callable[[str], Path],
+    signers: dict[str, str],
 ) -> ManifestRow:
     for name in COLUMNS:
         if not row.get(name):
@@ -100,7 +103,7 @@ def _read_row(
     split = SPLIT_NAMES.get(row["split"].casefold())
     if split is None:
         raise FsrError(f"its split is {row['split']!r}. Write train, test or dev.")
-    letters = labels.read(row["label"])
+    letters = labels(row["label"])
     if not 0 < len(letters) <= limits.WORD_LETTERS:
         raise FsrError(f"its label has {len(letters):,} letters. Write 1 to {limits.WORD_LETTERS}.")
     mirrored = row.get(MIRRORED, "")

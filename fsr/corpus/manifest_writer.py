@@ -12,8 +12,10 @@ from fsr.text.letters import Letters, compose, find_phrases, format_words
 from fsr.text.spreadsheet import write_csv
 
 
-def manifest_labels(words: Sequence[Letters]) -> list[str]:
+def manifest_labels(words: Sequence[Letters], is_text: bool = False) -> list[str]:
     """Labels that a manifest gives back as these words."""
+    if is_text:
+        return list(map("".join, words))
     labels = format_words(words)
     phrases = find_phrases(set(labels))
     return [f"[{label.replace(' ', '] [')}]" if label in phrases else label for label in labels]

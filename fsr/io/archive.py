@@ -21,6 +21,9 @@ class _Arrays(dict[str, np.ndarray]):
         raise ValueError(f"it has no array {name}")
 
 
+_SPACE = "\t"  # A phrase's space, since spaces separate the letters.
+
+
 @dataclass(frozen=True)
 class ModelArchive:
     """One kind of model file. The array `format_key` holds its version."""
@@ -61,8 +64,9 @@ def text_array(text: str) -> np.ndarray:
 
 
 def words_array(words: Iterable[Sequence[str]]) -> np.ndarray:
-    return text_array("\n".join(map(" ".join, words)))
+    return text_array("\n".join(" ".join(word).replace("   ", f" {_SPACE} ") for word in words))
 
 
 def read_words(array: np.ndarray) -> tuple[tuple[str, ...], ...]:
-    return tuple(tuple(line.split(" ")) for line in array.tobytes().decode().split("\n"))
+    lines = array.tobytes().decode().replace(" ", "\0").replace(_SPACE, " ").split("\n")
+    return tuple(tuple(line.split("\0")) for line in lines)

@@ -46,7 +46,9 @@ def align(
     borders = []
     for word, rough in zip(words, _found(matches, columns), strict=True):
         span = _raised(rough, heights, features.fps, lowered_by)
-        borders.append(_refined(model, features, word, span) or _evened(word, rough, span))
+        own = slice(*features.frames.searchsorted([span.start, span.stop]))
+        forced = forced_borders(model, features.values[own], features.frames[own], word)
+        borders.append(forced or _evened(word, rough, span))
     return [
         _word(word, matches[:, own], frames, features)
         for word, own, frames in zip(words, columns, _without_pauses(borders), strict=True)
@@ -102,18 +104,20 @@ def _raised(borders: Sequence[int], heights: Doubles, fps: float, lowered_by: fl
     return range(max(up.start, whole.start), min(up.stop, whole.stop)) or whole
 
 
-def _refined(model: Model, features: Features, word: Letters, span: range) -> list[int] | None:
-    """None if the model has no path for this word through so few frames, or none at all."""
-    first, end = features.frames.searchsorted([span.start, span.stop])
-    if first == end or model.unspellable([word]):
-        return None
-    scores, rows = model.score_word(features.values[first:end])
-    topology = model.topology
+def forced_borders(model: Model, values: Floats, frames: np.ndarray, word: Letters) -> list[int]:
+    """Among the rows' `frames`, where each letter starts and the last one ends.
+
+    Empty if the model has no path for this word through so few rows, or none at all.
+    """
+    if not len(values) or model.unspellable([word]):
+        return []
+    (scores, rows), topology = model.score_word(values), model.topology
     path = BeamDecoder(topology, topology.network(Dictionary([word]))).decode(scores)
     if not path.letters:
-        return None
-    frames = features.frames[first + rows]
-    return np.append(frames, frames[-1] + 1)[letter_borders(path, scores, topology)].tolist()
+        return []
+    return np.append(frames[rows], frames[rows[-1]] + 1)[
+        letter_borders(path, scores, topology)
+    ].tolist()
 
 
 def _evened(word: Letters, rough: Sequence[int], span: range) -> list[int]:

@@ -2,7 +2,9 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 
 from fsr.core.errors import FsrError
@@ -11,6 +13,7 @@ from fsr.io.annotations import tier_of, write_elan, write_subtitles, write_textg
 from fsr.io.captioned_video import Caption, write_captioned
 from fsr.io.colour import VIDEO_SUFFIXES
 from fsr.models.words import Word
+from fsr.text.letters import SPACE
 
 SUFFIXES = (".eaf", ".TextGrid", ".srt", ".vtt", ".mp4")
 _LINGERING = 1.0  # Seconds for which a drawn word stays after its end.
@@ -20,7 +23,7 @@ def save_words(
     words: Sequence[Word], out: Path | str, recording: Path | str | None = None, seconds: float = 0
 ) -> None:
     """The suffix of `out` chooses the format. `recording` is the file whose times these are."""
-    out, spelled = Path(out), [word for word in words if word.letters]
+    out, spelled = Path(out), [part for word in words for part in _parted(word)]
     video = require_format(out, Path(recording) if recording else None)
     if not spelled:
         raise FsrError(f"There is no word to write to {out}.")
@@ -55,6 +58,16 @@ def require_format(out: Path, recording: Path | None) -> Path | None:
             "Write .srt or .vtt, to play beside your own video."
         )
     return video
+
+
+def _parted(phrase: Word) -> list[Word]:
+    """Its words, each with the phrase's marks."""
+    runs = groupby(phrase.letters, lambda one: one.letter == SPACE)
+    parts = [tuple(letters) for is_space, letters in runs if not is_space]
+    texts = phrase.text.split() if parts[1:] else [phrase.text]
+    return [
+        replace(phrase, text=text, letters=own) for text, own in zip(texts, parts, strict=False)
+    ]
 
 
 def _caption(words: Sequence[Word], seconds: float) -> Caption:

@@ -21,7 +21,7 @@ from fsr.hmm.topology import Topology
 from fsr.models.confidence import Calibration, Confidence, Evidence, among_best
 from fsr.models.examples import Values
 from fsr.models.settings import Settings
-from fsr.text.letters import Letters
+from fsr.text.letters import Letters, without_spaces
 
 if TYPE_CHECKING:
     from fsr.models.hmm_model import HmmModel
@@ -109,7 +109,7 @@ class Model(Decoder):
 
     def unspellable(self, words: Iterable[Letters]) -> list[Letters]:
         units = set(self.topology.units)
-        return [word for word in words if not can_spell(word, units)]
+        return [word for word in words if not can_spell(without_spaces(word), units)]
 
     def decode(
         self, sequences: Sequence[Values], grammar: Grammar, workers: Workers

@@ -16,9 +16,11 @@ from fsr.io.archive import ModelArchive, read_words, text_array, words_array
 from fsr.models.model import StorableModel
 from fsr.models.registry import RECIPES
 from fsr.models.settings import Settings
+from fsr.models.spacing import Spacing
 from fsr.models.training_frames import TrainingFrames
 
 _ARCHIVE = ModelArchive("format", 2, 2**30, "a fingerspelling model", "`fsr train`")
+
 
 
 class ModelCard(SettingsTable):
@@ -40,6 +42,8 @@ class ModelCard(SettingsTable):
     """Digests of the files that it has learnt from, so that none is used to test it."""
     training_frames: TrainingFrames = TrainingFrames()
     """By these, it knows them in any other form."""
+    spacing: Spacing | None = None
+    """Where phrases have spaces, if it has learnt from any."""
     caveats: tuple[str, ...] = ()
     """How it departs from its recipe, beyond its settings. Its results say so."""
     record: dict[str, JsonValue] = Field(default_factory=dict)

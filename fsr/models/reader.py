@@ -22,7 +22,7 @@ from fsr.text.letters import Letters, format_label
 
 # Spellings that are weighed against each other, however few the caller asks to see.
 _RIVALS = 10
-_DOUBTFUL_BELOW = 0.5
+DOUBTFUL_BELOW = 0.5
 
 
 class WordReader:
@@ -62,7 +62,7 @@ class WordReader:
             whole,
             tuple(letters),
             tuple(alternatives),
-            doubtful=whole < _DOUBTFUL_BELOW,
+            doubtful=whole < DOUBTFUL_BELOW,
             unlisted=confidence.unlisted > 0.5,
             frames_without_hand=int(
                 ((frames[0] < features.gaps) & (features.gaps < frames[-1])).sum()

@@ -22,14 +22,16 @@ from fsr.corpus.fingerprint import fingerprinted, of_features
 from fsr.corpus.records import Corpus
 from fsr.corpus.sources import Source
 from fsr.frontends.base import Features
+from fsr.frontends.shapes import ShapeSpace
 from fsr.hmm.engine import Engine
 from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar, LetterNgram
 from fsr.hmm.htk.template_files import read_templates
 from fsr.models.engines import open_engine
 from fsr.models.examples import fingerprints_of, load_examples
 from fsr.models.inputs import ModelInput, in_own_frames
-from fsr.models.model import StorableModel
+from fsr.models.model import Decoder, StorableModel
 from fsr.models.model_file import ModelCard, read_model, write_model
+from fsr.models.phrases import decoder_of, learn_spacing, letters_only, reader_of, unspaced
 from fsr.models.reader import WordReader
 from fsr.models.registry import open_recipe
 from fsr.models.settings import Settings
@@ -39,7 +41,15 @@ from fsr.models.words import Word
 from fsr.prepare.checks import require_usable
 from fsr.prepare.leaks import require_apart
 from fsr.prepare.opening import open_corpus, open_recording
-from fsr.text.letters import Letters, find_phrases, format_label, parse_label, parse_word
+from fsr.text.letters import (
+    Letters,
+    find_phrases,
+    format_label,
+    parse_label,
+    parse_text,
+    parse_word,
+    without_spaces,
+)
 from fsr.text.transcript import parse_transcript
 
 Spelling = str | Letters
@@ -80,7 +90,8 @@ class Recognizer:
             loaded = recordings + [one for one in others if one.source.fingerprint() in digests]
             examples = load_examples(loaded, method.front_end, corpus.fps, workers)
             require_apart(fingerprints_of(loaded, examples))
-            model = method.fit(examples[: len(recordings)], workers)
+            model = method.fit(unspaced(learnt := examples[: len(recordings)]), workers)
+            spacing = learn_spacing(model, method.front_end, learnt, workers)
         seen = [example.fingerprint for example in examples]
         if method.front_end.finds_hands and not method.front_end.position_columns:
             # It also takes what `fsr features` has made of its recordings.
@@ -99,6 +110,7 @@ class Recognizer:
             hand_areas=tuple(np.percentile(areas, [10, 90]).tolist()) if areas else None,
             fingerprints=tuple(digests),
             training_frames=TrainingFrames().with_more(seen),
+            spacing=spacing,
             caveats=tuple(method.caveats()),
             record=cast(dict[str, Any], method.record()),
         )
@@ -113,11 +125,11 @@ class Recognizer:
 
     def with_dictionary(self, words: Iterable[Spelling]) -> Self:
         """Answer only with these words."""
-        return replace(self, grammar=Dictionary(parse_words(words)))
+        return replace(self, grammar=Dictionary(self._parsed(words)))
 
     def with_ngram(self, words: Iterable[Spelling], order: int = 3) -> Self:
         """Spell freely, favouring runs of `order` letters that are common in these words."""
-        ngram = LetterNgram(parse_words(words), order, 1 / self.model.calibration.scale)
+        ngram = LetterNgram(self._parsed(words), order, 1 / self.model.calibration.scale)
         return replace(self, grammar=ngram)
 
     def with_free_spelling(self) -> Self:
@@ -134,7 +146,7 @@ class Recognizer:
         """The one word in a recording. With an `engine`, that engine finds the best path."""
         source, reader = self.open(recording, fps=fps), self._reader
         if engine:
-            reader = WordReader(self.model.as_hmms().with_engine(open_engine(engine)), self.grammar)
+            reader = self._reader_of(self.model.as_hmms().with_engine(open_engine(engine)))
         word = self.input_for(source.description).read(reader, source, n_best)
         return in_own_frames(word, source)
 
@@ -205,9 +217,9 @@ class Recognizer:
         features = [one for one, _ in found]
         if words is None:
             read = (self._reader.read(one, 1) for one in features)
-            spelled = [tuple(letter.letter for letter in word.letters) for word in read]
+            spelled = [without_spaces(tuple(one.letter for one in word.letters)) for word in read]
         else:
-            spelled = parse_words(words)
+            spelled = list(map(without_spaces, self._parsed(words)))
             if len(spelled) != len(features):
                 raise FsrError(f"There are {len(features)} recordings but {len(spelled)} words.")
             self._require_letters(spelled)
@@ -234,7 +246,7 @@ class Recognizer:
         """Write what HVite needs and, for `recording`, the values that it takes: `input.htk`."""
         values = self._features(self.open(recording)).values if recording is not None else None
         files = self.model.as_hmms().htk_files(
-            self.grammar, values, self.card.fps, read_templates(templates)
+            letters_only(self.grammar), values, self.card.fps, read_templates(templates)
         )
         with together(Path(folder)) as draft:
             for name, content in files.items():
@@ -256,6 +268,15 @@ class Recognizer:
             return recording
         return open_recording(recording, self.card.description, mirrored, fps=fps, side=side)
 
+    @property
+    def decoder(self) -> Decoder:
+        """For tables."""
+        return decoder_of(self.model, self.card.spacing, self._shapes)
+
+    @property
+    def _shapes(self) -> ShapeSpace:
+        return self.input_for(self.card.description).front_end
+
     def input_for(self, description: CorpusDescription) -> ModelInput:
         return ModelInput(self.card, self.model, description)
 
@@ -272,11 +293,19 @@ class Recognizer:
 
     @cached_property
     def _reader(self) -> WordReader:
-        return WordReader(self.model, self.grammar)
+        return self._reader_of(self.model)
+
+    def _reader_of(self, model: StorableModel) -> WordReader:
+        return reader_of(model, self.grammar, self.card.spacing, self._shapes)
+
+    def _parsed(self, words: Iterable[Spelling]) -> list[Letters]:
+        return parse_words(words, self.card.description.has_text)
 
 
-def parse_words(words: Iterable[Spelling]) -> list[Letters]:
+def parse_words(words: Iterable[Spelling], is_text: bool = False) -> list[Letters]:
     _require_list(words)
+    if is_text:
+        return [parse_text("".join(word)) for word in words]
     listed, letter = list(words), cache(lambda typed: "".join(parse_label(typed)))
     if phrases := sorted(find_phrases(word for word in listed if isinstance(word, str))):
         raise FsrError(f"{phrases[0]!r} is not one word. Spaces separate letters, as in SZ O K.")

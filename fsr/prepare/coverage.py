@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from fsr.core.phrases import counted, some_of
 from fsr.corpus.records import Corpus
 from fsr.prepare.problems import Problem
-from fsr.text.letters import Letters, format_label, format_words, transitions_of
+from fsr.text.letters import Letters, format_label, format_words, transitions_of, without_spaces
 
 _FEWEST_EXAMPLES = 3
 """Below this, HTK's own tools refuse to train a model."""
@@ -17,7 +17,7 @@ def check_coverage(
     corpus: Corpus, lexicon: Sequence[Letters] | None, needs_transitions: bool = False
 ) -> Iterator[Problem]:
     """The dictionary is `lexicon`, or else the labels to be recognised."""
-    training = [recording.letters for recording in corpus.split("train")]
+    training = [without_spaces(recording.letters) for recording in corpus.split("train")]
     if not corpus.recordings:  # Why none could be read has been said.
         return
     if not training:
@@ -32,7 +32,7 @@ def check_coverage(
             f"The lexicon lacks {counted(len(unlisted), 'test word')}, which can never be "
             f"recognised: {_labels(unlisted)}. Add them to it."
         )
-    needed = {step for word in lexicon or words for step in transitions_of(word)}
+    needed = {step for word in lexicon or words for step in transitions_of(without_spaces(word))}
     examples = Counter(step for word in training for step in transitions_of(word))
     known = {letter for word in training for letter in word}
     if unknown := {(letter,) for step in needed for letter in step if letter not in known}:

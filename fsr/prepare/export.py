@@ -201,7 +201,9 @@ def _write_manifest(corpus: Corpus, out: Path, paths: Sequence[str], keys: Keys)
     assumed = [key for key, how in corpus.inferred.items() if how.startswith("assumed")]
     keys = {"format": 1, "name": corpus.name, **synthetic, **keys}
     write_description(out / DESCRIPTION, keys, assumed)
-    labels = manifest_labels([recording.letters for recording in corpus.recordings])
+    labels = manifest_labels(
+        [recording.letters for recording in corpus.recordings], corpus.description.has_text
+    )
     rows = [
         (path, r.signer, label, r.split, r.id)
         for path, label, r in zip(paths, labels, corpus.recordings, strict=True)

@@ -26,7 +26,7 @@ from fsr.io.listing import is_sidecar
 from fsr.prepare.patterns import RECORDING_SUFFIXES, Fields, Pattern, label_of
 from fsr.prepare.resolving.cached import resolve_all
 from fsr.prepare.twins import Candidate, Skipped, choose_recordings
-from fsr.text.letters import LabelReader, parse_word
+from fsr.text.letters import label_reader, parse_word
 
 _NO_MATCH = "did not match a pattern"
 
@@ -133,15 +133,18 @@ def _rows(entries: list[Entry], sources: list[FileSource], root: Path) -> Iterat
     names = [label_of(entry.fields) for entry in entries]
     # One frame shows one sign, however long its name is.
     names = [
-        f"[{''.join(name.split())}]" if source.record.is_still else name
+        f"[{''.join(name.split())}]"
+        if source.record.is_still and not source.description.has_text
+        else name
         for name, source in zip(names, sources, strict=True)
     ]
-    labels = LabelReader(names)
+    is_text = any(source.description.has_text for source in sources)
+    labels = label_reader(names, is_text)
     has_signers = any("signer" in entry.fields for entry in entries)
     unnamed = UNKNOWN_SIGNER if has_signers else folder_name(root)
     for (path, split, fields), name in zip(entries, names, strict=True):
         try:
-            letters = labels.read(name)
+            letters = labels(name)
         except FsrError as error:
             raise FsrError(f"{path}: {error} In a name, - may stand for the space.") from error
         signer = fields.get("signer", unnamed)

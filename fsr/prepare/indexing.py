@@ -29,7 +29,7 @@ from fsr.prepare.finding import find_recordings
 from fsr.prepare.holding_out import held_out
 from fsr.prepare.opening import open_rows
 from fsr.prepare.patterns import Pattern
-from fsr.text.letters import parse_label
+from fsr.text.letters import parse_text
 from fsr.text.spreadsheet import read_text
 
 # The contest does not say. Its signers held phones upright.
@@ -57,6 +57,7 @@ def index_folder(
         raise FsrError("Give only one of --test, --test-share and --test-signers.")
     governing = description_in(out) or nearest_description(root)
     assumed: Keys = {}
+    known: Keys = {}
     if patterns:
         rows, remarks = find_recordings(root, [Pattern(*one) for one in patterns.items()], out)
     else:
@@ -64,7 +65,9 @@ def index_folder(
         stated = statements_above(governing.parent) if governing else ()
         if not any(one.key == "camera.frame_size" for one in stated):
             assumed = {"camera.frame_size": _CONTEST_FRAME_SIZE}
-    corpus, faults = open_rows(rows, out, defaults=stating(assumed, "assumed"))
+        if not any(one.key == "labels" for one in stated):
+            known = {"labels": "text"}
+    corpus, faults = open_rows(rows, out, defaults=(*stating(assumed, "assumed"), *stating(known)))
     if not corpus.recordings:
         raise FsrError(faults[0])
     remarks += [f"Left out: {some_of(faults, 1)}"] if faults else []
@@ -74,7 +77,10 @@ def index_folder(
     held = held_out(corpus.recordings, test_share, test_signers)
     recordings = [replace(one, split="test") if one in held else one for one in corpus.recordings]
     recordings.sort(key=lambda one: (one.split != "train", one.split))
-    way, labels = _way(root, out), manifest_labels([one.letters for one in recordings])
+    way, labels = (
+        _way(root, out),
+        manifest_labels([one.letters for one in recordings], corpus.description.has_text),
+    )
     lines = [
         dict(zip(COLUMNS, ((way / one.id).as_posix(), one.signer, label, one.split), strict=True))
         for one, label in zip(recordings, labels, strict=True)
@@ -83,7 +89,7 @@ def index_folder(
         text = read_text(governing) if governing else _EMPTY_DESCRIPTION
         with together(out) as draft:
             remarks += write_manifest(manifest, lines, draft)
-            write_description(draft / DESCRIPTION, assumed, assumed, text)
+            write_description(draft / DESCRIPTION, known | assumed, assumed, text)
     except UnicodeError as error:
         raise FsrError(f"Some names under {root} are not UTF-8. Rename them.") from error
     except OSError as error:
@@ -114,12 +120,9 @@ def _contest_rows(root: Path) -> tuple[list[ManifestRow], list[str]]:
     absent = {path for path in {row.path for row in listed} if not (root / path).is_file()}
     rows = []
     for row in listed:
-        if row.path not in absent and (letters := parse_label("".join(row.phrase.split()))):
+        if row.path not in absent and (letters := parse_text(row.phrase)):
             name = f"{row.path}#{row.sequence}"
             rows.append(ManifestRow(name, row.signer, letters, "train", root / name))
     if not rows:
         raise FsrError(f"{root} holds none of the files that its train.csv lists. Unpack them.")
-    remarks = ["Labels leave out the spaces between a phrase's words."]
-    if absent:
-        remarks.append(f"Left out, being absent: {some_of(sorted(absent), 3)}")
-    return rows, remarks
+    return rows, [f"Left out, being absent: {some_of(sorted(absent), 3)}"] if absent else []

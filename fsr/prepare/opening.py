@@ -64,7 +64,8 @@ def open_sound_rows(
         ), faults
     recover(folder)
     manifest = find_manifest(folder)
-    rows, faults = read_manifest(manifest)
+    stated = description_of(statements_of_corpus(manifest.parent, [])[0])
+    rows, faults = read_manifest(manifest, stated.has_text)
     corpus, more = open_rows(rows, manifest.parent, trained, workers)
     return corpus, faults + more
 

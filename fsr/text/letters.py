@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import groupby, pairwise
 
 from fsr.core.errors import FsrError
@@ -56,7 +56,21 @@ def format_label(letters: Sequence[str]) -> str:
     >>> format_label(("N", "A")), format_label(("SZ", "O", "K"))
     ('NA', 'SZ O K')
     """
-    return ("" if all(len(letter) == 1 for letter in letters) else " ").join(letters)
+    is_plain = SPACE in letters or all(len(letter) == 1 for letter in letters)
+    return ("" if is_plain else " ").join(letters)
+
+
+def parse_text(label: str) -> Letters:
+    """Each character is a symbol, and so is the space between two words.
+
+    >>> parse_text(" 9  b.")
+    ('9', ' ', 'B', '.')
+    """
+    return tuple(one for word in label.split() for one in (SPACE, *parse_label(word)))[1:]
+
+
+def without_spaces(phrase: Letters) -> Letters:
+    return tuple(letter for letter in phrase if letter != SPACE) if SPACE in phrase else phrase
 
 
 def split_words(phrase: Letters) -> list[Letters]:
@@ -170,7 +184,8 @@ class LabelReader:
         if label in self._phrases:
             raise FsrError(
                 f"its label, {label[:60]!r}, is not one word. Give each word a recording, or "
-                "leave out the spaces. Spaces separate letters, as in SZ O K or [ALPHA] [BETA]."
+                "leave out the spaces. Spaces separate letters, as in SZ O K or [ALPHA] [BETA]. "
+                'For phrases, set labels = "text" in corpus.toml.'
             )
         word, letters = parse_word(label), self.likeliest(label)
         if word == letters or word in self._plain or not self._letters.issuperset(word):
@@ -180,3 +195,7 @@ class LabelReader:
             f"{' and '.join(word)} are letters too. Write [{letters[0]}] for the one letter, or "
             f"{' '.join(word)} for the word."
         )
+
+
+def label_reader(labels: Iterable[str], is_text: bool) -> Callable[[str], Letters]:
+    return parse_text if is_text else LabelReader(labels).read

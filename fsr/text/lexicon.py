@@ -5,9 +5,9 @@ from pathlib import Path
 
 from fsr.core import limits
 from fsr.core.errors import FsrError
-from fsr.text.letters import Letters, find_phrases, parse_word
+from fsr.text.letters import Letters, find_phrases, parse_text, parse_word
 from fsr.text.spreadsheet import read_text
-from fsr.text.table import Row, Table
+from fsr.text.table import Row, Table, read_table
 
 _HEADINGS = {"word", "words", "label", "labels", "acronym", "acronyms", "lexicon", "dictionary"}
 _COMMENT = re.compile(r"(?m)(^[ \t\"]*|(?<=\s))#.*|\A\"?sep=.*")
@@ -18,8 +18,11 @@ _FEWEST_WORDS_OF_A_TITLE = 4
 _NOT_IN_A_WORD = re.compile(r"[,;:/|\"“”<>{}\\()\[\]=]|^[\'‘*]")
 
 
-def read_lexicon(path: Path | str) -> list[Letters]:
-    """The distinct words of a list, or of a table's column, in the file's order."""
+def read_lexicon(path: Path | str, is_text: bool = False) -> list[Letters]:
+    """The distinct words of a list, or of a table's column, in the file's order.
+
+    If it `is_text`, each line is a phrase, and all its characters count.
+    """
     path = Path(path)
     text = read_text(path)
     if text.count("\n") > limits.LEXICON_WORDS:
@@ -27,6 +30,8 @@ def read_lexicon(path: Path | str) -> list[Letters]:
             f"{path} has more than {limits.LEXICON_WORDS:,} lines, the limit. "
             "Keep the words that you expect."
         )
+    if is_text:
+        return _phrases(path, text)
     typed = _typed_words(path, _LIST_MARK.sub("", _COMMENT.sub("", text)))
     phrases = find_phrases(cell for _, cell in typed)
     if typed[1:] and typed[0][1] in phrases and _is_title(typed[0][1]):
@@ -48,6 +53,20 @@ def read_lexicon(path: Path | str) -> list[Letters]:
     if not words:
         raise FsrError(f"{path} holds no words. Write one word a line.")
     return list(words)
+
+
+def _phrases(path: Path, text: str) -> list[Letters]:
+    lines = text.splitlines()
+    if path.suffix.lower() in (".csv", ".tsv"):
+        table = read_table(path, ["phrase"])
+        lines = [cells[table.names.index("phrase")] for _, cells in table.rows()]
+    if not (phrases := list(dict.fromkeys(filter(None, map(parse_text, lines))))):
+        raise FsrError(f"{path} holds no phrases. Write one phrase a line.")
+    if (most := max(map(len, phrases))) > limits.WORD_LETTERS:
+        raise FsrError(
+            f"{path} has a phrase of {most:,} symbols; the limit is {limits.WORD_LETTERS}."
+        )
+    return phrases
 
 
 def _typed_words(path: Path, text: str) -> list[tuple[int, str]]:

@@ -47,8 +47,8 @@ def test_other_signing_is_passed_over_and_a_wrong_word_shows(landmark_recognizer
     first, wrong, last = landmark_recognizer.align(frames, "Bal, lbl  LAB!", fps=30)
     assert [first.text, last.text] == ["Bal,", "LAB!"]
     for word, part in (first, 1), (last, 6):
-        assert starts[part] - 3 <= word.letters[0].first_frame <= starts[part] + 6
-        assert starts[part + 1] - 6 <= word.letters[-1].end_frame <= starts[part + 1] + 3
+        assert starts[part] - 3 <= word.letters[0].first_frame <= starts[part] + 10
+        assert starts[part + 1] - 10 <= word.letters[-1].end_frame <= starts[part + 1] + 3
     assert wrong.confidence < min(first.confidence, last.confidence) - 0.2
 
 

@@ -70,7 +70,7 @@ def test_the_contest_s_files_are_indexed_trained_on_and_read(fsr, tmp_path):
     (tmp_path / "contest/train_landmarks").mkdir(parents=True)
     listed, tables = [], []
     for number, (signer, phrase) in enumerate(
-        [(s, p) for s in ["I", "II"] for p in ("aw", "w a")] * 3
+        [(s, p) for s in ["I", "II"] for p in ("aw", "wa")] * 3
     ):
         shares = points(phrase.replace(" ", ""), signer, number) / [480, 640, 480]
         side, other = ("left", "right") if signer == "II" else ("right", "left")
