@@ -9,6 +9,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from fsr.core.cache import remember
+from fsr.core.locks import PARSING
 
 _ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(rb"^ *from (fsr[\w.]*) import ", re.MULTILINE)
@@ -66,7 +67,9 @@ def _read(module: str) -> list[bytes]:
 
 @cache
 def _without_wording(source: bytes) -> bytes:
-    return ast.dump(_WordingRemover().visit(ast.parse(source))).encode()
+    with PARSING:
+        tree = ast.parse(source)
+    return ast.dump(_WordingRemover().visit(tree)).encode()
 
 
 class _WordingRemover(ast.NodeTransformer):

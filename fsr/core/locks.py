@@ -1,11 +1,15 @@
-"""Keep two runs from writing the same thing at once."""
+"""Keep two runs from writing the same thing, and two threads from parsing, at once."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from threading import Lock
 
 from fsr.core.errors import FsrError
 from fsr.core.storage import writing
+
+PARSING = Lock()
+"""In Python 3.11, `ast` can fail if two threads are in it. NumPy reads a file's header with it."""
 
 
 @contextmanager

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from threading import Lock
 from typing import IO
 from zipfile import ZipFile
 
@@ -13,11 +12,10 @@ from numpy.lib import format as npy
 
 from fsr.core.errors import FsrError
 from fsr.core.limits import require_loadable
+from fsr.core.locks import PARSING
 
 _MOST_HEADER_LINES = 1000
 _LONGEST_HEADER_LINE = 10_000
-_PARSING = Lock()
-"""NumPy parses a header with `ast`, which fails in Python 3.11 if two threads are in it at once."""
 
 
 def header_lines(content: IO[bytes], last: str) -> Iterator[list[str]]:
@@ -51,7 +49,7 @@ def array_shapes(file: str) -> dict[str, tuple[int, ...]]:
 
 def load_array(file: str, name: str, shape: tuple[int, ...]) -> np.ndarray:
     require_loadable(file, 8 * math.prod(shape))
-    with Path(file).open("rb") as content, _PARSING:
+    with Path(file).open("rb") as content, PARSING:
         return np.load(content)[name] if name else npy.read_array(content)
 
 
@@ -59,5 +57,5 @@ def npy_header(content: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:
     """The shape, whether the axes are stored in reverse, and the type."""
     is_first_version = npy.read_magic(content) == (1, 0)
     read = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
-    with _PARSING:
+    with PARSING:
         return read(content)

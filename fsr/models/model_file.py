@@ -22,7 +22,6 @@ from fsr.models.training_frames import TrainingFrames
 _ARCHIVE = ModelArchive("format", 2, 2**30, "a fingerspelling model", "`fsr train`")
 
 
-
 class ModelCard(SettingsTable):
     """How a model was made, and what it takes as input."""
 

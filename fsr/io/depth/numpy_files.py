@@ -13,6 +13,7 @@ import numpy as np
 from numpy.lib import format as npy
 
 from fsr.core.errors import FsrError
+from fsr.core.locks import PARSING
 from fsr.io.depth.arrays import Array, header_of, read_arrays, spans
 from fsr.io.depth.layout import FrameLayout, Header
 from fsr.io.stored import npy_header
@@ -39,7 +40,7 @@ def _arrays(file: str, layout: FrameLayout) -> Iterator[dict[str, Array]]:
                 f"{file} holds pickled objects, which could run code when loaded. Save one array "
                 "of numbers, or frames of differing sizes with np.savez(file, *frames)."
             )
-        mapped = replace(array, load=partial(npy.open_memmap, file, "r"), mapped=True)
+        mapped = replace(array, load=partial(_mapped, file), mapped=True)
         yield {layout.variable or "": mapped}
         return
     with ZipFile(file) as npz:
@@ -47,9 +48,14 @@ def _arrays(file: str, layout: FrameLayout) -> Iterator[dict[str, Array]]:
         yield {name: array for name, array in every.items() if array.dtype.kind in "iuf"}
 
 
+def _mapped(file: str) -> np.ndarray:
+    with PARSING:
+        return npy.open_memmap(file, "r")
+
+
 def _array(opener: Opener) -> Array:
     def load() -> np.ndarray:
-        with opener() as content:
+        with opener() as content, PARSING:
             return npy.read_array(content)
 
     with opener() as content:

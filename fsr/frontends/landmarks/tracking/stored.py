@@ -10,6 +10,7 @@ import numpy as np
 from fsr.core.cache import digest_files, remember
 from fsr.core.code import code_digest
 from fsr.core.errors import FsrError
+from fsr.core.locks import PARSING
 from fsr.corpus.description import Side
 from fsr.frontends.landmarks.tracking.networks import HandNetworks, open_networks
 from fsr.frontends.landmarks.tracking.recording import Track, track_recording
@@ -38,7 +39,8 @@ def track_files(
     with reading(files[0]):
         parts = digest_files(files).hex(), fps if files[1:] else "", side, turns, model_key()
     content = remember("tracks", f"{parts} {code_digest(__name__)}", track)
-    kept = np.load(io.BytesIO(content))
+    with PARSING:
+        kept = dict(np.load(io.BytesIO(content)))
     return Track(kept["seconds"], kept["points"], bool(kept["is_close"]))
 
 
