@@ -26,9 +26,9 @@ Table7Split = Annotated[
 class RunOptions:
     recipe: Annotated[
         tuple[str, ...],
-        "paper (default), one topology such as B2, improved, or your class as FILE.py:NAME. "
-        "Write TITLE= before it to name it.",
-    ] = ("paper",)
+        "paper, one topology such as B2, improved, or your class as FILE.py:NAME. Write TITLE= "
+        "before it to name it. Default: paper, but improved for cross-validate.",
+    ] = ()
     descriptor: Annotated[
         tuple[str, ...], "Your function from a hand to its features, as FILE.py:NAME."
     ] = ()
@@ -38,7 +38,8 @@ class RunOptions:
     workers: WorkerOptions
 
     def call(self, function: Any, *arguments: Any, **keywords: Any) -> Any:
-        keywords |= {"recipe": self.recipe, "descriptor": self.descriptor, "seeds": self.seeds}
+        keywords |= {"descriptor": self.descriptor, "seeds": self.seeds}
+        keywords |= {"recipe": self.recipe} if self.recipe else {}
         keywords |= {"settings": self.settings, "output": self.output.open()}
         with self.workers.open() as workers:
             return function(*arguments, **keywords, workers=workers)
@@ -55,7 +56,8 @@ class ExperimentOptions:
         from fsr.experiments import reproduce
 
         keywords |= {"engine": self.engine.open(), "lexicon": self.lexicon}
-        sections = self.run.call(reproduce, what, corpus := self.corpus.open(), **keywords)
+        corpus = self.corpus.open(workers=self.run.workers)
+        sections = self.run.call(reproduce, what, corpus, **keywords)
         show(sections, self.run.output.out, in_full=what != "all")
         show_inferred(corpus.description, corpus.inferred)
 
@@ -82,6 +84,21 @@ def reproduce_table4(options: ExperimentOptions) -> None:
 def reproduce_table5(options: ExperimentOptions) -> None:
     """Word accuracy with the dictionary (Table 5)."""
     options.reproduce("table5")
+
+
+@command()
+def cross_validate(
+    options: ExperimentOptions,
+    *,
+    folds: Annotated[
+        int | None, "Put the signers into so many groups (default: each on their own).", Ge(2)
+    ] = None,
+    network: Annotated[
+        Network | None, "free or dictionary (default: free, unless --lexicon is given)."
+    ] = None,
+) -> None:
+    """Test every recording on a model trained on all the other signers."""
+    options.reproduce("cross-validate", recipe="improved", folds=folds, network=network)
 
 
 @command("reproduce-table6")
@@ -142,7 +159,8 @@ def draw_method(
     """Draw the alphabet, a transition, segmentation, topologies and networks (Figures 1 to 6)."""
     from fsr.experiments import reproduce
 
-    (section,) = run.call(reproduce, "method", source.open(), lexicon=lexicon, engine="builtin")
+    corpus = source.open(workers=run.workers)
+    (section,) = run.call(reproduce, "method", corpus, lexicon=lexicon, engine="builtin")
     for picture in section.pictures:
         assert picture.stem
         print(f"{run.output.out / picture.stem.name}.pdf: {picture.caption}")
@@ -164,7 +182,7 @@ def evaluate(
     from fsr import experiments
 
     recognizer, opened = language.load(model), engine.open()
-    corpus = source.open(recognizer.card.description)
+    corpus = source.open(recognizer.card.description, workers)
     with workers.open() as pool:
         section = experiments.evaluate(
             recognizer, corpus, engine=opened, output=output.open(), workers=pool

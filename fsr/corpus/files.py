@@ -38,6 +38,10 @@ class FileSource(Source):
     def reading(self) -> str:
         return self.record.reading
 
+    @property
+    def is_still(self) -> bool:
+        return self.record.is_still
+
     def files(self) -> list[str]:
         return self.record.files
 

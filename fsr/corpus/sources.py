@@ -38,6 +38,10 @@ class Source(ABC):
         return self.description.reading
 
     @property
+    def is_still(self) -> bool:
+        return False
+
+    @property
     def stated_seconds(self) -> float:
         """Its length, if that is known long before its frames are. Otherwise 0."""
         return 0.0

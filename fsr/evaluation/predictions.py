@@ -44,6 +44,10 @@ class Prediction:
     """Which of several repeats it is from."""
     origin: str = ""
     """The id in the corpus that this recording's features were exported from."""
+    is_unseen: bool = False
+    """Whether the model was trained without this signer."""
+    confidence: float | None = None
+    """The system's own estimate that the hypothesis is right, if it was asked and has one."""
 
     @property
     def is_right(self) -> bool:
@@ -53,7 +57,8 @@ class Prediction:
 class Predictions(tuple[Prediction, ...]):
     """One system's. Over several signers, a rate is the mean of the signers' rates.
 
-    A recording that was read with several seeds counts once towards intervals and tests.
+    A recording that was read with several seeds counts once towards intervals and tests. If all
+    the signers are unseen, they stand for new signers, and so they are the sample.
     """
 
     def __init__(self, _: Iterable[Prediction]) -> None:
@@ -80,6 +85,13 @@ class Predictions(tuple[Prediction, ...]):
         """As frames, of which those in one folder are not independent."""
         return Predictions(replace(one, series=series_of(one.id)) for one in self)
 
+    def as_unseen(self) -> "Predictions":
+        return Predictions(replace(one, is_unseen=True) for one in self)
+
+    @cached_property
+    def are_unseen(self) -> bool:
+        return all(one.is_unseen for one in self)
+
     def scores(self, metric: Metric) -> Doubles:
         return self._letter_scores if metric is Metric.LETTERS else 1.0 * (self._letter_scores == 1)
 
@@ -96,15 +108,23 @@ class Predictions(tuple[Prediction, ...]):
 
     def rate(self, metric: Metric) -> Rate:
         if metric not in self._rates:
-            scores = self.scores(metric)
-            self._rates[metric] = estimate_rate(scores, groups=self._signers, units=self._units)
+            self._rates[metric] = estimate_rate(
+                self.scores(metric), groups=self._signers, units=self._units, clusters=self._sample
+            )
         return self._rates[metric]
 
     @cached_property
     def letter_accuracy(self) -> Rate:
         """100 less the edits in percent of the letters, pooled over recordings and signers."""
         lengths = [len(one.reference) for one in self]
-        return estimate_rate(self._letter_scores, units=self._units, weights=lengths)
+        return estimate_rate(
+            self._letter_scores, units=self._units, clusters=self._sample, weights=lengths
+        )
+
+    @cached_property
+    def word_accuracy(self) -> Rate:
+        """Pooled likewise."""
+        return estimate_rate(self.scores(Metric.WORDS), units=self._units, clusters=self._sample)
 
     @cached_property
     def hresults(self) -> HResults:
@@ -129,7 +149,8 @@ class Predictions(tuple[Prediction, ...]):
             np.bincount(own, some.scores(metric)) / np.bincount(own)
             for some, own in ((self, numbers), (other, their_numbers))
         )
-        return paired_test(ours, theirs, groups=self._signers[rows], units=self._units[rows])
+        units = self._units if self._sample is None else self._sample
+        return paired_test(ours, theirs, groups=self._signers[rows], units=units[rows])
 
     def confusions(self, metric: Metric) -> Confusions:
         if metric is Metric.LETTERS:
@@ -152,6 +173,11 @@ class Predictions(tuple[Prediction, ...]):
     @cached_property
     def _signers(self) -> np.ndarray:
         return numbered(one.signer for one in self)
+
+    @property
+    def _sample(self) -> np.ndarray | None:
+        """The signers, if they are the sample. One alone shows nothing of others."""
+        return self._signers if self.are_unseen and self._signers.any() else None
 
     @cached_property
     def _units(self) -> np.ndarray:

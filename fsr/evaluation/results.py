@@ -148,6 +148,10 @@ class Scoresheet:
     def signers(self) -> list[str]:
         return list(next(iter(self.points.values())).by_signer)
 
+    @property
+    def of_unseen_signers(self) -> bool:
+        return all(own.are_unseen for own in self.points.values())
+
     @cached_property
     def contrasts(self) -> Sequence[Contrast]:
         return self._test() if self.saved_contrasts is None else self.saved_contrasts
@@ -187,6 +191,10 @@ class Comparison(Scoresheet):
         systems = self.named | {point.system: own for point, own in self.auxiliary.items()}
         pairs = [(system, self.anchor) for system in systems if system != self.anchor]
         return contrast_pairs(systems, pairs, self.heading.metric)
+
+
+class CrossValidation(Comparison):
+    """Every recording is tested once, on a model that never saw its signer."""
 
 
 class Ablation(Comparison):

@@ -13,7 +13,7 @@ from fsr.core.workers import Workers
 from fsr.corpus.records import Corpus
 from fsr.evaluation.provenance import Provenance, qualified
 from fsr.evaluation.results import Name, UnseenSigners
-from fsr.experiments import protocols, static_letters
+from fsr.experiments import cross_validation, protocols, static_letters
 from fsr.experiments.dataset5 import open_dataset5
 from fsr.experiments.experiment import Experiment, Lexicon, Plan
 from fsr.experiments.output import Output
@@ -57,10 +57,14 @@ class _Batch:
             experiment = Experiment.open(open_dataset5(Path(str(corpus))), engine=engine, **choices)
             plans = [static_letters.table7(experiment, **design)]
             return cls(experiment, plans, experiment.provenance(None, {}))
-        experiment = Experiment.open(open_corpus(corpus, workers=workers), engine=engine, **choices)
-        reasons: dict[str, str] = {}
+        opened, reasons = open_corpus(corpus, workers=workers), dict[str, str]()
+        if is_crossed := protocol in ("cross-validate", "cross-validation"):
+            opened = cross_validation.without_splits(opened)
+        experiment = Experiment.open(opened, engine=engine, **choices)
         if protocol == "all":
             plans, reasons = protocols.plan_all(experiment)
+        elif is_crossed:
+            plans = [cross_validation.cross_validation(experiment, **design)]
         else:
             plans = protocols.plan(protocol, experiment, design)
         require_usable(experiment.corpus, experiment.settings, workers)
@@ -105,8 +109,8 @@ def run(
     """`systems` is one, a list, or a dict by name.
 
     Each is a recipe, or a dict with `recipe`, `descriptor` and `settings`. `protocol` is table2 to
-    table7, table6-free, leave-one-out, ablation, learning-curve or sweep. `design` holds that
-    task's own options, such as `by="signers"`.
+    table7, table6-free, leave-one-out, cross-validate, ablation, learning-curve or sweep. `design`
+    holds that task's own options, such as `by="signers"`.
     """
     if protocol in ("all", "method", "timing"):
         raise FsrError(f"{protocol} is no one table. Use fsr.experiments.reproduce for it.")

@@ -46,6 +46,7 @@ class _Entry:
     caveats: Sequence[str] = ()
     cases: Tally = field(default_factory=Tally)
     is_in_series: bool = False
+    are_unseen: bool = False
 
 
 def compare(
@@ -77,6 +78,8 @@ def compare(
     paired, caveats = pair(answers, opened.recordings if opened else (), missing)
     if any(entry.is_in_series for entry in entries.values()):
         paired = {name: own.in_series() for name, own in paired.items()}
+    if (recorded := [e.are_unseen for e in entries.values() if e.heading]) and all(recorded):
+        paired = {name: own.as_unseen() for name, own in paired.items()}
     heading = _heading(entries, paired, _METRICS.get(metric or ""), caveats)
     cases = HardCases({n: entries[n].cases + unanswered([own]) for n, own in paired.items()})
     sheet = Comparison(heading, {Point(name): own for name, own in paired.items()}, cases)
@@ -188,7 +191,7 @@ def _of_result(result: Result) -> Iterator[tuple[str, _Entry]]:
         cases = Tally({key: n for key, n in tally.items() if not key[0].endswith(UNANSWERED)})
         yield (
             sheet.name_of(point),
-            _Entry(answers, run, heading, caveats, cases, bool(own[0].series)),
+            _Entry(answers, run, heading, caveats, cases, bool(own[0].series), own.are_unseen),
         )
 
 

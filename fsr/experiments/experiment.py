@@ -71,6 +71,7 @@ class Plan:
     in_series: bool = False
     """Whether the recordings of one folder are frames of one take."""
     keeps_models: bool = False
+    with_confidence: bool = False
 
     @property
     def all_trials(self) -> list[Trial]:

@@ -52,7 +52,7 @@ _PROTOCOLS: dict[str, Callable[..., Plan | list[Plan]]] = {
 def plan(protocol: str, experiment: Experiment, design: Mapping[str, Any]) -> list[Plan]:
     """The main result first. `design` holds the arguments of an ablation, a curve or a sweep."""
     if not (planner := _PROTOCOLS.get(_OTHER_NAMES.get(protocol, protocol))):
-        names = ", ".join(sorted([*_PROTOCOLS, "table7", "all"]))
+        names = ", ".join(sorted([*_PROTOCOLS, "cross-validate", "table7", "all"]))
         raise FsrError(f"There is no experiment {protocol!r}. Choose from {names}.")
     _require_splits(experiment)
     plans = planner(experiment, **design)

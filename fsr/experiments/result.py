@@ -13,10 +13,10 @@ from fsr.core.storage import recover, write_atomically
 from fsr.evaluation.results import Scoresheet
 from fsr.experiments.output import Output
 from fsr.experiments.saved import is_saved, read_sheet, write_sheet
-from fsr.report.files import values_of
+from fsr.report.files import hypotheses_of, latex_of, values_of
 from fsr.report.folder import DATA_FILES, Draft, drafting
 from fsr.report.kinds import view_of
-from fsr.report.latex import as_latex, as_tabular
+from fsr.report.latex import as_tabular
 from fsr.report.page import Section, as_html
 from fsr.report.tables import Table, as_text
 from fsr.report.view import View
@@ -35,10 +35,10 @@ class Result:
     """The stem of the files that it was loaded from. They hold more than it does."""
 
     def __repr__(self) -> str:
-        return as_text(self._table)
+        return "\n".join(map(as_text, [*self._view.summary(), self._table]))
 
     def _repr_html_(self) -> str:
-        return as_html(self._table)
+        return "".join(map(as_html, [*self._view.summary(), self._table]))
 
     @property
     def caption(self) -> str:
@@ -57,6 +57,13 @@ class Result:
         frame.attrs["caption"] = self.caption
         return frame
 
+    def hypotheses(self) -> "DataFrame":
+        """A row for each system and recording, as in the file of hypotheses."""
+        from pandas import DataFrame
+
+        header, rows = hypotheses_of(self.sheet.named)
+        return DataFrame(rows, columns=header)
+
     def figure(self, *, columns: int | None = None, style: Style = None) -> Figure:
         return self._view.draw(Output(columns=columns, style=style).look)[1]
 
@@ -66,7 +73,9 @@ class Result:
 
     def latex(self, bare: bool = False) -> str:
         """A float or, if `bare`, a tabular without intervals."""
-        return as_tabular(self._table) if bare else as_latex(self._table, self.sheet.name.stem)
+        if bare:
+            return as_tabular(self._table)
+        return latex_of(self._table, self.sheet.name.stem, self._view.summary())
 
     def save(
         self,

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from fsr.core.workers import Workers
+from fsr.corpus.records import UNKNOWN_SIGNER
 from fsr.corpus.splits import Split
 from fsr.evaluation.predictions import Prediction, Predictions
 from fsr.evaluation.results import HardCases, Scoresheet, Vocabulary, unanswered
@@ -101,6 +102,7 @@ class _Job:
     input: _Input
     tests: dict[_Test, set[str]] = field(default_factory=dict)
     keeps_model: bool = False
+    with_confidence: bool = False
 
 
 def run_plans(experiment: Experiment, plans: Sequence[Plan], workers: Workers) -> Outcomes:
@@ -114,6 +116,7 @@ def run_plans(experiment: Experiment, plans: Sequence[Plan], workers: Workers) -
                 trial.fold.test
             )
             job.keeps_model |= plan.keeps_models
+            job.with_confidence |= plan.with_confidence
     examples, caveats = _load(experiment, jobs.values(), workers)
     tests = {test for job in jobs.values() for test in job.tests}
     words = sorted({*experiment.words("test"), *experiment.corpus.words("test")})
@@ -172,10 +175,22 @@ def _share_out(
 
 def _work(material: _Material, job: _Job, workers: Workers) -> Fitted:
     recipe, examples, predictions = job.recipe, material.examples[job.input], {}
-    model = recipe.fit([one for one in examples if one.id in job.train], workers)
+    model = recipe.fit(train := [one for one in examples if one.id in job.train], workers)
+    signers = {one.signer.casefold() for one in train}
     for test, ids in job.tests.items():
-        tested = [one for one in examples if one.id in ids]
-        found = predict(model, tested, material.grammars[test], recipe.engine, workers)
-        predictions[test] = {one.id: one for one in found}
+        tested, grammar = [one for one in examples if one.id in ids], material.grammars[test]
+        found = predict(model, tested, grammar, recipe.engine, workers)
+        confidences: Sequence[float | None] = [None] * len(found)
+        if job.with_confidence:
+            answers = [(e.values, p.hypothesis) for e, p in zip(tested, found, strict=True)]
+            confidences = recipe.confidences(model, answers, grammar)
+        predictions[test] = {
+            one.id: replace(one, is_unseen=_is_unseen(one.signer, signers), confidence=confidence)
+            for one, confidence in zip(found, confidences, strict=True)
+        }
     kept = model if job.keeps_model else None
     return Fitted(model.warnings, model.unspellable(material.words), predictions, kept)
+
+
+def _is_unseen(signer: str, trained: set[str]) -> bool:
+    return not {signer.casefold(), UNKNOWN_SIGNER} & trained and signer.casefold() != UNKNOWN_SIGNER

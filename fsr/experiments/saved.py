@@ -21,6 +21,7 @@ from fsr.report.folder import HYPOTHESES, ResultsFolder, read_record
 from fsr.report.kinds import KINDS, kind_of, view_of
 from fsr.report.page import Section
 from fsr.text.letters import format_label, parse_word
+from fsr.text.spreadsheet import write_csv
 
 
 def is_saved(stem: Path) -> bool:
@@ -32,7 +33,7 @@ def write_sheet(sheet: Scoresheet, folder: ResultsFolder) -> Section:
     """Its data, and then its tables and figures."""
     name, view = sheet.name.stem, view_of(sheet, folder.provenance)
     folder.write_record(name, _record_of(sheet) | {"notes": view.table().all_notes()})
-    files.write_hypotheses(sheet.named, folder.path / f"{name}{HYPOTHESES}")
+    write_csv(folder.path / f"{name}{HYPOTHESES}", *files.hypotheses_of(sheet.named))
     tests = map(files.contrast_row, sheet.contrasts)
     parts = {"details": view.details(), "tests": tests, "confusions": view.confusions()}
     for part, rows in parts.items():
@@ -94,6 +95,7 @@ def _record_of(sheet: Scoresheet) -> dict[str, Any]:
         "systems": list(dict.fromkeys(point.system for point in sheet.points)),
         "letter_accuracy": {name: own.pooled_letters for name, own in sheet.named.items()},
         "series": any(one.series for one in everything),
+        "unseen_signers": sheet.of_unseen_signers,
         "points": _entries(rates),
         "auxiliary": _entries(sheet.auxiliary_rates),
         "tests": [
@@ -155,7 +157,14 @@ def _predictions(stem: Path, record: Mapping[str, Any]) -> dict[str, Predictions
     for name, answers in systems.items():
         own = Predictions(
             Prediction(
-                a.path, a.signer, word[a.reference], word[str(a.hypothesis)], "", a.seed, a.source
+                a.path,
+                a.signer,
+                word[a.reference],
+                word[str(a.hypothesis)],
+                seed=a.seed,
+                origin=a.source,
+                is_unseen=record.get("unseen_signers", False),
+                confidence=float(a.confidence) if a.confidence else None,
             )
             for a in answers
         )

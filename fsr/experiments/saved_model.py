@@ -97,13 +97,16 @@ def _comparison(
 ) -> Comparison:
     card, grammar, caveats = recognizer.card, recognizer.grammar, list[str]()
     vocabulary = Vocabulary.DICTIONARY if isinstance(grammar, Dictionary) else Vocabulary.FREE
+    seen = sorted({one.signer for one in known} & predictions.by_signer.keys())
+    if not seen and set(corpus.unseen_signers()).issuperset(predictions.by_signer):
+        predictions = predictions.as_unseen()
     pooled = predictions.letter_accuracy
     accuracy = f"{pooled.value:.1f} [{pooled.low:.1f}, {pooled.high:.1f}]".replace("-", "−")
     notes = [
         f"Letter accuracy, pooled over all recordings: {accuracy}.",
         f"The model was trained on {shown_name(card.corpus, card.synthetic)}.",
     ]
-    if seen := sorted({one.signer for one in known} & predictions.by_signer.keys()):
+    if seen:
         notes.append(f"It has learnt from other recordings of {some_of(seen, 8)}.")
     if isinstance(grammar, Dictionary):
         size, *caveats = dictionary_notes(corpus, grammar.words)

@@ -14,7 +14,7 @@ from fsr.text.spreadsheet import read_text
 from fsr.text.table import read_table
 
 COLUMNS = ("path", "signer", "reference", "hypothesis")
-_OPTIONAL = ("system", "seed", "source")
+_OPTIONAL = ("system", "seed", "source", "confidence")
 _PYTHON_LIST = re.compile(r"""[(\[](['"].*|np\.str_.*)?[)\]]""")
 _MARK = re.compile(r"(^|\s)\([a-z]{2}[^()]*\)$")
 _ESCAPED_BYTES = re.compile(r"(\\[0-3][0-7]{2})+")
@@ -30,6 +30,7 @@ class Answer(NamedTuple):
     hypothesis: str | list[str]
     seed: int = 0
     source: str = ""
+    confidence: str = ""
 
 
 def read_hypotheses(path: Path) -> dict[str, list[Answer]]:
@@ -62,7 +63,7 @@ def _table(path: Path) -> Iterator[tuple[str, Answer]]:
             raise FsrError(
                 f"{path}, line {line}, has more cells than the header. Quote any commas."
             )
-        name, signer, reference, hypothesis, system, seed, source = pick(
+        name, signer, reference, hypothesis, system, seed, *others = pick(
             cells + [""] * (width + 1 - len(cells))
         )
         if not (name and signer and reference):
@@ -74,7 +75,7 @@ def _table(path: Path) -> Iterator[tuple[str, Answer]]:
         number = seeds.setdefault(seed, len(seeds)) if seed else 0
         yield (
             system,
-            Answer(name, signer, sys.intern(reference), sys.intern(hypothesis), number, source),
+            Answer(name, signer, sys.intern(reference), sys.intern(hypothesis), number, *others),
         )
 
 

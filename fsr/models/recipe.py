@@ -4,20 +4,25 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import ClassVar, Self, cast
+
+import numpy as np
 
 from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
 from fsr.core.user_code import UserCode
 from fsr.core.workers import Workers
-from fsr.frontends.base import FrontEnd
+from fsr.frontends.base import Features, FrontEnd
 from fsr.hmm.engine import Engine
-from fsr.models.examples import Example
+from fsr.hmm.grammar import Grammar
+from fsr.models.examples import Example, Values
 from fsr.models.model import Decoder, StorableModel
+from fsr.models.reader import WordReader
 from fsr.models.settings import Settings
-from fsr.text.letters import Letters
+from fsr.text.letters import Letters, format_label
 
 FEATURES = "paper.features"
+_RIVALS = 10
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,12 @@ class Recipe(ABC):
         """Its form for recordings that are one frame each."""
         return self
 
+    def confidences(
+        self, model: Decoder, answers: Sequence[tuple[Values, Letters]], grammar: Grammar
+    ) -> Sequence[float | None]:
+        """How sure one of its models is of what it has read from each of these features."""
+        return [None] * len(answers)
+
     def notes(self, has_dictionary: bool) -> list[str]:
         """What a reader of its results should know about how it answers."""
         return []
@@ -104,6 +115,18 @@ class BuiltinRecipe(Recipe):
         from fsr.models.frame_classifier import FrameClassifier  # It is a recipe itself.
 
         return FrameClassifier(self.settings, self.front_end, self.engine, self)
+
+    def confidences(
+        self, model: Decoder, answers: Sequence[tuple[Values, Letters]], grammar: Grammar
+    ) -> Sequence[float | None]:
+        """As `recognize` gives them."""
+        reader, found = WordReader(cast(StorableModel, model), grammar), []
+        for values, letters in answers:
+            rows = np.arange(len(values), dtype=np.int32)
+            word = reader.read(Features(np.asarray(values), rows, rows[:0], 1), _RIVALS)
+            rivals = {one.text: one.confidence for one in word.n_best}
+            found.append(round(rivals.get(format_label(letters), 0.0), 4))
+        return found
 
     @staticmethod
     @abstractmethod

@@ -12,7 +12,7 @@ from fsr.report.confusions import draw_confusions
 from fsr.report.rates import WHISKERS, Panel, draw_ablation, draw_rates
 from fsr.report.style import ONE_COLUMN, Look
 from fsr.report.tables import Cell, Row, Table, ranked
-from fsr.report.view import Details, Drawing, View
+from fsr.report.view import TOO_FEW_TO_TEST, Details, Drawing, View
 
 _BETWEEN_SEEDS = "Between seeds"
 _MOST_DOTS = 60
@@ -35,7 +35,7 @@ class ComparisonView(View[Comparison]):
             whole.append([DEVIATION, *(own.deviation(heading.metric) for own in systems.values())])
         spreads = [own.seed_deviation(heading.metric) for own in systems.values()]
         seeds: list[Row] = [[_BETWEEN_SEEDS, *spreads]] if set(spreads) != {None} else []
-        notes = [files.INTERVALS, *self._significance(), *heading.notes]
+        notes = [*self.interval_notes, *self._significance(), *heading.notes]
         if seeds:
             notes += [*self._seeds(), f"{_BETWEEN_SEEDS}: their standard deviation."]
         return Table(
@@ -115,9 +115,34 @@ class ComparisonView(View[Comparison]):
         sheet, test = self.sheet, f"paired test with Holm's adjustment, p < {SIGNIFICANCE}"
         if len(sheet.points) == 1:
             return []
+        if not self.can_test(len(sheet.contrasts)):
+            return [TOO_FEW_TO_TEST]
         if sheet.worse & sheet.named.keys():
             return [f"A star marks a rate below that of {sheet.anchor} ({test})."]
         return [f"No rate is significantly below that of {sheet.anchor} ({test})."]
+
+
+class CrossValidationView(ComparisonView):
+    def summary(self) -> list[Table]:
+        """The field's usual measures."""
+        systems = self.sheet.named
+        are_letters = all(len(one.reference) == 1 for one in systems[self.sheet.best])
+        letters = [own.letter_accuracy for own in systems.values()]
+        errors = [Rate(100 - rate.value, 100 - rate.high, 100 - rate.low) for rate in letters]
+        accuracies = ranked([own.word_accuracy for own in systems.values()])
+        unit = "Letter" if are_letters else "Word"
+        notes = [
+            "The character error rate is the letters' edits in percent of all reference letters.",
+            f"{unit} accuracy is the share of recordings that are read exactly.",
+            *self.interval_notes,
+            *self._seeds(),
+        ]
+        caption = f"Pooled over all recordings (%), {self.sheet.heading.condition}."
+        header = ["System", "Character error rate", f"{unit} accuracy"]
+        rows = list(zip(systems, errors, accuracies, strict=True))
+        return [
+            Table(f"{caption} {self.origin.source}", header, rows, (), notes, caveats=self.caveats)
+        ]
 
 
 class AblationView(ComparisonView):

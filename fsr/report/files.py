@@ -22,16 +22,29 @@ NOTE = "note"
 INTERVALS = "Brackets hold 95% intervals."
 
 
-def write_table(table: Table, stem: Path, appendix: Sequence[Table] = (), corpus: str = "") -> None:
+def write_table(
+    table: Table,
+    stem: Path,
+    appendix: Sequence[Table] = (),
+    corpus: str = "",
+    summary: Sequence[Table] = (),
+) -> None:
     """Write `stem`.csv, .md, .tex and -tabular.tex. The Markdown also holds the `appendix`.
 
+    It and the LaTeX open with any `summary`.
     A CSV file has no caption, so `corpus`, if given, becomes a column.
     """
     write_values(Path(f"{stem}.csv"), *values_of(table, corpus), table.caveats)
-    markdown = "\n".join(map(as_markdown, [table, *appendix]))
+    markdown = "\n".join(map(as_markdown, [*summary, table, *appendix]))
     write_atomically(Path(f"{stem}.md"), markdown.encode())
     write_atomically(Path(f"{stem}-tabular.tex"), as_tabular(table).encode())
-    write_latex([table], stem)
+    write_atomically(Path(f"{stem}.tex"), latex_of(table, stem.name, summary).encode())
+
+
+def latex_of(table: Table, label: str, summary: Sequence[Table] = ()) -> str:
+    return "\n".join(
+        [*(as_latex(one, f"{label}-summary") for one in summary), as_latex(table, label)]
+    )
 
 
 def values_of(table: Table, corpus: str = "") -> tuple[list[str], list[Row]]:
@@ -96,22 +109,24 @@ def write_rows(
         write_values(folder.path / f"{name}.csv", ["corpus", *columns], values, caveats)
 
 
-def write_hypotheses(systems: Mapping[str, Predictions], path: Path) -> None:
-    """With the columns `seed` and `source` only where they say something."""
+def hypotheses_of(systems: Mapping[str, Predictions]) -> tuple[list[str], Iterable[Row]]:
+    """With the columns `seed`, `source` and `confidence` only where they say something."""
     everything = list(chain(*systems.values()))
     words = list({word: None for one in everything for word in (one.reference, one.hypothesis)})
     labels = dict(zip(words, format_words(words), strict=True))
     has_seeds, has_origins = any(p.seed for p in everything), any(p.origin for p in everything)
+    has_confidence = any(one.confidence is not None for one in everything)
     rows = (
         (one.id, one.signer, system, labels[one.reference], labels[one.hypothesis])
         + (one.seed,) * has_seeds
         + (one.origin,) * has_origins
+        + (one.confidence,) * has_confidence
         for system, predictions in systems.items()
         for one in predictions
     )
     header = ["path", "signer", "system", "reference", "hypothesis"]
-    header += ["seed"] * has_seeds + ["source"] * has_origins
-    write_csv(path, header, rows)
+    header += ["seed"] * has_seeds + ["source"] * has_origins + ["confidence"] * has_confidence
+    return header, rows
 
 
 def contrast_row(contrast: Contrast) -> dict[str, Cell]:

@@ -3,9 +3,16 @@
 from collections.abc import Mapping
 from typing import Any
 
-from fsr.evaluation.results import Ablation, Comparison, LearningCurve, Scoresheet, UnseenSigners
+from fsr.evaluation.results import (
+    Ablation,
+    Comparison,
+    CrossValidation,
+    LearningCurve,
+    Scoresheet,
+    UnseenSigners,
+)
 from fsr.evaluation.sweep import Sweep
-from fsr.report.comparison import AblationView, ComparisonView
+from fsr.report.comparison import AblationView, ComparisonView, CrossValidationView
 from fsr.report.learning import LearningView
 from fsr.report.origin import Origin
 from fsr.report.sweep import SweepView
@@ -14,6 +21,7 @@ from fsr.report.view import View
 
 KINDS: dict[str, tuple[type[Scoresheet], type[View[Any]]]] = {
     "comparison": (Comparison, ComparisonView),
+    "cross-validation": (CrossValidation, CrossValidationView),
     "ablation": (Ablation, AblationView),
     "learning curve": (LearningCurve, LearningView),
     "sweep": (Sweep, SweepView),

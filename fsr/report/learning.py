@@ -6,7 +6,6 @@ import numpy as np
 
 from fsr.evaluation.intervals import Rate
 from fsr.evaluation.results import LearningCurve
-from fsr.report import files
 from fsr.report.rates import WHISKERS, add_legend, legend_height, plot_curves
 from fsr.report.style import ONE_COLUMN, Look, figure
 from fsr.report.tables import Row, Table, ranked
@@ -26,7 +25,7 @@ class LearningView(View[LearningCurve]):
             f"{heading.caption}. {self.origin.source}",
             [heading.axis, *rates],
             rows,
-            notes=[files.INTERVALS, *heading.notes],
+            notes=[*self.interval_notes, *heading.notes],
             csv_header=["count", *rates],
             caveats=self.caveats,
         )

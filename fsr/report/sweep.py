@@ -63,7 +63,7 @@ class SweepView(View[Sweep]):
             )
         notes = [
             "Mean letter rate over the free network, mean word accuracy with the dictionary.",
-            files.INTERVALS,
+            *self.interval_notes,
             f"Choosing on the test set, as the paper does, flatters the rate. {method}",
         ]
         title, system = _title(sweep), _system_title(sweep)

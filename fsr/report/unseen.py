@@ -30,7 +30,7 @@ class UnseenView(View[UnseenSigners]):
             f"Signers who have no training recordings (%). {self.origin.source}",
             ["Person", "Network", "Training", *systems],
             rows,
-            notes=[*dict.fromkeys(metrics), files.INTERVALS],
+            notes=[*dict.fromkeys(metrics), *self.interval_notes],
             caveats=self.caveats,
             csv_header=["person", "network", "training", *systems],
         )

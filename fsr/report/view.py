@@ -12,13 +12,16 @@ from matplotlib.figure import Figure
 from fsr.core.errors import FsrError
 from fsr.evaluation.predictions import Predictions
 from fsr.evaluation.published import MEAN
-from fsr.evaluation.results import Point, Scoresheet
+from fsr.evaluation.results import SIGNIFICANCE, Point, Scoresheet
 from fsr.report import files, hard_cases
 from fsr.report.folder import ResultsFolder
 from fsr.report.origin import Origin
 from fsr.report.page import Section
 from fsr.report.style import Look, Picture
 from fsr.report.tables import Cell, Row, Table
+
+TOO_FEW_TO_TEST = f"With so few signers, no paired test can reach p < {SIGNIFICANCE}."
+_FEWEST_SIGNERS = 6
 
 Sheet = TypeVar("Sheet", bound=Scoresheet)
 Drawing = tuple[Picture, Figure]
@@ -49,24 +52,53 @@ class View(ABC, Generic[Sheet]):
     def confusions(self) -> list[dict[str, Cell]]:
         return []
 
+    def summary(self) -> list[Table]:
+        """What is shown before its table."""
+        return []
+
     def extras(self) -> list[Table]:
         """The paired tests, as one table or none."""
         rows: list[Row] = [
             [one.first, one.second, one.difference.points, files.show_p(one.adjusted_p)]
             for one in self.sheet.contrasts
         ]
+        over = "signers" if self._signers_are_sample else "these signers' recordings"
         note = (
-            "Differences of the means, in points. Two-sided permutation tests over these signers' "
-            "recordings, with Holm's adjustment."
+            f"Differences of the means, in points. Two-sided permutation tests over {over}, with "
+            "Holm's adjustment."
         )
         header = ["System", "Against", "Difference", "p"]
         caption = f"Paired tests. {self.origin.source}"
-        return [Table(caption, header, rows, notes=[note], caveats=self.caveats)] if rows else []
+        notes = [note, *[TOO_FEW_TO_TEST] * (not self.can_test())]
+        return [Table(caption, header, rows, notes=notes, caveats=self.caveats)] if rows else []
 
     @property
     def systems_shown(self) -> Sequence[str]:
         """Those whose hard cases matter to the table."""
         return list(self.sheet.hard_cases.by_system)
+
+    @property
+    def _signers_are_sample(self) -> bool:
+        return self.sheet.of_unseen_signers and len(self.sheet.signers) > 1
+
+    @property
+    def interval_notes(self) -> list[str]:
+        count, notes = len(self.sheet.signers), [files.INTERVALS]
+        if self._signers_are_sample:
+            notes.append(
+                f"Those over all signers hold for new ones, with these {count} as the sample."
+            )
+            notes += ["That is too few for a close estimate."] * (count < _FEWEST_SIGNERS)
+        elif self.sheet.of_unseen_signers:
+            notes.append("One signer is too few to say anything about other new signers.")
+        return notes
+
+    def can_test(self, tests: int = 1) -> bool:
+        """Whether a difference that every signer shows would be significant, as one of `tests`."""
+        return (
+            not self._signers_are_sample
+            or tests * 2 * 0.5 ** len(self.sheet.signers) < SIGNIFICANCE
+        )
 
     @cached_property
     def caveats(self) -> list[str]:
@@ -77,13 +109,16 @@ class View(ABC, Generic[Sheet]):
         """Its tables and figures."""
         stem, main, extras = folder.path / self.sheet.name.stem, self.table(), self.extras()
         appendix = [*hard_cases.as_tables(self.sheet.hard_cases, self.systems_shown), *extras]
-        files.write_table(main, stem, appendix, self.origin.corpus * self.names_corpus)
+        summary, corpus = self.summary(), self.origin.corpus * self.names_corpus
+        files.write_table(main, stem, appendix, corpus, summary)
         if extras:
             files.write_latex(extras, Path(f"{stem}-extras"))
         drawings = [self.draw(folder.look, stem)]
         if self.confusions():
             drawings.append(self.draw_confusions(folder.look, Path(f"{stem}-confusions")))
-        return Section(self.sheet.name.title, [main, *appendix], [one for one, _ in drawings])
+        return Section(
+            self.sheet.name.title, [*summary, main, *appendix], [one for one, _ in drawings]
+        )
 
     def _by_person(self, point: Point, predictions: Predictions) -> Details:
         for person, own in [*predictions.by_signer.items(), (MEAN, predictions)]:

@@ -1,7 +1,10 @@
+from functools import cache
+
 import numpy as np
 import pytest
 from scipy import stats
 
+from fsr.evaluation import intervals
 from fsr.evaluation.intervals import estimate_rate, paired_test
 
 
@@ -71,3 +74,39 @@ def test_paired_test_swaps_whole_units():
     assert paired_test([1] * 60, [0] * 60, units=[0] * 30 + [1] * 30).p_value == (
         pytest.approx(0.5, abs=0.02)
     )
+
+
+def test_twenty_signers_of_one_word_each_are_twenty_samples():
+    rate = estimate_rate(np.arange(20) < 12, groups=range(20))
+    assert [rate.low, rate.high] == pytest.approx([38.4, 78.9], abs=0.5)
+
+
+@pytest.mark.parametrize("accuracy", [0.6, 0.88])
+@pytest.mark.parametrize(
+    "shape", [[1] * 20, [3] * 10, [10] * 5, [26] * 4, [60] * 3, [1, 2, 5, 60]], ids=str
+)
+def test_intervals_cover_the_truth_for_any_shape_of_corpus(shape, accuracy, monkeypatch):
+    """Each signer has an accuracy of their own, with a deviation of 11 to 16 points."""
+    monkeypatch.setattr(intervals, "_DRAWS", 1000)
+    monkeypatch.setattr(intervals, "_gamma_draws", cache(intervals._gamma_draws.__wrapped__))
+    random, signers = np.random.default_rng(0), np.repeat(range(len(shape)), shape)
+    covered = []
+    for _ in range(300):
+        own = random.beta(8 * accuracy, 8 * (1 - accuracy), len(shape))
+        scores = random.random(len(signers)) < own[signers]
+        same = estimate_rate(scores, groups=signers)
+        new = estimate_rate(scores, groups=signers, clusters=signers)
+        covered.append(
+            [same.low <= 100 * own.mean() <= same.high, new.low <= 100 * accuracy <= new.high]
+        )
+    # Of 300, a true 95% gives 91 to 99. With a signer of one word, the interval is cautious.
+    assert all(0.91 <= share <= (0.99 if min(shape) > 1 else 1) for share in np.mean(covered, 0))
+
+
+def test_many_new_signers_get_student_s_interval():
+    rates = np.random.default_rng(0).beta(12, 8, 40).round(2)
+    scores, signers = (np.arange(100) < 100 * rates[:, None]).ravel(), np.repeat(range(40), 100)
+    rate = estimate_rate(scores, groups=signers, clusters=signers)
+    means = 100 * scores.reshape(40, -1).mean(axis=1)
+    expected = stats.ttest_1samp(means, 0).confidence_interval()
+    assert [rate.low, rate.high] == pytest.approx(expected, abs=0.2)

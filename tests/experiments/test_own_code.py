@@ -66,9 +66,9 @@ def own(tmp_path, monkeypatch):
 def test_repeated_recipes_stand_in_one_table_with_tests_and_seeds(fsr, own, make_corpus, read):
     make_corpus(words=("ABC", "CAB", "BA", "ACB", "BCA"))
     recipes = "--recipe B2 --recipe Mine=own.py:Ends --recipe own:Guess"
-    outcome = fsr("leave-one-out --network free --corpus corpus --seeds 3", recipes)
+    outcome = fsr("reproduce-table4 --corpus corpus --seeds 3", recipes)
     assert outcome.status == 0, outcome.err
-    name = "table6-free-b2-mine-guess"
+    name = "table4-b2-mine-guess"
     *_, mean, _, seeds = read(f"{name}.csv")
     assert (mean["B2"], mean["Mine"]) == ("100.0", "73.333")  # It drops every middle letter.
     assert (seeds["person"], seeds["B2"], seeds["Mine"]) == ("Between seeds", "0.0", "0.0")

@@ -119,7 +119,7 @@ class Constant:
     assert done.status == 0, done.err
     mean = read("table7-tree-constant-height.csv")[2]
     assert (mean["Tree"], mean["Constant"]) == ("100.0", "50.0")
-    # Twenty frames differ, but they are of two series.
+    # Twenty frames differ, but they are of two signers.
     assert fsr("compare --system results/table7-tree-constant-height-hypotheses.csv").status == 0
     assert float(read("comparison-tests.csv")[0]["p_value"]) == pytest.approx(0.5, abs=0.02)
     before = (tmp_path / "results/comparison.md").read_bytes()

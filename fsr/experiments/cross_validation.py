@@ -1,0 +1,57 @@
+"""Test every recording once, on a model trained on all recordings of the other signers."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fsr.core.errors import FsrError
+from fsr.core.phrases import some_of
+from fsr.corpus.records import Corpus
+from fsr.evaluation.results import CrossValidation, Name, Point, Vocabulary
+from fsr.experiments.experiment import Experiment, Plan, UnsuitableCorpusError
+from fsr.experiments.static_letters import leaving_out
+from fsr.experiments.tables import require_named_signers
+
+_NAME = Name("cross-validation", "Cross-validation")
+
+
+def without_splits(corpus: Corpus) -> Corpus:
+    return replace(corpus, recordings=tuple(replace(r, split="test") for r in corpus.recordings))
+
+
+def cross_validation(
+    experiment: Experiment, folds: int | None = None, network: str | None = None
+) -> Plan:
+    """Of a corpus `without_splits`. With `folds`, the signers are left out in so many groups."""
+    corpus = experiment.corpus
+    vocabulary = Vocabulary.named(network or ("dictionary" if experiment.lexicon else "free"))
+    groups = _groups(corpus, folds)
+    if all(one.source.is_still for one in corpus.recordings):
+        experiment = replace(experiment, systems=tuple(s.for_stills() for s in experiment.systems))
+    experiment, parts = experiment.able([vocabulary]), [leaving_out(corpus, g) for g in groups]
+    trials = {
+        Point(name): experiment.trials(recipe, vocabulary, parts)
+        for name, recipe in experiment.columns(vocabulary).items()
+    }
+    heading, how, notes = experiment.heading(_NAME, [vocabulary]), "each signer", []
+    if any(group[1:] for group in groups):
+        how = f"each of {len(groups)} groups of signers"
+        notes.append(f"The groups: {some_of([' + '.join(group) for group in groups], 10)}.")
+    condition = f"{heading.condition}, {how} left out of training"
+    heading = replace(heading, name=_NAME, condition=condition, notes=[*heading.notes, *notes])
+    return Plan(CrossValidation(heading), trials, with_confidence=True)
+
+
+def _groups(corpus: Corpus, folds: int | None) -> list[list[str]]:
+    require_named_signers(corpus)
+    if len(signers := corpus.signers("test")) == 1:
+        raise UnsuitableCorpusError(
+            f"All recordings of {corpus.name!r} are by {signers[0]!r}, so leaving that signer out "
+            "leaves nothing to train on. Name each recording's signer, or add another's."
+        )
+    if folds is not None and not (isinstance(folds, int) and 2 <= folds <= len(signers)):
+        raise FsrError(
+            f"folds is {folds!r}, and {corpus.name!r} has {len(signers)} signers. Give a number "
+            f"from 2 to {len(signers)}, or leave it out for one fold a signer."
+        )
+    return [group.tolist() for group in np.array_split(np.array(signers), folds or len(signers))]
