@@ -20,7 +20,7 @@ from fsr.experiments.output import Output
 from fsr.experiments.result import Result
 from fsr.experiments.runner import Outcomes, run_plans
 from fsr.experiments.saved import with_earlier_rows, write_sheet
-from fsr.experiments.timing import write_timing
+from fsr.experiments.timing import Timing, write_timing
 from fsr.hmm.engine import Engine
 from fsr.models.engines import open_engine
 from fsr.prepare.checks import require_usable
@@ -82,7 +82,7 @@ class _Batch:
 
     def write(self, plan: Plan, outcomes: Outcomes, folder: ResultsFolder, draft: Draft) -> Section:
         folder = folder.qualified(outcomes.caveats)
-        if plan.keeps_models:
+        if isinstance(plan.sheet, Timing):
             return write_timing(plan, self.experiment, outcomes, folder)
         if isinstance(sheet := outcomes.sheet(plan), UnseenSigners):
             look = draft.claim([sheet.name.stem], self.provenance, _SECONDS_FOR_A_TURN).look

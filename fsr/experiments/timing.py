@@ -28,6 +28,10 @@ _PUBLISHED = Table(
 )
 
 
+class Timing(Scoresheet):
+    """It stays blank: its plan's models are timed, and their answers are not scored."""
+
+
 def timing(experiment: Experiment) -> Plan:
     """Of one system. One signer's trials have it trained, and its decoding compiled."""
     (system,) = experiment.able(list(Vocabulary)).systems
@@ -38,7 +42,7 @@ def timing(experiment: Experiment) -> Plan:
         for name, recipe in system.columns(vocabulary).items()
     }
     heading = Heading(experiment.named(Name("timing", "Timing")), caveats=system.caveats())
-    return Plan(Scoresheet(heading), trials, keeps_models=True)
+    return Plan(Timing(heading), trials, keeps_models=True)
 
 
 def write_timing(

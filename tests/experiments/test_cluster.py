@@ -15,11 +15,16 @@ import numpy as np
 import pytest
 
 from fsr.core.errors import FsrError
+from fsr.core.user_code import UserCode
 from fsr.core.workers import Workers, cluster
+from fsr.corpus.records import Recording
 from fsr.frontends.depth.descriptors.paper import PaperExtractor
+from fsr.frontends.landmarks.front_end import LandmarkFrontEnd
 from fsr.frontends.store import load_tracks
 from fsr.frontends.tracks import extract_track
+from fsr.frontends.user import UserFrontEnd
 from fsr.hmm.htk.tools import find_tools
+from fsr.models.examples import load_examples
 from fsr.synthetic import protocol, spell
 from tests.engines import needs_htk
 
@@ -45,6 +50,22 @@ def test_a_cluster_gives_the_tables_of_a_local_run(fsr, make_corpus, read, addre
         for file in f"{name}.csv", f"{name}-hypotheses.csv":
             assert read(file, "cluster") == read(file, "local")
     assert read("table4.csv", "local")[2]["B2"] != "100.0"
+
+
+def test_workers_that_outlive_a_run_read_a_descriptor_s_modules_anew(
+    address, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("sys.path", [*sys.path])
+    (tmp_path / "unit.py").write_text("from unit_of_mine import UNIT\ndef unit(hand): return UNIT")
+    sources = [spell("AB", take=take).as_landmarks() for take in range(4)]
+    recordings = [Recording(str(n), "I", ("A", "B"), "train", one) for n, one in enumerate(sources)]
+    for unit in 1, 2:
+        (tmp_path / "unit_of_mine.py").write_text(f"UNIT = {unit}")
+        code = UserCode.open(f"{tmp_path}/unit.py:unit")
+        front_end = UserFrontEnd.open(LandmarkFrontEnd(3), [code], False, recordings)
+        with Workers(scheduler=address) as workers:
+            examples = load_examples(recordings, front_end, 30, workers)
+        assert {value for one in examples for value in one.values[:, 0]} == {unit}
 
 
 def test_what_jobs_share_reaches_each_worker_once(address, tmp_path):
@@ -130,6 +151,11 @@ def test_two_runs_share_one_cache_at_the_same_time(tmp_path):
     script = """
 from fsr.frontends.store import load_tracks
 from fsr.frontends.depth.descriptors.paper import PaperExtractor
+from fsr.core.user_code import UserCode
+from fsr.corpus.records import Recording
+from fsr.frontends.landmarks.front_end import LandmarkFrontEnd
+from fsr.frontends.user import UserFrontEnd
+from fsr.models.examples import load_examples
 from fsr.synthetic import spell
 from fsr.core.workers import Workers
 sources = [spell(("A", "B"), take=take) for take in range(10)]

@@ -21,6 +21,7 @@ from fsr.prepare.opening import open_corpus, open_recording
 from fsr.recognizer import Recognizer
 from tests import writers
 from tests.corpus.scenes import open_source, scene
+from tests.faults import assert_all_old_or_all_new
 from tests.tracking.stand_ins import hand, picture, skeleton, spelled, write_corpus, write_video
 
 STILL = hand(100, 150)
@@ -295,3 +296,15 @@ def test_depth_is_indexed_even_if_its_colour_twin_could_be_tracked(fsr, networks
     (tmp_path / "v/corpus.toml").write_text("camera.focal_length = 400")
     assert fsr(line).status == 0
     assert "anna_AB_1_d*.png" in (tmp_path / "v/manifest.csv").read_text("utf-8")
+
+
+def test_tracking_again_keeps_what_was_typed_into_the_manifest(fsr, networks, tmp_path):
+    for word in "AB", "BA":
+        write_video(tmp_path / f"v/{word}.mov", spelled(word))
+    fsr("index v --train {label}")
+    fsr("landmarks v --out points")
+    manifest = tmp_path / "points/manifest.csv"
+    manifest.write_bytes(typed := manifest.read_bytes().replace(b",train,", b",test,"))
+    command = "landmarks v --out points --overwrite --jobs 1"
+    new = assert_all_old_or_all_new(lambda: fsr(command), tmp_path / "points")
+    assert new["earlier-manifest-1.bak"] == typed
