@@ -1,3 +1,0 @@
-from typing import TypeVar
-
-Value = TypeVar("Value")
