@@ -36,7 +36,7 @@ def inspect(
     numbers = {int(number) for number in re.findall(r"\d+", frames or "")}
     recognizer = Recognizer.load(model) if model else None
     subject = open_subject(path, corpus, recognizer.card.description if recognizer else None, side)
-    if out.is_dir() and out.samefile(subject.source.path):
+    if out.is_dir() and out.samefile(subject.path):
         raise FsrError(f"In {out}, the picture would pass for a frame. Give --out another folder.")
     prepare_folder(out)
     inspection = inspect_recording(subject, open_settings(settings), recognizer, numbers)

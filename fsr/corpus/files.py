@@ -34,6 +34,9 @@ class FileSource(Source):
         self.record = record
         self.path, self.description = record.path, record.description
 
+    def __repr__(self) -> str:
+        return f"<Source {str(self.path)!r}: {self.description.input} at {self.fps:g} fps>"
+
     @property
     def reading(self) -> str:
         return self.record.reading

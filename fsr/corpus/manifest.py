@@ -65,7 +65,7 @@ def read_manifest(manifest: Path, is_text: bool = False) -> tuple[list[ManifestR
     place = partial(_locate, Folders(), folder)
     for line, row in rows.items():
         try:
-            listed = _read_row(row, labels, place, signers)
+            listed = read_row(row, labels, place, signers)
             _require_new(listed, line, *first_listed.setdefault(listed.id, (line, listed.split)))
             sound.append(listed)
         except FsrError as error:
@@ -89,7 +89,7 @@ def find_manifest(folder: Path) -> Path:
     raise FsrError(f"{folder} has {others[0].name}, but no {MANIFEST}. Rename it.")
 
 
-def _read_row(
+def read_row(
     row: Row,
     labels: Callable[[str], Letters],
     place: Callable[[str], Path],

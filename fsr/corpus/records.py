@@ -1,14 +1,17 @@
 """Recordings and the corpus that holds them."""
 
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median_low
 
+from fsr.core.arrays import Floats
+from fsr.core.phrases import counted, shown_name
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.sources import Source
 from fsr.corpus.splits import Split
-from fsr.text.letters import Letters
+from fsr.text.letters import Letters, format_label
 
 UNKNOWN_SIGNER = "unknown"
 """Who may be any of the other signers."""
@@ -26,6 +29,17 @@ class Recording:
     source: Source
     origin: str = ""
     """Its id in the corpus that its features were exported from."""
+
+    def __repr__(self) -> str:
+        return f"<Recording {self.id!r}: {self.label}, signer {self.signer}, {self.split}>"
+
+    @property
+    def label(self) -> str:
+        return format_label(self.letters)
+
+    def array(self) -> Floats:
+        """Its frames, which are read now: landmarks, depth, points of clouds, or features."""
+        return self.source.array()
 
 
 def by_signer(recordings: Iterable[Recording]) -> dict[str, list[Recording]]:
@@ -47,6 +61,23 @@ class Corpus:
     """Where its manifest lies. None for a corpus that has no files."""
     inferred: Mapping[str, str] = field(default_factory=dict)
     """How each key that `corpus.toml` leaves out was settled."""
+
+    def __repr__(self) -> str:
+        splits = Counter(one.split for one in self)
+        counts = ", ".join(f"{count:,} {split}" for split, count in splits.items())
+        return (
+            f"<Corpus {shown_name(self.name, self.synthetic)!r}: {counted(len(self), 'recording')} "
+            f"({counts}), {counted(len(by_signer(self)), 'signer')}>"
+        )
+
+    def __len__(self) -> int:
+        return len(self.recordings)
+
+    def __iter__(self) -> Iterator[Recording]:
+        return iter(self.recordings)
+
+    def __getitem__(self, number: int) -> Recording:
+        return self.recordings[number]
 
     @property
     def description(self) -> CorpusDescription:

@@ -1,9 +1,11 @@
 """The content of a recording, read only when it is asked for. Each input has its front end."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple, Self
+
+import numpy as np
 
 from fsr.core.arrays import Doubles, Floats
 from fsr.corpus.camera import USUAL_FPS, Camera
@@ -47,6 +49,10 @@ class Source(ABC):
         return 0.0
 
     @abstractmethod
+    def array(self) -> Floats:
+        """All its frames at once."""
+
+    @abstractmethod
     def fingerprint(self) -> str:
         """A cheap digest of the content as it is stored."""
 
@@ -59,6 +65,10 @@ class Source(ABC):
         times in seconds.
         """
         return None
+
+    def pictures(self, numbers: Collection[int]) -> Iterator[tuple[int, np.ndarray]]:
+        """The RGB pictures that show these frames, if it has any."""
+        return iter(())
 
     def prefetched(self) -> AbstractContextManager[Self]:
         """This source, with idle cores to read it. For a recording that is worked on alone."""
@@ -82,6 +92,9 @@ class DepthSource(Source):
     def frames(self) -> Iterator[Floats]:
         """C-contiguous (rows, columns) arrays in metres, 0 where missing, no longer mirrored."""
 
+    def array(self) -> Floats:
+        return _stacked([*self.frames()], 0)
+
 
 class CloudSource(Source):
     """Point clouds of the hand alone."""
@@ -92,6 +105,9 @@ class CloudSource(Source):
     def clouds(self) -> Iterator[Floats]:
         """Finite (points, 3) arrays in metres: x left, y up, z away from the camera."""
 
+    def array(self) -> Floats:
+        return _stacked([*self.clouds()], np.nan)
+
 
 class LandmarkSource(Source):
     description = CorpusDescription(input="landmarks")
@@ -101,6 +117,9 @@ class LandmarkSource(Source):
     def landmarks(self) -> Floats:
         """(frames, 21, 3 or 2) in one unit: x right, y down, z away. NaN without a hand."""
 
+    def array(self) -> Floats:
+        return self.landmarks()
+
 
 class FeatureSource(Source):
     description = CorpusDescription(input="features")
@@ -108,3 +127,15 @@ class FeatureSource(Source):
     @abstractmethod
     def features(self) -> Floats:
         """(frames, features), with a row of NaN for a frame without a hand."""
+
+    def array(self) -> Floats:
+        return self.features()
+
+
+def _stacked(frames: list[Floats], missing: float) -> Floats:
+    """Smaller frames are filled up at their ends."""
+    shape = np.max([frame.shape for frame in frames], axis=0)
+    stack = np.full((len(frames), *shape), missing, np.float32)
+    for place, frame in zip(stack, frames, strict=True):
+        place[: len(frame), : frame.shape[1]] = frame
+    return stack

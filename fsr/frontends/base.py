@@ -14,6 +14,7 @@ from fsr.corpus.sources import Source
 from fsr.frontends.shapes import ShapeSpace
 from fsr.frontends.store import FeatureStore
 from fsr.frontends.tracks import HandFrame, hand_frames
+from fsr.frontends.views import View
 
 Follower = Callable[[Any], HandFrame | None]
 """Takes a recording's frames one by one, in order."""
@@ -113,6 +114,10 @@ class FrontEnd(ShapeSpace, ABC):
     def measure(self, source: Source, most_frames: int) -> tuple[Floats, Hands]:
         """A recording's track, without the store, and the hand in each frame if it finds hands."""
         return self.store.extract(source), []
+
+    def inspect(self, source: Source, look: Callable[[View], View]) -> Floats:
+        """A recording's track. `look` is shown each frame that can be pictured, and returns it."""
+        return self.store.extract(source)
 
     def sample_hands(self, sources: Sequence[Source]) -> list[HandFrame]:
         """Some of the hands in these recordings, if this input measures their size."""

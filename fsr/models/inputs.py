@@ -9,6 +9,7 @@ import numpy as np
 from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
 from fsr.core.limits import RECORDING_FRAMES
+from fsr.core.workers.blas import one_blas_thread
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.sources import Source
 from fsr.frontends.base import Features, FrontEnd, Hands
@@ -45,10 +46,12 @@ class ModelInput:
         """Of one word."""
         return self._features_and_hands(source)[0]
 
+    @one_blas_thread()
     def read(self, reader: WordReader, source: Source, n_best: int) -> Word:
         features, hands = self._features_and_hands(source)
         return with_lost_frames(reader.read(features, n_best), hands, source.fps)
 
+    @one_blas_thread()
     def align(self, source: Source, words: Sequence[Letters]) -> list[Word]:
         from fsr.models.alignment import align
 

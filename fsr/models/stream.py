@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from fsr.core.workers.blas import one_blas_thread
 from fsr.frontends.base import resampled_counts
 from fsr.frontends.tracks import HandFrame, join_frames, raised_hands
 from fsr.models.inputs import ModelInput, with_lost_frames
@@ -41,21 +42,28 @@ class Stream:
         self._has_read = False
         self._unread: list[HandFrame] = []
 
+    def __repr__(self) -> str:
+        partial = format_label(self._ends.letters)
+        return f"<Stream of {self._front_end.noun} at {self._fps:g} fps, so far {partial!r}>"
+
     def push(self, frame: Any) -> Update:
         """Take the next frame: (rows, columns) depth in metres, with 0 or NaN where it is missing;
         or, for a model of landmarks, (21, 3) points, with None for no hand.
         """
         return self.push_hand(self._follower(frame))
 
+    @one_blas_thread()
     def push_hand(self, hand: HandFrame | None) -> Update:
         """Like `push`, for a frame that has been through the front end."""
         word = self._word(self._ends.push(hand))
         return Update(format_label(self._ends.letters), word)
 
+    @one_blas_thread()
     def end_word(self) -> Word | None:
         """End the word in progress, and go on. A letter that is still held is not read again."""
         return self._word(self._ends.pause())
 
+    @one_blas_thread()
     def finish(self) -> Word | None:
         """End the word in progress, as at the end of the recording."""
         word = self._word(self._ends.finish())

@@ -16,6 +16,10 @@ class Letter:
     end: float
     confidence: float
 
+    def __repr__(self) -> str:
+        times = f"{self.start:.2f} to {self.end:.2f} s"
+        return f"<Letter {self.letter!r}, {times}, confidence {self.confidence:.2f}>"
+
 
 @dataclass(frozen=True, slots=True)
 class Alternative:
@@ -39,6 +43,10 @@ class Word:
     """Whether the hand seems to spell a word that the dictionary lacks. This is the nearest."""
     frames_without_hand: int = 0
     """Within the word, and at an end where the hand was not seen to come or go."""
+
+    def __repr__(self) -> str:
+        marks = f" ({self.marks})" if self.marks else ""
+        return f"<Word {self.text!r}, confidence {self.confidence:.2f}{marks}>"
 
     @property
     def marks(self) -> str:

@@ -77,7 +77,7 @@ def _check_recordings(
 
     description, extractor = corpus.description, settings.paper_extractor()
     front_end = paper_front_end(description, extractor)
-    stored = corpus.recordings if corpus.folder else ()
+    stored = corpus.recordings if corpus.settled else ()  # Only the user's own were resolved.
     if description.input == "depth":
         distances = look(nearest_distance, stored, "Checking files")
         problems = list(_check_distances(distances, description))

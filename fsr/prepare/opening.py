@@ -1,12 +1,15 @@
 """Open a corpus or one recording, and say what had to be assumed about it."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from statistics import median_low, mode
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from fsr.core.errors import FsrError
 from fsr.core.notes import say_once
@@ -33,6 +36,9 @@ from fsr.prepare.resolving.cached import resolve_all
 from fsr.prepare.stills import holds_stills, read_stills
 from fsr.text.letters import compose
 
+Given = TypeVar("Given")
+Outcome = TypeVar("Outcome", bound=FileSource | FsrError)
+
 _COMMON = ("features", "landmarks.dimensions", "segmented")
 """One model needs one value of each."""
 
@@ -45,6 +51,11 @@ def open_corpus(
     """The corpus that a folder's manifest lists. `trained` describes the model that it goes to."""
     if isinstance(corpus, Corpus):
         return corpus
+    if not isinstance(corpus, str | os.PathLike):
+        raise FsrError(
+            f"A {type(corpus).__name__} stands where a corpus should. Give its folder, or "
+            "fsr.make_corpus(arrays, labels)."
+        )
     opened, faults = open_sound_rows(Path(corpus), trained, workers)
     if faults:
         more = f" `fsr check` lists {len(faults) - 1} more such problems." if faults[1:] else ""
@@ -91,7 +102,7 @@ def open_rows(
         (row.path, overlaid((*defaults, *own), stating(keys)))
         for row, own, keys in zip(rows, each, typed, strict=True)
     ]
-    outcomes = _resolve_alike(wanted, trained, workers)
+    outcomes = resolve_alike(wanted, partial(resolve_all, trained=trained, workers=workers))
     # A missing extra is one fault, however many recordings need it.
     faults += dict.fromkeys(str(one) for one in outcomes if isinstance(one, FsrError))
     sound = {r: one for r, one in zip(rows, outcomes, strict=True) if isinstance(one, FileSource)}
@@ -99,7 +110,7 @@ def open_rows(
 
 
 def open_recording(
-    recording: Path | str | np.ndarray,
+    recording: Path | str | ArrayLike,
     trained: CorpusDescription | None = None,
     mirrored: bool | None = None,
     *,
@@ -107,46 +118,59 @@ def open_recording(
     side: Side | None = None,
 ) -> FileSource:
     """One recording, as any `corpus.toml` above it describes it. The arguments override that."""
-    if fps is not None and not 0 < fps < np.inf:
-        raise FsrError(f"fps is {fps}. Give the recording's frames a second, such as 30.")
+    require_rate(fps)
     if side not in (None, "left", "right"):
         raise FsrError(f"The side is {side!r}. Give left or right, as it lies in the picture.")
     given = stating({"camera.mirrored": mirrored, "camera.fps": fps, "landmarks.side": side})
-    if isinstance(recording, np.ndarray):
-        source = resolve(recording, given, trained)
-    else:
+    if isinstance(recording, str | os.PathLike):
         source = resolve(path := Path(recording), overlaid(statements_above(path), given), trained)
         if mirrored is None:
             _note_mirrored_rows(path)
+    else:
+        source = resolve(as_array(recording, "The array"), given, trained)
     announce([source.record], trained)
     return source
+
+
+def require_rate(fps: float | None) -> None:
+    if fps is not None and not 0 < fps < np.inf:
+        raise FsrError(f"fps is {fps}. Give the recording's frames a second, such as 30.")
+
+
+def as_array(frames: ArrayLike, name: str) -> np.ndarray:
+    """Of an array, a tensor or a list of frames."""
+    with suppress(ValueError):
+        if (array := np.asarray(frames)).ndim and array.dtype.kind in "iuf":
+            return array
+    raise FsrError(
+        f"{name} is not numbers in frames of one shape. Fill a frame without a hand with NaN."
+    )
 
 
 def corpus_of(
     rows: Sequence[ManifestRow],
     sources: Sequence[FileSource],
     stated: CorpusDescription,
-    folder: Path,
+    folder: Path | None,
 ) -> Corpus:
     """`stated` is what the corpus's own `corpus.toml` says. One frame shows one sign."""
     recordings = []
     for row, source in zip(rows, sources, strict=True):
         letters = ("".join(row.letters),) if source.record.is_still else row.letters
         recordings.append(Recording(row.id, row.signer, letters, row.split, source, row.origin))
-    name = " ".join(compose(stated.name or "").split()) or folder_name(folder)
+    name = " ".join(compose(stated.name or "").split()) or folder_name(folder or Path())
     synthetic = stated.synthetic or any(source.description.synthetic for source in sources)
     description = _usual_description(sources, stated) if sources else stated
     announce(records := [source.record for source in sources])
     return Corpus(name, tuple(recordings), synthetic, description, folder, how_settled(records))
 
 
-def _resolve_alike(
-    wanted: Sequence[tuple[Path, Statements]],
-    trained: CorpusDescription | None,
-    workers: Workers | None,
-) -> list[FileSource | FsrError]:
+def resolve_alike(
+    wanted: Sequence[tuple[Given, Statements]],
+    resolve_each: Callable[[Sequence[tuple[Given, Statements]]], list[Outcome]],
+) -> list[Outcome]:
     """Where the recordings differ in a common key, the odd ones are resolved with the others'."""
-    outcomes = resolve_all(wanted, trained, workers)
+    outcomes = resolve_each(wanted)
     common = _common_keys([one for one in outcomes if isinstance(one, FileSource)])
     odd = [
         number
@@ -155,7 +179,7 @@ def _resolve_alike(
         and any(one.description.value_of(key) not in (value, None) for key, value in common.items())
     ]
     alike = [(wanted[n][0], (*stating(common, "read"), *wanted[n][1])) for n in odd]
-    for number, outcome in zip(odd, resolve_all(alike, trained, workers), strict=True):
+    for number, outcome in zip(odd, resolve_each(alike), strict=True):
         outcomes[number] = outcome
     return outcomes
 

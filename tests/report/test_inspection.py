@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 import pytest
 
+from fsr.frontends.views import View
 from fsr.inspection.method.panels import scene_range
-from fsr.inspection.method.views import View
 from fsr.inspection.recording import inspect_recording, open_subject
 from fsr.inspection.recording.findings import FrameChoice
 from fsr.io.htk.parameters import encode_parameters

@@ -1,10 +1,16 @@
-"""Hold BLAS to one thread, since matrix products round differently with each number of them."""
+"""Hold BLAS to one thread.
 
+Matrix products round differently with each number of threads, and between small products the idle
+threads spin.
+"""
+
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import lru_cache
 from threading import Lock
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 # The limit is the whole process's, so it is lifted only when the last thread is done with it.
 _lock, _limit = Lock(), ExitStack()
@@ -16,7 +22,7 @@ def one_blas_thread() -> Iterator[None]:
     global _holders
     with _lock:
         if not _holders:
-            _limit.enter_context(threadpool_limits(1, "blas"))
+            _limit.enter_context(_libraries(len(sys.modules)).limit(limits=1))
         _holders += 1
     try:
         yield
@@ -25,3 +31,9 @@ def one_blas_thread() -> Iterator[None]:
             _holders -= 1
             if not _holders:
                 _limit.close()
+
+
+@lru_cache(maxsize=1)
+def _libraries(modules: int) -> ThreadpoolController:
+    """Finding them takes longer than a frame does. A new one comes only with a new module."""
+    return ThreadpoolController().select(user_api="blas")

@@ -1,6 +1,6 @@
 """Depth to features. The kernels are imported late, since cached features need none."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -18,6 +18,7 @@ from fsr.frontends.depth.descriptors.names import POSITION
 from fsr.frontends.depth.scale import require_familiar_areas, require_possible_hands
 from fsr.frontends.store import FeatureStore, store_of
 from fsr.frontends.tracks import HandFrame, describe_cloud, join_frames, position_of
+from fsr.frontends.views import View
 
 _SAMPLED_RECORDINGS, _SAMPLED_FRAMES = 60, 5
 
@@ -77,6 +78,14 @@ class DepthFrontEnd(FrontEnd):
         with source.prefetched() as prefetching:
             hands = list(islice(self.hands(prefetching), most_frames))
         return join_frames(hands, len(self.names), source.fps, self.lowered_by), hands
+
+    def inspect(self, source: Source, look: Callable[[View], View]) -> Floats:
+        from fsr.frontends.depth.views import views_of
+
+        with source.prefetched() as prefetching:
+            views = map(look, views_of(prefetching, self.extractor.hand))
+            hands = (describe_cloud(view.cloud, self.extractor) for view in views)
+            return join_frames(hands, len(self.names), source.fps, self.lowered_by)
 
     def sample_hands(self, sources: Sequence[Source]) -> list[HandFrame]:
         from fsr.frontends.depth.hand.tracker import hand_clouds

@@ -1,6 +1,6 @@
 """Landmarks to features: the hand's shape, and then the way that it has come."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -17,6 +17,7 @@ from fsr.frontends.landmarks.sources import streamed
 from fsr.frontends.shapes import Draw
 from fsr.frontends.store import FeatureStore
 from fsr.frontends.tracks import HandFrame, cut_to_spelling, hand_frames
+from fsr.frontends.views import View
 from fsr.synthetic.sources import idle_hands
 
 _POSITION = ("palm.x", "palm.y")
@@ -56,6 +57,11 @@ class LandmarkFrontEnd(FrontEnd):
         rows = self._rows(source)[:most_frames]
         hands = [None if np.isnan(row[0]) else HandFrame(row, row[-2:]) for row in rows]
         return self._cut(rows, source.fps), hands
+
+    def inspect(self, source: Source, look: Callable[[View], View]) -> Floats:
+        for number, points in enumerate(self._points(source)):
+            look(View(number, landmarks=points))
+        return self._extract(source)
 
     def mirror(self, shapes: Floats) -> Floats:
         signs = np.array([-1, 1, 1], np.float32)[: self.dimensions]

@@ -19,7 +19,7 @@ from matplotlib.ticker import MaxNLocator
 
 from fsr.core.arrays import Flags, Floats
 from fsr.frontends.depth.hand.cloud import CELL_COUNT
-from fsr.inspection.method.views import View
+from fsr.frontends.views import View
 from fsr.report.style import COLOURS, FAINT, GREY, INK, Picture, figure
 
 # Near is light. Lightness falls steadily along it, and stops short of the page's white.

@@ -1,4 +1,4 @@
-"""Frames with each stage of their way to a hand cloud kept, and those that illustrate a corpus."""
+"""The frames that illustrate a corpus."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -7,75 +7,18 @@ from typing import TypeVar
 
 import numpy as np
 
-from fsr.core.arrays import Floats
 from fsr.corpus.records import Corpus, Recording
-from fsr.corpus.sources import DepthSource, Source
-from fsr.frontends.depth.hand.cloud import HandCloud
+from fsr.corpus.sources import Source
 from fsr.frontends.depth.hand.settings import HandSettings
-from fsr.frontends.depth.hand.tracker import HandTracker, Segmentation, hand_clouds
+from fsr.frontends.depth.hand.tracker import hand_clouds
+from fsr.frontends.depth.views import views_of
 from fsr.frontends.endpointing import find_endpoints
+from fsr.frontends.views import View
 
 Item = TypeVar("Item")
 
 _TAKES_COMPARED = 3
 _TAKES_TRIED = 12
-
-
-@dataclass(frozen=True, slots=True)
-class View:
-    """One frame. Clouds have no `depth`, and frames without a hand have no `cloud`."""
-
-    number: int
-    cloud: HandCloud | None = None
-    leaf: float = 0.0
-    """The side of the cloud's voxels, in metres."""
-    depth: Floats | None = None
-    found: Segmentation | None = None
-    focal_length: float = 0.0
-    landmarks: Floats | None = None
-
-    @property
-    def has_hand(self) -> bool:
-        if self.landmarks is None:
-            return bool(self.cloud)
-        return bool(np.isfinite(self.landmarks).all())
-
-    @property
-    def has_palm(self) -> bool:
-        """Whether the hand was cut out of a scene."""
-        return bool(self.found and self.found.palm_radius)
-
-    @property
-    def size(self) -> float:
-        """The hand's width or height, whichever is greater, in metres."""
-        return float(np.ptp(self.cloud.points[:, :2], axis=0).max()) if self.cloud else 0.0
-
-    @property
-    def height(self) -> float:
-        return float(np.ptp(self.cloud.points[:, 1])) if self.cloud else 0.0
-
-
-class _OpenTracker(HandTracker):
-    """Keeps the masks from which its last cloud came."""
-
-    found: Segmentation | None = None
-
-    def segment(self, depth: Floats) -> Segmentation | None:
-        self.found = super().segment(depth)
-        return self.found
-
-
-def views_of(source: Source, settings: HandSettings) -> Iterator[View]:
-    """Every frame in order, since the tracker carries the palm from one to the next."""
-    if not isinstance(source, DepthSource):
-        for number, cloud in enumerate(hand_clouds(source, settings)):
-            yield View(number, cloud, settings.leaf)
-        return
-    camera = source.camera
-    tracker = _OpenTracker(camera, settings, source.segmented)
-    for number, depth in enumerate(source.frames()):
-        cloud = tracker.cloud(depth)
-        yield View(number, cloud, settings.leaf, depth, tracker.found, camera.focal_length)
 
 
 def views_at(source: Source, settings: HandSettings, numbers: Collection[int]) -> list[View]:

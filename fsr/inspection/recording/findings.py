@@ -15,23 +15,24 @@ from fsr.core.errors import FsrError
 from fsr.core.phrases import counted, shown_name
 from fsr.corpus.description import CorpusDescription, Side
 from fsr.corpus.files import FileSource
+from fsr.corpus.records import Corpus, Recording
 from fsr.corpus.rows import MANIFEST
+from fsr.corpus.sources import Source
 from fsr.frontends.depth.descriptors.paper import PaperExtractor
 from fsr.frontends.depth.front_end import DepthFrontEnd
 from fsr.frontends.depth.hand.size import implausible_size
-from fsr.frontends.landmarks.sources import VideoFile
 from fsr.frontends.opening import paper_front_end
-from fsr.frontends.tracks import describe_cloud, hand_frames, join_frames
-from fsr.inspection.method.views import View, spread, views_of
+from fsr.frontends.tracks import hand_frames
+from fsr.frontends.views import View
+from fsr.inspection.method.views import spread
 from fsr.io.folders import normal_path
-from fsr.models.reader import WordReader
+from fsr.models.phrases import reader_of
 from fsr.models.recognizer import Recognizer
 from fsr.models.settings import Settings
 from fsr.models.words import Letter, Word
 from fsr.prepare.assumptions import how_settled
 from fsr.prepare.opening import open_recording, open_sound_rows
 from fsr.prepare.scanning import nearest_distance
-from fsr.text.letters import format_label
 
 MOST_VIEWS = 6
 _MOST_HELD = 4 * MOST_VIEWS
@@ -94,14 +95,15 @@ class _EvenSample:
 
 @dataclass(frozen=True, slots=True)
 class Subject:
-    source: FileSource
+    source: Source
+    path: Path
     title: str
     inferred: Mapping[str, str]
 
     @property
     def file_stem(self) -> str:
         """Its own for each recording, so that no picture replaces another recording's."""
-        path = self.source.path.resolve()
+        path = self.path.resolve()
         words = re.findall(r"\w+", " ".join(path.parts[-_NAMING_PARTS:]))
         return f"inspect-{'-'.join(words)[-40:].strip('-')}-{digest(bytes(path)).hex()[:6]}"
 
@@ -116,18 +118,22 @@ def open_subject(
         source = open_recording(path, trained, side=side)
         name = Path(*path.resolve().parts[-_NAMING_PARTS:]).as_posix()
         title = shown_name(name, source.description.synthetic)
-        return Subject(source, title, how_settled([source.record]))
+        return Subject(source, source.path, title, how_settled([source.record]))
     if side:
         raise FsrError("In a corpus, the manifest's column side chooses. Leave out --side.")
     corpus, faults = open_sound_rows(folder, trained)
     wanted = {normal_path(path).resolve(), normal_path(folder / path).resolve()}
-    for one in corpus.recordings:
-        if isinstance(one.source, FileSource) and one.source.path.resolve() in wanted:
-            name, label = shown_name(corpus.name, corpus.synthetic), format_label(one.letters)
-            title = f"{one.id} of {name}: {label}, signer {one.signer}"
-            return Subject(one.source, title, how_settled([one.source.record]))
+    for one in corpus:
+        source = cast(FileSource, one.source)
+        if one.id == str(path) or source.path.resolve() in wanted:
+            return Subject(source, source.path, title_of(one, corpus), how_settled([source.record]))
     unlisted = f"{folder} does not list {path}. Give a path from its {MANIFEST}."
     raise FsrError(next((fault for fault in faults if str(path) in fault), unlisted))
+
+
+def title_of(recording: Recording, corpus: Corpus) -> str:
+    name = shown_name(corpus.name, corpus.synthetic)
+    return f"{recording.id} of {name}: {recording.label}, signer {recording.signer}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -180,24 +186,21 @@ def inspect_recording(
     source, word, extractor = subject.source, None, settings.paper_extractor()
     if recognizer:
         # The picture counts even steps of time, and not a video's own frames.
-        reader, card = WordReader(recognizer.model, recognizer.grammar), recognizer.card
-        word = recognizer.input_for(source.description).read(reader, source, 1)
+        card, model_input = recognizer.card, recognizer.input_for(source.description)
+        reader = reader_of(
+            recognizer.model, recognizer.grammar, card.spacing, model_input.front_end
+        )
+        word = model_input.read(reader, source, 1)
         of_depth = recognizer.input_for(CorpusDescription(input="depth")).front_end
         hand = cast(DepthFrontEnd, of_depth).extractor.hand
         extractor = PaperExtractor(hand, card.settings.descriptors)
     choice = FrameChoice(frames, word.letters if word else ())
     front_end = paper_front_end(source.description, extractor)
-    if source.description.input == "depth":
-        with source.prefetched() as prefetching:
-            views = map(choice.consider, views_of(prefetching, extractor.hand))
-            hands = (describe_cloud(view.cloud, extractor) for view in views)
-            track = join_frames(hands, len(extractor.names), source.fps, extractor.hand.lowered_by)
-    else:
-        track = front_end.store.extract(source)
-        for number, points in enumerate(front_end.frames(source)[0]):
-            choice.consider(View(number, landmarks=points))
+    track = front_end.inspect(source, choice.consider)
     if max(frames, default=0) >= len(track):
-        raise FsrError(f"{source.path} has frames 0 to {len(track) - 1}. Give --frames from those.")
+        raise FsrError(
+            f"{subject.path} has frames 0 to {len(track) - 1}. Give --frames from those."
+        )
     shown = choice.views(track)
-    pictures = source.pictures([v.number for v in shown]) if isinstance(source, VideoFile) else ()
-    return Inspection(subject, track, front_end.names, shown, word, dict(pictures))
+    pictures = dict(source.pictures([view.number for view in shown]))
+    return Inspection(subject, track, front_end.names, shown, word, pictures)

@@ -14,8 +14,8 @@ from fsr.core.arrays import Floats
 from fsr.frontends.depth.descriptors.names import ALL_FEATURES, CELLS
 from fsr.frontends.landmarks.skeleton import DIGITS, PALM, normalise
 from fsr.frontends.tracks import hand_frames
+from fsr.frontends.views import View
 from fsr.inspection.method import panels
-from fsr.inspection.method.views import View
 from fsr.inspection.recording.findings import Inspection
 from fsr.models.words import Letter
 from fsr.report.labels import shorten
