@@ -4,11 +4,13 @@ import dataclasses
 from functools import cached_property, lru_cache, reduce
 from typing import Any, Literal, Self
 
-from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 
 from fsr.core.settings import SettingsTable
 from fsr.corpus.camera import PRESETS, Camera
 from fsr.io.depth.layout import FrameLayout
+from fsr.io.landmarks.layout import LandmarkLayout
+from fsr.io.landmarks.layout import Side as Side
 
 DESCRIPTION = "corpus.toml"
 
@@ -20,11 +22,6 @@ Origin = Literal["stated", "read", "assumed", "marked"]
 """Of a value: the user gave it, the recording shows it, or neither does. A marked one was assumed
 by an earlier task, and stands in `corpus.toml` with a comment that says so."""
 LENS = ("camera.preset", "camera.focal_length", "camera.principal_point", "camera.depth_offset")
-
-Side = Literal["left", "right"]
-"""Of the picture, on which the hand that spells is."""
-Up = Literal["top", "bottom", "left", "right"]
-"""The edge of the stored picture towards which the signer's head lies."""
 
 Direction = Literal["left", "right", "up", "down", "forward", "backward"]
 DIRECTIONS: dict[Direction, tuple[int, int]] = {
@@ -81,19 +78,6 @@ class CloudAxes(SettingsTable):
         if len(set(lines)) < len(lines):
             raise ValueError("two axes lie along the same line")
         return self
-
-
-class LandmarkLayout(SettingsTable):
-    dimensions: Literal[2, 3] | None = None
-    """With 2, any z is left out."""
-    unit: Literal["shares", "uniform"] | None = None
-    """Shares of the picture, or one unit on all axes."""
-    up: Up | None = None
-    side: Side | None = None
-    by_axis: bool | None = None
-    """Whether a flat row holds all x, then all y, then all z."""
-    hands_at: tuple[NonNegativeInt, NonNegativeInt] | None = None
-    """Where the left and the right hand start among Holistic's points."""
 
 
 class CorpusDescription(SettingsTable):

@@ -71,7 +71,7 @@ def statements_of_corpus(
     def within(path: Path) -> Statements:
         if path in ends or path == path.parent:
             return whole
-        outer, file = within(path.parent), description_in(path)
+        outer, file = within(path.parent), path.is_dir() and description_in(path)
         return overlaid(outer, read_statements(file)) if file else outer
 
     return whole, list(map(within, paths))

@@ -10,7 +10,7 @@ import numpy as np
 
 from fsr.core.arrays import Floats
 from fsr.core.cache import Entry
-from fsr.core.code import code_digest
+from fsr.core.code import code_digest, source_digest
 from fsr.core.workers import Workers
 from fsr.corpus.fingerprint import Fingerprint, fingerprinted, from_bytes
 from fsr.corpus.sources import Source
@@ -28,6 +28,8 @@ class FeatureStore:
     """The settings and code of `extract`. None if reading the source is as quick as the cache."""
     in_python: bool = False
     """Whether `extract` holds the interpreter lock, so that it needs processes to use all cores."""
+    is_quick: bool = False
+    """Whether to extract again after any edit of the code, since parsing that would take longer."""
 
     def load(self, source: Source, entry: Entry | None = None) -> Floats:
         entry = entry or self._entry(source)
@@ -59,7 +61,8 @@ class FeatureStore:
         next(extracted, None)  # Ends its progress bar.
 
     def _entry(self, source: Source) -> Entry | None:
-        return Entry("features", f"{self.key} {key_of(source)}") if self.key else None
+        of_code = source_digest if self.is_quick else code_digest
+        return Entry("features", f"{self.key} {key_of(source, of_code)}") if self.key else None
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -80,9 +83,9 @@ class StoredArray:
         return np.asarray, (self.reload(),)
 
 
-def key_of(source: Source) -> str:
+def key_of(source: Source, of_code: Callable[..., str] = code_digest) -> str:
     """Its content, how that is read, and the code that reads it."""
-    code = code_digest(type(source).__module__, fingerprinted.__module__)
+    code = of_code(type(source).__module__, fingerprinted.__module__)
     return f"{source.fingerprint()} {source.reading} {code}"
 
 

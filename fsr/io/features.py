@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
 from fsr.core.limits import require_frames
 from fsr.io.damage import reading
-from fsr.io.stored import array_shapes, load_array
+from fsr.io.stored import numpy_arrays
 from fsr.text.spreadsheet import read_text
 from fsr.text.table import COUNTER, Table, plain_name
 
@@ -15,11 +17,7 @@ def read_features(file: str) -> tuple[Floats, tuple[str, ...] | None]:
     """The (frames, features) values, and the features' names if a header gives them."""
     with reading(file):
         if file.lower().endswith((".npy", ".npz")):
-            shapes = array_shapes(file)
-            if len(found := [name for name, shape in shapes.items() if len(shape) == 2]) != 1:
-                held = ", ".join(map(str, list(shapes.values())[:4])) or "no numbers"
-                raise FsrError(f"{file} holds {held}. Save one array of (frames, features).")
-            values, names = load_array(file, found[0], shapes[found[0]]), []
+            values, names = _only_matrix(file), list[str]()
         else:
             table = Table(Path(file), read_text(Path(file)))
             is_padded = not table.names and table.width > 1 and not any(table.texts(-1))
@@ -31,3 +29,11 @@ def read_features(file: str) -> tuple[Floats, tuple[str, ...] | None]:
         raise FsrError(f"{file} holds no features. Save a row of numbers for each frame.")
     require_frames(file, len(values))
     return values.astype("float32"), None if all(map(str.isdigit, names)) else tuple(names)
+
+
+def _only_matrix(file: str) -> np.ndarray:
+    with numpy_arrays(file) as arrays:
+        if len(found := [one for one in arrays.values() if len(one.shape) == 2]) != 1:
+            held = ", ".join([str(one.shape) for one in arrays.values()][:4]) or "no numbers"
+            raise FsrError(f"{file} holds {held}. Save one array of (frames, features).")
+        return found[0].load()

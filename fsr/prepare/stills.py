@@ -12,7 +12,6 @@ from fsr.corpus.manifest import ManifestRow, signer_key
 from fsr.corpus.records import UNKNOWN_SIGNER
 from fsr.corpus.splits import SPLIT_NAMES
 from fsr.corpus.statements import Statements, description_of, stating
-from fsr.frontends.landmarks.sources import layout_of
 from fsr.io.damage import reading
 from fsr.io.landmarks import NotLandmarksError, parquet, tables
 from fsr.prepare.resolving import resolve
@@ -34,7 +33,7 @@ def read_stills(
     path: Path, statements: Statements, trained: CorpusDescription | None
 ) -> tuple[dict[ManifestRow, FileSource], list[str]]:
     """Each row that has a hand, and what is wrong with any of the others."""
-    file, layout = str(path), layout_of(description_of(statements))
+    file, layout = str(path), description_of(statements).landmarks
     with reading(file):
         is_parquet = path.suffix.lower() == ".parquet"
         stills = tables.stills_of(

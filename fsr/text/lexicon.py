@@ -75,6 +75,15 @@ def _typed_words(path: Path, text: str) -> list[tuple[int, str]]:
     if len(rows) == 1:
         return [(rows[0][0], cell) for cell in rows[0][1] if cell]
     start, column = _heading(path, rows) or (0, _only_column(path, rows))
+    for line, cells in rows[-1:]:
+        word = "".join(cells[column:][:1])
+        if word.casefold() in ("total", "sum") and any(
+            cell[:1].isdigit() for cell in cells[column:]
+        ):
+            raise FsrError(
+                f"{path}, line {line}: {word!r} may be a row of sums or a word. Remove that row, "
+                "or move the word further up."
+            )
     return [(line, cells[column]) for line, cells in rows[start:] if any(cells[column:][:1])]
 
 

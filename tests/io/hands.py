@@ -8,7 +8,8 @@ from numpy.testing import assert_array_equal
 
 from fsr.corpus.description import CorpusDescription
 from fsr.frontends.landmarks.speller import spelling_rows
-from fsr.io.landmarks import Layout, read_hands
+from fsr.io.landmarks import read_hands
+from fsr.io.landmarks.layout import LandmarkLayout
 from fsr.prepare.opening import open_recording
 
 # Each finger's knuckle, its direction, and its three bones, in palm lengths.
@@ -107,7 +108,7 @@ def open_saved(folder, content, suffix=".npy", toml=None):
     return open_recording(saved(folder, content, suffix), CorpusDescription(input="landmarks"))
 
 
-def read(folder, content, suffix=".npy", layout=Layout()):  # noqa: B008
+def read(folder, content, suffix=".npy", layout=LandmarkLayout()):  # noqa: B008
     return read_hands(saved(folder, content, suffix), layout)
 
 

@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from fsr.core.errors import FsrError
+from fsr.core.notes import say_once
 from fsr.prepare.opening import open_corpus, open_recording
 from tests.io.hands import (
     FLAT,
@@ -47,8 +48,16 @@ def test_last_frames_whose_time_is_zero_keep_their_place(tmp_path):
     check(read(tmp_path, PLAIN.assign(timestamp_ms=[*range(0, 360, 40), 0, 0, 0]), ".csv"), fps=25)
 
 
-def test_a_rate_from_the_trackers_own_clock_is_printed_with_its_key(tmp_path, caplog):
-    table = PLAIN.assign(frame=range(T), timestamp_ms=1.7e12 + 9 * np.arange(T))
+def test_the_trackers_own_clock_gives_no_rate_and_no_gaps(tmp_path, caplog):
+    say_once.cache_clear()
+    table = PLAIN.assign(timestamp_ms=1.7e12 + np.cumsum([9, 9, 22] * (T // 3)) // 2)
+    source = open_saved(tmp_path, table, ".csv")
+    assert (source.fps, len(source.landmarks())) == (30, T)
+    assert "fps = 30.0 is assumed. State fps" in caplog.text
+
+
+def test_an_unusual_rate_from_the_times_is_printed_with_its_key(tmp_path, caplog):
+    table = PLAIN.assign(frame=range(T), timestamp_ms=9 * np.arange(T))
     assert open_saved(tmp_path, table, ".csv").fps == 111.11
     assert "give 111 frames a second, which is assumed" in caplog.text and "set fps" in caplog.text
     assert open_saved(tmp_path, table, ".csv", "camera.fps = 30").fps == 30

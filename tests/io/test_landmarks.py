@@ -13,8 +13,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from fsr.core.errors import FsrError
-from fsr.io.landmarks import Layout, NotLandmarksError, parquet, read_hands
+from fsr.io.landmarks import NotLandmarksError, parquet, read_hands
 from fsr.io.landmarks.contest import ContestRow, read_contest_list
+from fsr.io.landmarks.layout import LandmarkLayout
 from fsr.prepare.opening import open_recording
 from tests.io.hands import (
     BOTH,
@@ -327,7 +328,7 @@ def test_sequences(tmp_path):
     file = saved(tmp_path, pd.concat(takes, names=["sequence_id"]).droplevel(1), ".parquet")
     decoded = parquet._decode.cache_info().misses
     with ThreadPoolExecutor(2) as threads:
-        right, left = threads.map(read_hands, [file] * 2, [Layout()] * 2, ["90", "7"])
+        right, left = threads.map(read_hands, [file] * 2, [LandmarkLayout()] * 2, ["90", "7"])
     check(right)
     check(left, is_left=True)
     assert parquet._decode.cache_info().misses == decoded + 1

@@ -95,6 +95,13 @@ def test_shares_are_told_from_other_small_numbers(tmp_path):
         assert_allclose(open_saved(tmp_path, array, toml=size + key).landmarks(), array, rtol=1e-6)
 
 
+def test_an_assumed_picture_is_said_only_of_shares(tmp_path, caplog):
+    open_saved(tmp_path, WORD, toml="camera.frame_size = [480, 640] # assumed")
+    assert "frame_size" not in caplog.text
+    open_saved(tmp_path, WORD / (480, 640, 480))
+    assert "frame_size = [480, 640] is assumed" in caplog.text
+
+
 def test_points_that_never_travel_are_said_to(tmp_path, caplog):
     open_saved(tmp_path, WORD)
     open_saved(tmp_path, WORD[0] - WORD[0, 0])

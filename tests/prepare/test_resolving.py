@@ -229,7 +229,7 @@ def test_depth_as_wide_as_a_table_of_landmarks_is_depth(tmp_path, width):
 
 def test_an_array_of_text_is_named(tmp_path):
     np.save(tmp_path / "a.npy", np.full((5, 48, 64), "far"))
-    with pytest.raises(FsrError, match=r"a\.npy holds values of type"):
+    with pytest.raises(FsrError, match=r"a\.npy holds no depth frames.* numbers: none"):
         read(tmp_path / "a.npy")
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError, QuestionError
-from fsr.corpus.description import CorpusDescription, Up
+from fsr.corpus.description import CorpusDescription
 from fsr.frontends.landmarks.skeleton import (
     KNUCKLES,
     PARENTS,
@@ -14,6 +14,7 @@ from fsr.frontends.landmarks.skeleton import (
     palm_sizes,
 )
 from fsr.io.landmarks.hands import is_z_a_share
+from fsr.io.landmarks.layout import Up
 
 Scale = tuple[float, float, float]
 
@@ -79,7 +80,7 @@ def is_centred(points: Floats) -> bool:
 
 def set_upright(points: Floats, up: Up | None) -> Floats:
     """A y that runs up is reversed, and a picture that lies on its side is turned."""
-    x, y, z = np.moveaxis(points, -1, 0)
+    x, y, z = points[..., 0], points[..., 1], points[..., 2]
     match up:
         case "bottom":
             return np.stack([x, -y, z], axis=-1)

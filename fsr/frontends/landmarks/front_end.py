@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fsr.core.arrays import Floats
-from fsr.core.code import code_digest
+from fsr.core.code import source_digest
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.sources import LandmarkSource, Source
 from fsr.frontends.base import Finder, Follower, FrontEnd, Hand, Hands
@@ -40,7 +40,7 @@ class LandmarkFrontEnd(FrontEnd):
 
     @property
     def store(self) -> FeatureStore:
-        return FeatureStore(self._extract, f"{self} {code_digest(__name__)}")
+        return FeatureStore(self._extract, f"{self} {source_digest(__name__)}", is_quick=True)
 
     def frames(self, source: Source) -> tuple[Iterable[Any], Follower]:
         return self._points(source), _PalmFollower()

@@ -10,7 +10,7 @@ from fsr.core.arrays import Doubles, Floats
 from fsr.core.cache import digest, remember_digest
 from fsr.core.errors import FsrError
 from fsr.core.limits import require_frames
-from fsr.corpus.description import CorpusDescription, Up
+from fsr.corpus.description import CorpusDescription
 from fsr.corpus.files import FileSource, split_sequence
 from fsr.corpus.sources import Doubt, LandmarkSource
 from fsr.frontends.landmarks.coordinates import (
@@ -20,11 +20,11 @@ from fsr.frontends.landmarks.coordinates import (
     turned,
     turned_way,
 )
-from fsr.frontends.landmarks.speller import spelling_rows
 from fsr.io.colour import is_photo, read_pictures
 from fsr.io.damage import reading
-from fsr.io.landmarks import Hands, Layout, read_frames, read_hands
+from fsr.io.landmarks import Sightings, read_frames, read_hands
 from fsr.io.landmarks.arrays import from_array
+from fsr.io.landmarks.layout import Up
 from fsr.io.video import video_header
 
 if TYPE_CHECKING:
@@ -39,7 +39,10 @@ _CLOSE = (
 
 
 class LandmarkFile(FileSource, LandmarkSource):
-    """Its record's details are `has_hand`, `scale`, `is_left`, `turned` and `is_close`."""
+    """Its record's details are `has_hand`, `scale`, `is_left`, `turned`, `is_close` and `rows`.
+
+    The last has a bit for each hand of the file, in hexadecimal: whether it is the one that spells.
+    """
 
     def landmarks(self) -> Floats:
         details, up = self.record.details, self.description.landmarks.up
@@ -57,13 +60,11 @@ class LandmarkFile(FileSource, LandmarkSource):
 
     def _stored(self) -> Floats:
         """The hand that spells, in the file's own units."""
-        description = self.description
-        hands = read_stored(self.path, self.files(), self.record.array, description)
-        scaled = hands.points * np.array(self.record.details["scale"], np.float32)
-        upright = set_upright(scaled, description.landmarks.up)
-        rows, _ = spelling_rows(
-            hands.frames, upright, hands.names, self.fps, description.landmarks.side
-        )
+        hands = read_stored(self.path, self.files(), self.record.array, self.description)
+        bits = np.frombuffer(bytes.fromhex(self.record.details["rows"]), np.uint8)
+        if len(bits) != -(-len(hands.points) // 8):
+            raise FsrError(f"{self.path} has changed since it was opened. Run the task again.")
+        rows = np.unpackbits(bits, count=len(hands.points)).view(bool)
         points = np.full((hands.count, 21, 3), np.nan, np.float32)
         points[hands.frames[rows]] = hands.points[rows]
         return points
@@ -133,17 +134,13 @@ class VideoFile(FileSource, LandmarkSource):
 
 def read_stored(
     path: Path, files: Sequence[str], array: np.ndarray | None, description: CorpusDescription
-) -> Hands:
-    layout = layout_of(description)
+) -> Sightings:
+    layout = description.landmarks
     if array is not None:
         return from_array(str(path), array, layout)
     if files[1:]:
         return read_frames(str(path), files, layout)
     return read_hands(files[0], layout, split_sequence(path)[1])
-
-
-def layout_of(description: CorpusDescription) -> Layout:
-    return Layout(bool(description.landmarks.by_axis), description.landmarks.hands_at)
 
 
 def as_right_hand(

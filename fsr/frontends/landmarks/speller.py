@@ -83,13 +83,13 @@ class _Habit(NamedTuple):
         return self.upright > _UPRIGHT and self.activity > 2 * _STILL
 
 
-class Hand:
+class KnownHand:
     """One hand over time, in constant memory unless it `keeps_past`."""
 
     def __init__(self, pose: Pose, *, is_new_in_view: bool, keeps_past: bool) -> None:
         self.pose = self._rated = pose
         """Where it was last seen."""
-        self.met: WeakSet[Hand] = WeakSet()
+        self.met: WeakSet[KnownHand] = WeakSet()
         """The hands that were seen beside it, and so are not the same one."""
         self._times: deque[float] = deque(maxlen=None if keeps_past else 2 * _NEIGHBOURS)
         self._habits: deque[_Habit] = deque(maxlen=self._times.maxlen)
@@ -119,7 +119,7 @@ class Hand:
         weights = np.exp([-abs(times[i] - times[at]) / _AVERAGED_SECONDS for i in near])
         return _Habit(*(weights @ [self._habits[i] for i in near] / weights.sum()).tolist())
 
-    def holds_off(self, rival: "Hand", seconds: float, *, is_followed: bool) -> bool:
+    def holds_off(self, rival: "KnownHand", seconds: float, *, is_followed: bool) -> bool:
         """Whether, while this hand is out of sight, `rival` is only resting."""
         own, other = self.habit(seconds), rival.habit(seconds)
         # However long the raised hand is away, one that hangs or holds something stays out.
@@ -143,11 +143,13 @@ class KnownHands:
     """Tells the hands of a recording apart, from one frame to the next."""
 
     def __init__(self, interval: float, *, keeps_past: bool) -> None:
-        self.hands: list[Hand] = []
+        self.hands: list[KnownHand] = []
         self._interval, self._keeps_past = interval, keeps_past
         self._has_begun = False
 
-    def see(self, found: Sequence[Pose], seconds: float, held: Sequence[Hand] = ()) -> list[Hand]:
+    def see(
+        self, found: Sequence[Pose], seconds: float, held: Sequence[KnownHand] = ()
+    ) -> list[KnownHand]:
         """The hands in view: those `held` from the last frame, and one for each pose `found`."""
         pairs = [
             (_unlikeness(pose, hand.pose), at, hand)
@@ -155,12 +157,13 @@ class KnownHands:
             for hand in self.hands
             if hand not in held
         ]
-        known: dict[int, Hand] = {}
+        known: dict[int, KnownHand] = {}
         for unlikeness, at, hand in sorted(pairs, key=lambda pair: pair[0]):
             if unlikeness < _REACH and at not in known and hand not in known.values():
                 known[at], hand.pose = hand, found[at]
         seen = [*held] + [
-            known.get(at) or Hand(pose, is_new_in_view=self._has_begun, keeps_past=self._keeps_past)
+            known.get(at)
+            or KnownHand(pose, is_new_in_view=self._has_begun, keeps_past=self._keeps_past)
             for at, pose in enumerate(found)
         ]
         for hand in seen:
@@ -171,20 +174,20 @@ class KnownHands:
         return seen
 
 
-class Choice(NamedTuple):
-    hand: Hand | None
+class SpellerChoice(NamedTuple):
+    hand: KnownHand | None
     """None if those in view are only resting, while the one that spells is away."""
     lead: float = math.inf
     """Over the next best in view."""
 
 
 def choose_speller(
-    seen: Collection[Hand],
-    known: Iterable[Hand],
-    last: Hand | None,
+    seen: Collection[KnownHand],
+    known: Iterable[KnownHand],
+    last: KnownHand | None,
     seconds: float,
     side: Side | None,
-) -> Choice:
+) -> SpellerChoice:
     away = [hand for hand in known if hand not in seen]
     habits = {hand: hand.habit(seconds) for hand in seen}
     if side:
@@ -199,18 +202,18 @@ def choose_speller(
     }
     best = max(leads, key=lambda hand: leads[hand] + 2 * _LOYALTY * (hand is last), default=None)
     if not best or any(hand.holds_off(best, seconds, is_followed=best is last) for hand in away):
-        return Choice(None)
-    return Choice(best, leads[best])
+        return SpellerChoice(None)
+    return SpellerChoice(best, leads[best])
 
 
 def choose_spellers(
-    views: Sequence[tuple[float, Collection[Hand]]], side: Side | None
-) -> Iterator[Choice]:
+    views: Sequence[tuple[float, Collection[KnownHand]]], side: Side | None
+) -> Iterator[SpellerChoice]:
     """For each moment and the hands then in view. Unlike a camera, later moments have a say too."""
     last_seen = {hand: seconds for seconds, hands in views for hand in hands}
     first_seen = {hand: seconds for seconds, hands in views[::-1] for hand in hands}
     spans = {hand: last_seen[hand] - first_seen[hand] for hand in last_seen}
-    choice = Choice(None)
+    choice = SpellerChoice(None)
     for seconds, hands in views:
         # A hand that flashes up beside another is the tracker's mistake.
         briefest = min(_GLIMPSE_SECONDS, max(map(spans.__getitem__, hands), default=0) / 4)
@@ -233,7 +236,7 @@ def spelling_rows(
         in_frame[frame].append(row)
     known, found = KnownHands(_FILE_SECONDS, keeps_past=True), poses(points, names.tolist())
     # Each stretch of frames with the same hands is judged once.
-    stretches: list[tuple[float, dict[Hand, list[int]]]] = []
+    stretches: list[tuple[float, dict[KnownHand, list[int]]]] = []
     for frame, rows in sorted(in_frame.items()):
         seen = known.see([found[row] for row in rows], seconds := frame / fps)
         start, hands = stretches[-1] if stretches else (0, {})
@@ -247,13 +250,15 @@ def spelling_rows(
     return np.fromiter(chain.from_iterable(chosen), int), is_close(choices)
 
 
-def is_close(choices: Iterable[Choice]) -> bool:
+def is_close(choices: Iterable[SpellerChoice]) -> bool:
     """Whether, for a third of the time, another hand was about as likely to be the one."""
     close = [choice.lead < _CLEAR_LEAD for choice in choices if choice.hand]
     return 3 * sum(close) > len(close)
 
 
-def _on_side(habits: Mapping[Hand, _Habit], away: list[_Habit], side: Side) -> dict[Hand, _Habit]:
+def _on_side(
+    habits: Mapping[KnownHand, _Habit], away: list[_Habit], side: Side
+) -> dict[KnownHand, _Habit]:
     """Those that no other hand lies clearly beyond."""
     sign = 1 if side == "right" else -1
     outermost = max((sign * habit.x for habit in (*habits.values(), *away)), default=0)

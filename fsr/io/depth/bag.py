@@ -12,7 +12,7 @@ from fsr.core import limits
 from fsr.core.errors import FsrError, QuestionError
 from fsr.core.phrases import some_of
 from fsr.io.depth.images import PNG, decode
-from fsr.io.depth.layout import Calibration, FrameLayout, Header
+from fsr.io.depth.layout import FrameLayout, Header, StatedCamera
 from fsr.io.ros import Bag, open_bag
 from fsr.io.series import may_be_depth
 
@@ -43,7 +43,7 @@ def header(file: str, layout: FrameLayout) -> Header:
         period = float(np.median(np.diff(times))) if times[1:] else 0
         # By ROS's convention, a camera's images and its camera_info share a namespace.
         namespace = _TRANSPORT.sub("", topic).rpartition("/")[0]
-        camera = Calibration(
+        camera = StatedCamera(
             *_lens(bag.first(f"{namespace}/camera_info")),
             depth_unit=_ROS_UNITS[_pixel_type(file, bag.first(topic))],
             fps=float(f"{1 / period:.2g}") if period else None,
@@ -97,13 +97,13 @@ def _pixels(file: str, image: Any) -> np.ndarray:
     return rows[:, : image.width * dtype.itemsize].view(dtype)
 
 
-def _realsense_calibration(bag: Bag, topic: str, stream: str, sensor: str) -> Calibration:
+def _realsense_calibration(bag: Bag, topic: str, stream: str, sensor: str) -> StatedCamera:
     options = (bag.first(f"{sensor}/option/Depth{gap}Units/value") for gap in "_ ")
     option = next((float(value.data) for value in options if value), 0)
     numbers, units = np.transpose([*islice(_numbers_and_units(bag, topic, stream), _FRAMES_TIMED)])
     # A slow computer keeps only every second or third frame of the camera's.
     step = max(1, int(np.median(np.diff(numbers)))) if len(numbers) > 1 else 1
-    return Calibration(
+    return StatedCamera(
         *_lens(bag.first(f"{stream}/info/camera_info") or bag.first(f"{stream}/camera_info")),
         depth_unit=float(f"{units[0] or option:.6g}") or None,
         fps=float(_fields(bag.first(f"{stream}/info")).get("fps", 0)) / step or None,

@@ -22,7 +22,7 @@ Encoding = Literal[
 ]
 
 
-class Calibration(NamedTuple):
+class StatedCamera(NamedTuple):
     """What a file states of its camera, under the names of `corpus.toml`."""
 
     focal_length: float | None = None
@@ -36,7 +36,7 @@ class Header(NamedTuple):
 
     layout: Mapping[str, Any] = {}
     """Fields of `FrameLayout`."""
-    camera: Calibration = Calibration()
+    camera: StatedCamera = StatedCamera()
 
 
 class FrameLayout(SettingsTable):

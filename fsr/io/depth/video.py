@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from fsr.io.depth.layout import Calibration, FrameLayout, Header
+from fsr.io.depth.layout import FrameLayout, Header, StatedCamera
 from fsr.io.video import depth_frames, depth_header
 
 # By the frames' width and height: the side of the whole sensor in such pixels, and the corner
@@ -34,5 +34,5 @@ def header(file: str, _: FrameLayout) -> Header:
         # They are shares of the sensor, counted from the first pixel's corner.
         cx, cy, fx, fy = (side * share for share in shares[:4])
         centre = round(cx - left - 0.5, 3), round(cy - top - 0.5, 3)
-        return Header(camera=Calibration(round((fx + fy) / 2, 3), centre, 0.001, fps))
-    return Header(camera=Calibration(fps=fps))
+        return Header(camera=StatedCamera(round((fx + fy) / 2, 3), centre, 0.001, fps))
+    return Header(camera=StatedCamera(fps=fps))

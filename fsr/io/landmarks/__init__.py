@@ -1,19 +1,19 @@
 """Hand landmarks as people keep them. A reader reports what the file says, and guesses nothing."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from fsr.core.errors import FsrError
 from fsr.io.damage import reading
+from fsr.io.depth import suffix_of
 from fsr.io.landmarks import arrays, json_files, parquet, pose, tables
-from fsr.io.landmarks.arrays import Layout
-from fsr.io.landmarks.hands import Hands, NotLandmarksError, gather, not_landmarks
+from fsr.io.landmarks.hands import NotLandmarksError, Sightings, gather, not_landmarks
+from fsr.io.landmarks.layout import LandmarkLayout
 from fsr.io.landmarks.names import point_of
 
-__all__ = ["SUFFIXES", "Hands", "Layout", "NotLandmarksError", "read_frames", "read_hands"]
+__all__ = ["SUFFIXES", "NotLandmarksError", "Sightings", "read_frames", "read_hands"]
 
 _READERS = {
     **dict.fromkeys((".npy", ".npz"), arrays.read),
@@ -23,12 +23,14 @@ _READERS = {
 }
 SUFFIXES = {*_READERS, ".parquet"}
 _LARGEST_EMPTY_FILE = 200  # Bytes: an empty list or array, for a frame without a hand.
-_USUAL = Layout()
+_USUAL = LandmarkLayout()
 
 
-def read_hands(file: str, layout: Layout = _USUAL, sequence: str | None = None) -> Hands:
+def read_hands(
+    file: str, layout: LandmarkLayout = _USUAL, sequence: str | None = None
+) -> Sightings:
     """`sequence` names one of the many that a Parquet file may hold."""
-    suffix = Path(file).suffix.lower()
+    suffix = suffix_of(file)
     if suffix not in SUFFIXES:
         raise not_landmarks(file, "has an unknown suffix")
     with reading(file):
@@ -37,7 +39,7 @@ def read_hands(file: str, layout: Layout = _USUAL, sequence: str | None = None) 
         return _READERS[suffix](file, layout)
 
 
-def read_frames(name: str, files: Sequence[str], layout: Layout = _USUAL) -> Hands:
+def read_frames(name: str, files: Sequence[str], layout: LandmarkLayout = _USUAL) -> Sightings:
     """A recording with a file for each frame, as OpenPose writes them."""
     frames, found, last = _frame_numbers(files), [], None
     for frame, file in zip(frames, files, strict=True):
@@ -55,7 +57,7 @@ def read_frames(name: str, files: Sequence[str], layout: Layout = _USUAL) -> Han
         found.append((np.full(len(last.points), frame), last.points, last.names))
     if not last:
         raise not_landmarks(name, "has only empty files")
-    return replace(gather(name, found, frames), fps=last.fps, frame_size=last.frame_size)
+    return gather(name, found, frames, fps=last.fps, frame_size=last.frame_size)
 
 
 def _frame_numbers(files: Sequence[str]) -> np.ndarray:

@@ -1,8 +1,6 @@
 """Arrays of landmarks: the one layout that each shape has, and NumPy's files."""
 
 import re
-from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,9 +9,10 @@ from fsr.core.errors import FsrError
 from fsr.core.limits import require_frames
 from fsr.core.phrases import some_of
 from fsr.io.landmarks.clocks import timeline
-from fsr.io.landmarks.hands import MOST_HANDS, Hands, gather, not_landmarks
+from fsr.io.landmarks.hands import MOST_HANDS, Sightings, gather, not_landmarks
+from fsr.io.landmarks.layout import LandmarkLayout
 from fsr.io.landmarks.names import of_hands, side_of, stated
-from fsr.io.stored import array_shapes, load_array
+from fsr.io.stored import numpy_arrays
 
 # Where the hands start among so many points. 543 is in the order of Google's contests.
 _STARTS = {21: (0,), 42: (0, 21), 75: (33, 54), 543: (468, 522), 553: (511, 532)}
@@ -21,13 +20,6 @@ _STARTS = {21: (0,), 42: (0, 21), 75: (33, 54), 543: (468, 522), 553: (511, 532)
 _ROWS = {42: (21, 2), 63: (21, 3), 84: (42, 2), 126: (42, 3), 225: (75, 3)}
 _ROWS |= {258: (86, 3), 1629: (543, 3), 1662: (554, 3), 1692: (564, 3), 2172: (543, 4)}
 _HAND = re.compile("hand|landmark|keypoint|left|right|^[lr]h$", re.IGNORECASE)
-
-
-class Layout(NamedTuple):
-    """How numbers without names depart from the usual order. See `LandmarkLayout`."""
-
-    by_axis: bool = False
-    hands_at: tuple[int, ...] | None = None
 
 
 def is_frame(shape: tuple[int, ...]) -> bool:
@@ -49,7 +41,7 @@ def framed(shape: tuple[int, ...]) -> tuple[int, ...] | None:
     return next((full for full in (shape, (1, *shape)) if is_frame(full[1:])), None)
 
 
-def split(array: np.ndarray, layout: Layout, name: str = "") -> list[tuple[Floats, str]]:
+def split(array: np.ndarray, layout: LandmarkLayout, name: str = "") -> list[tuple[Floats, str]]:
     """Each hand of (frames, ...) as (frames, 21, 3), with its name."""
     is_flat = array.shape[-1] in _ROWS
     if is_flat:
@@ -76,34 +68,29 @@ def _in_3d(hand: np.ndarray) -> Floats:
     return points
 
 
-def from_array(name: str, array: np.ndarray, layout: Layout) -> Hands:
+def from_array(name: str, array: np.ndarray, layout: LandmarkLayout) -> Sightings:
     if array.dtype.kind not in "iuf" or not (shape := framed(array.shape)):
         raise not_landmarks(name, f"has the shape {array.shape}")
     frames = np.arange(shape[0])
     found = [(frames, *hand) for hand in split(array.reshape(shape), layout)]
-    return replace(gather(name, found, frames), is_by_place=True)
+    return gather(name, found, frames, is_by_place=True)
 
 
-def read(file: str, layout: Layout) -> Hands:
-    shapes = array_shapes(file)
-    chosen = _arrays_of_hands(file, shapes)
-    require_frames(file, count := max(shape[0] for shape in chosen.values()))
-    others = {
-        name: load_array(file, name, shape)
-        for name, shape in shapes.items()
-        if shape in ((), (1,), (2,), (count,))
-    }
+def read(file: str, layout: LandmarkLayout) -> Sightings:
+    with numpy_arrays(file) as arrays:
+        chosen = _arrays_of_hands(file, {name: one.shape for name, one in arrays.items()})
+        require_frames(file, count := max(shape[0] for shape in chosen.values()))
+        points = {name: arrays[name].load().reshape(shape) for name, shape in chosen.items()}
+        small = (), (1,), (2,), (count,)
+        others = {name: one.load() for name, one in arrays.items() if one.shape in small}
     frames, rate = timeline(file, count, {n: v for n, v in others.items() if v.shape == (count,)})
     found = [
-        (frames[: shape[0]], *hand)
-        for name, shape in chosen.items()
-        for hand in split(
-            load_array(file, name, shapes[name]).reshape(shape), layout, side_of(name)
-        )
+        (frames[: len(own)], *hand)
+        for name, own in points.items()
+        for hand in split(own, layout, side_of(name))
     ]
     fps, size = stated({name: values.squeeze().tolist() for name, values in others.items()})
-    hands = gather(file, found, frames)
-    return replace(hands, fps=fps, clock_rate=rate, frame_size=size, is_by_place=True)
+    return gather(file, found, frames, fps=fps, clock_rate=rate, frame_size=size, is_by_place=True)
 
 
 def _arrays_of_hands(file: str, shapes: dict[str, tuple[int, ...]]) -> dict[str, tuple[int, ...]]:

@@ -13,6 +13,9 @@ from fsr.text.table import FRAME, TIME, plain_name
 _TICKS = {"s": 1, "sec": 1, "seconds": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 """In a second."""
 _SLOWEST, _FASTEST = 2, 500
+USUAL_RATES = 20, 65
+_A_DATE = 9e8
+"""Seconds since 1970, beyond which a time is a computer's clock, and no place in a video."""
 
 
 def timeline(
@@ -45,15 +48,20 @@ def timeline(
         )
     if 2 * np.count_nonzero(steps) <= len(steps):  # It is slower than the camera.
         return frames, None
+    places = frames
     if not counter:
         # Rows that the tracker left out show as a skip of the clock.
         skips = np.maximum((steps / np.median(steps) + 0.25) // 1 - np.diff(numbers), 0)
         before = np.append(0, skips.cumsum())
-        frames, numbers = frames + np.interp(frames, numbers, before).round(), numbers + before
+        places, numbers = frames + np.interp(frames, numbers, before).round(), numbers + before
     # Of seconds, milli-, micro- and nanoseconds, only one gives a camera's rate.
     ticks = [_TICKS[clock["unit"]]] if clock["unit"] else _TICKS.values()
-    rates = (float(np.ptp(numbers) / np.ptp(moments) * tick) for tick in ticks)
-    return frames, next((round(rate, 3) for rate in rates if _SLOWEST <= rate <= _FASTEST), None)
+    for tick in ticks:
+        if _SLOWEST <= (rate := float(np.ptp(numbers) / np.ptp(moments) * tick)) <= _FASTEST:
+            # A computer's clock that outruns any webcam has timed the tracker at work on a video.
+            is_the_tracker_s = rate > USUAL_RATES[1] and moments[0] / tick > _A_DATE
+            return (frames, None) if is_the_tracker_s else (places, round(rate, 3))
+    return places, None
 
 
 def _values(file: str, name: str, cells: Any) -> np.ndarray:

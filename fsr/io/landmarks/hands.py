@@ -16,12 +16,12 @@ MOST_HANDS = 8
 _FLATTEST = 0.01
 """A real hand's depth is at least 0.09 of its height or width."""
 
-Sighting = tuple[np.ndarray, Floats, Any]
+Batch = tuple[np.ndarray, Floats, Any]
 """n frame numbers, (n, 21, 3) points, and their name or n names."""
 
 
 @dataclass(frozen=True, slots=True)
-class Hands:
+class Sightings:
     """`frames`, `points` and `names` have a row for each whole hand in each frame."""
 
     count: int
@@ -53,14 +53,14 @@ def not_landmarks(file: str, found: str) -> NotLandmarksError:
     )
 
 
-def gather(file: str, found: Iterable[Sighting], span: np.ndarray) -> Hands:
-    """Over the frames from the least number in `span` to the greatest."""
+def gather(file: str, found: Iterable[Batch], span: np.ndarray, **facts: Any) -> Sightings:
+    """Over the frames from the least number in `span` to the greatest. `facts` are fields."""
     if not len(span):
         raise FsrError(f"{file} has no frames. Record it again, or remove it.")
     if (span % 1 != 0).any():
         raise FsrError(f"{file} has a frame number that is missing or not whole. Correct it.")
     require_frames(file, count := int(np.ptp(span)) + 1)
-    parts = [(numbers, own, np.broadcast_to(name, len(own))) for numbers, own, name in found]
+    parts = [(numbers, own, np.full(len(own), name)) for numbers, own, name in found]
     nothing = np.empty(0), np.empty((0, 21, 3), np.float32), np.empty(0, str)
     frames, points, names = map(np.concatenate, zip(nothing, *parts, strict=True))
     if np.isnan(points[..., 2]).all():
@@ -77,7 +77,7 @@ def gather(file: str, found: Iterable[Sighting], span: np.ndarray) -> Hands:
             f"{file} has {most} hands in one frame; the limit is {MOST_HANDS}. "
             "If it holds several recordings, save each in a file of its own."
         )
-    return Hands(count, frames, points[seen], names[seen])
+    return Sightings(count, frames, points[seen], names[seen], **facts)
 
 
 def _require_all_coordinates(file: str, points: Floats) -> None:

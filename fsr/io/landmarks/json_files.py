@@ -4,7 +4,6 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +11,10 @@ import numpy as np
 
 from fsr.core.errors import FsrError
 from fsr.core.limits import require_frames
-from fsr.io.landmarks.arrays import Layout, is_frame, split
+from fsr.io.landmarks.arrays import is_frame, split
 from fsr.io.landmarks.clocks import timeline
-from fsr.io.landmarks.hands import MOST_HANDS, Hands, gather, not_landmarks
+from fsr.io.landmarks.hands import MOST_HANDS, Sightings, gather, not_landmarks
+from fsr.io.landmarks.layout import LandmarkLayout
 from fsr.io.landmarks.names import of_hands, side_of, stated, words
 from fsr.text.spreadsheet import read_text
 from fsr.text.table import TIME, plain_name
@@ -24,7 +24,7 @@ _NAMES_SIDES = re.compile(r"(multi)?handedness(es)?|side|label")
 _SIDE = re.compile(r"(?i)'(left|right)'")
 
 
-def read(file: str, layout: Layout) -> Hands:
+def read(file: str, layout: LandmarkLayout) -> Sightings:
     frames, facts = _frames(_parse(file))
     require_frames(file, len(frames))
     # Hands of one shape and name are converted together.
@@ -49,7 +49,7 @@ def read(file: str, layout: Layout) -> Hands:
         rows, hands = zip(*sightings, strict=True)
         found += [(numbers[list(rows)], *hand) for hand in split(np.array(hands), layout, name)]
     fps, size = stated((objects[0] if objects else {}) | facts)
-    return replace(gather(file, found, numbers), fps=fps, clock_rate=rate, frame_size=size)
+    return gather(file, found, numbers, fps=fps, clock_rate=rate, frame_size=size)
 
 
 def _parse(file: str) -> Any:

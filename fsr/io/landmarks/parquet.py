@@ -11,8 +11,8 @@ from fsr.core.arrays import Doubles
 from fsr.core.errors import FsrError
 from fsr.core.limits import require_loadable
 from fsr.core.phrases import counted, some_of
-from fsr.io.landmarks.arrays import Layout
-from fsr.io.landmarks.hands import Hands
+from fsr.io.landmarks.hands import Sightings
+from fsr.io.landmarks.layout import LandmarkLayout
 from fsr.io.landmarks.tables import SEQUENCE, Columns, from_table, needed
 
 _DECODING = Lock()
@@ -40,7 +40,7 @@ def read_columns(file: str) -> Columns:
     return _Columns(_decoded(file)[0])
 
 
-def read(file: str, layout: Layout, sequence: str | None) -> Hands:
+def read(file: str, layout: LandmarkLayout, sequence: str | None) -> Sightings:
     table, rows = _decoded(file)
     if sequence in rows:
         table = table.take(rows[sequence])

@@ -9,12 +9,12 @@ import numpy as np
 
 from fsr.core.errors import FsrError
 from fsr.core.limits import require_frames
-from fsr.io.landmarks.arrays import Layout
-from fsr.io.landmarks.hands import Hands, gather, is_z_a_share, not_landmarks
+from fsr.io.landmarks.hands import Sightings, gather, is_z_a_share, not_landmarks
+from fsr.io.landmarks.layout import LandmarkLayout
 from fsr.io.landmarks.names import of_hands, side_of, stated
 
 
-def read(file: str, _layout: Layout) -> Hands:
+def read(file: str, _layout: LandmarkLayout) -> Sightings:
     with Path(file).open("rb") as content:
         version, width, height, _, components = _take(content, "f4H")
         if (version := round(version, 3)) not in (0.1, 0.2):

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
@@ -13,9 +12,10 @@ import numpy as np
 from fsr.core.arrays import Doubles, Floats
 from fsr.core.errors import FsrError
 from fsr.core.phrases import counted
-from fsr.io.landmarks.arrays import Layout, framed, from_array, is_frame, split
+from fsr.io.landmarks.arrays import framed, from_array, is_frame, split
 from fsr.io.landmarks.clocks import timeline
-from fsr.io.landmarks.hands import Hands, NotLandmarksError, gather, not_landmarks, occurrences
+from fsr.io.landmarks.hands import NotLandmarksError, Sightings, gather, not_landmarks, occurrences
+from fsr.io.landmarks.layout import LandmarkLayout
 from fsr.io.landmarks.names import POINT_NAME, of_hands, point_of, side_of, words
 from fsr.text.spreadsheet import read_text
 from fsr.text.table import COUNTER, FRAME, TIME, Table, plain_name
@@ -52,7 +52,7 @@ class Stills(NamedTuple):
     splits: list[str]
 
 
-def read(file: str, layout: Layout) -> Hands:
+def read(file: str, layout: LandmarkLayout) -> Sightings:
     require_landmarks(file)
     return from_table(file, read_columns(file), layout)
 
@@ -84,7 +84,7 @@ def needed(file: str, names: tuple[str, ...], width: int, rows: int) -> list[int
     return list(range(width))
 
 
-def from_table(file: str, table: Columns, layout: Layout) -> Hands:
+def from_table(file: str, table: Columns, layout: LandmarkLayout) -> Sightings:
     names = tuple(table.names)
     if SEQUENCE in names and len(set(table.texts(names.index(SEQUENCE)))) > 1:
         raise FsrError(f"{file} holds several sequences. Save it as Parquet, or each on its own.")
@@ -104,10 +104,10 @@ def from_table(file: str, table: Columns, layout: Layout) -> Hands:
     frames, rate = timeline(file, len(hands[0][0]), clocks, shares_frames=is_by_hand)
     if (np.diff(frames) < 0).any() and occurrences(frames).any() and not is_by_hand:
         raise FsrError(f"{file} starts its frames anew. Save each recording in a file of its own.")
-    return replace(gather(file, [(frames, *hand) for hand in hands], frames), clock_rate=rate)
+    return gather(file, [(frames, *hand) for hand in hands], frames, clock_rate=rate)
 
 
-def stills_of(file: str, table: Columns, layout: Layout) -> Stills:
+def stills_of(file: str, table: Columns, layout: LandmarkLayout) -> Stills:
     hands, labels, _ = _wide(file, table, layout)
     if not len(hands[0][0]):
         raise FsrError(f"{file} has no rows. Add one for each still.")
@@ -122,7 +122,7 @@ def stills_of(file: str, table: Columns, layout: Layout) -> Stills:
 
 
 def _wide(
-    file: str, table: Columns, layout: Layout
+    file: str, table: Columns, layout: LandmarkLayout
 ) -> tuple[list[tuple[Floats, Any]], list[str], Doubles | None]:
     """The hands, any labels, and the frame numbers of a table that has no header to name them."""
     names, numbers = tuple(table.names), None
@@ -169,7 +169,7 @@ def _unnamed(file: str, table: Columns) -> tuple[Doubles, list[str] | Doubles]:
     )
 
 
-def _long(file: str, table: Columns, clocks: dict[str, Any]) -> Hands:
+def _long(file: str, table: Columns, clocks: dict[str, Any]) -> Sightings:
     names = tuple(table.names)
     values = table.numbers(_axes(names))
     columns = _find(_POINT, names)
@@ -196,8 +196,7 @@ def _long(file: str, table: Columns, clocks: dict[str, Any]) -> Hands:
     _, firsts, rows = np.unique(keys, return_index=True, return_inverse=True)
     found = np.full((len(firsts), 21, 3), np.nan, np.float32)
     found[rows, points, : values.shape[1]] = values[kept]
-    hands = gather(file, [(frames[firsts], found, owners[kept][firsts])], span)
-    return replace(hands, clock_rate=rate)
+    return gather(file, [(frames[firsts], found, owners[kept][firsts])], span, clock_rate=rate)
 
 
 def _hand_names(table: Columns) -> np.ndarray | None:

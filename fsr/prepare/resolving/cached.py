@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from fsr.core.cache import Entry, file_stamp, has_settled
-from fsr.core.code import code_digest
+from fsr.core.code import source_digest
 from fsr.core.errors import FsrError
 from fsr.core.workers import Workers
 from fsr.corpus.description import CorpusDescription
@@ -61,7 +61,7 @@ def _entry(
         stamps = list(_stamps(listing))
     if not all(has_settled(when) for _, _, *times in stamps for when in times):
         return None
-    given = statements, trained and trained.reading, code_digest(__name__)
+    given = statements, trained and trained.reading, source_digest(__name__)
     return Entry("records", repr((str(path), stamps, given)))
 
 

@@ -77,6 +77,11 @@ class Findings:
         """The model's value or else `default`, unless the key is settled. It will be printed."""
         self._fill(key, self.trained.get(key, default) if as_trained else default, "assumed")
 
+    def retract(self, key: str) -> None:
+        """Drop what was assumed for the whole corpus, since this recording does not need it."""
+        if self._origins.get(key) in ("assumed", "marked"):
+            del self._keys[key], self._origins[key]
+
     def note(self, text: str) -> None:
         self._notes.append(text)
 

@@ -16,13 +16,13 @@ from fsr.io.colour import COLOUR_SUFFIXES, colour_files, holds_colour, is_photo,
 from fsr.io.damage import reading
 from fsr.io.depth import suffix_of
 from fsr.io.landmarks.arrays import framed
+from fsr.io.landmarks.clocks import USUAL_RATES
 from fsr.io.listing import holds_landmark_frames, landmark_files
 from fsr.io.video import video_header
 from fsr.prepare.resolving.features import holds_features, shows_depth
 from fsr.prepare.resolving.findings import Findings
 
 _LANDMARKS = ("landmarks", "video")
-_USUAL_RATES = 20, 65
 _LEFT = (
     "A hand that its file calls left is mirrored. MediaPipe's two interfaces name the hands "
     "oppositely, so set mirrored = true or false under [camera] in corpus.toml to decide yourself."
@@ -63,6 +63,7 @@ def _video(findings: Findings) -> Record:
     """Nothing is tracked here, so that a corpus of video opens at once."""
     files = colour_files(findings.listing, findings.description.frames.order)
     findings.measure("input", "video")
+    findings.retract("camera.frame_size")
     if not is_photo(files[0]):
         with reading(files[0]):
             header = video_header(files[0])
@@ -111,10 +112,11 @@ def _stored(findings: Findings, files: list[str]) -> Record | None:
     return findings.record("landmarks", files, is_still=hands.count == 1, **_hand(findings, hands))
 
 
-def _settle_rate(findings: Findings, hands: landmarks.Hands) -> None:
+def _settle_rate(findings: Findings, hands: landmarks.Sightings) -> None:
     rate = hands.fps or hands.clock_rate
     findings.read("camera.fps", rate and round(rate, 2))
-    slowest, fastest = _USUAL_RATES
+    findings.assume("camera.fps", USUAL_FPS)
+    slowest, fastest = USUAL_RATES
     if rate and not (hands.fps or findings.is_stated("camera.fps") or slowest <= rate <= fastest):
         findings.note(
             f"The times in {findings.name} give {rate:.0f} frames a second, which is assumed to "
@@ -123,7 +125,7 @@ def _settle_rate(findings: Findings, hands: landmarks.Hands) -> None:
         )
 
 
-def _settle_axes(findings: Findings, hands: landmarks.Hands) -> None:
+def _settle_axes(findings: Findings, hands: landmarks.Sightings) -> None:
     if hands.frame_size:  # Unlike a stated size, it is this very picture's.
         findings.overrule("camera.frame_size", hands.frame_size)
     findings.read("landmarks.unit", "uniform" if hands.is_uniform else None)
@@ -132,9 +134,11 @@ def _settle_axes(findings: Findings, hands: landmarks.Hands) -> None:
         findings.measure("landmarks.dimensions", 3 if hands.points[..., 2].any() else 2)
     if coordinates.are_shares(hands.points, findings.description):
         findings.assume("camera.frame_size")
+    elif len(hands.points):
+        findings.retract("camera.frame_size")
 
 
-def _hand(findings: Findings, hands: landmarks.Hands) -> dict[str, Any]:
+def _hand(findings: Findings, hands: landmarks.Sightings) -> dict[str, Any]:
     """Choose the hand that spells, check it, and give the details of its record."""
     description, name = findings.description, findings.name
     layout, fps = description.landmarks, description.camera.fps or USUAL_FPS
@@ -159,6 +163,7 @@ def _hand(findings: Findings, hands: landmarks.Hands) -> dict[str, Any]:
         findings.note(_LEFT)
     return {
         "has_hand": bool(len(rows)),
+        "rows": np.packbits(np.bincount(rows, minlength=len(points))).tobytes().hex(),
         "scale": list(scale),
         "is_left": bool(is_left),
         "turned": turned,

@@ -13,7 +13,7 @@ import numpy as np
 
 from fsr.core.arrays import Floats
 from fsr.corpus.description import Side
-from fsr.frontends.landmarks.speller import Hand, KnownHands, choose_speller, poses
+from fsr.frontends.landmarks.speller import KnownHand, KnownHands, choose_speller, poses
 from fsr.frontends.landmarks.tracking.crops import Crop, around_hand
 from fsr.frontends.landmarks.tracking.networks import HandNetworks
 
@@ -29,8 +29,8 @@ class Sight(NamedTuple):
     """What was found in one frame."""
 
     seconds: float
-    hands: dict[Hand, Floats]
-    speller: Hand | None
+    hands: dict[KnownHand, Floats]
+    speller: KnownHand | None
     is_whole: bool
     """Whether the whole picture was searched."""
 
@@ -57,7 +57,7 @@ class HandFollower:
 
     def _start(self) -> None:
         self._known = KnownHands(self._interval, keeps_past=self._keeps_past)
-        self._speller: Hand | None = None
+        self._speller: KnownHand | None = None
         self._searched = self._scoured = -math.inf
 
     def push(self, rgb: np.ndarray, seconds: float) -> Floats | None:
@@ -79,7 +79,7 @@ class HandFollower:
             self._speller, self._searched = choice.hand, seconds
         return Sight(seconds, {hand: hand.pose.points for hand in seen}, self._speller, is_whole)
 
-    def _search(self, rgb: np.ndarray, seen: list[Hand], seconds: float) -> list[Floats]:
+    def _search(self, rgb: np.ndarray, seen: list[KnownHand], seconds: float) -> list[Floats]:
         """It is thorough at first, since a photograph gives one chance, and now and then later."""
         find_palms = partial(self._networks.find_palms, rgb)
         if seen or seconds - self._scoured < _THOROUGH_SECONDS:
@@ -89,7 +89,7 @@ class HandFollower:
         views = (self._hands_at(find_palms(_FAINT_PALM, view), rgb, seen) for view in (1, 2))
         return next(filter(None, views), [])
 
-    def _hands_at(self, palms: list[Crop], rgb: np.ndarray, seen: list[Hand]) -> list[Floats]:
+    def _hands_at(self, palms: list[Crop], rgb: np.ndarray, seen: list[KnownHand]) -> list[Floats]:
         found = [hand.pose.points for hand in seen]
         for palm in palms[:_MOST_HANDS]:
             if not any(around_hand(points).is_centred_on(palm.centre) for points in found):

@@ -9,7 +9,7 @@ import numpy as np
 from fsr.core.arrays import Doubles, Floats
 from fsr.corpus.description import Side
 from fsr.frontends.landmarks.skeleton import palm_sizes
-from fsr.frontends.landmarks.speller import Choice, Hand, choose_spellers, is_close
+from fsr.frontends.landmarks.speller import KnownHand, SpellerChoice, choose_spellers, is_close
 from fsr.frontends.landmarks.tracking.crops import around_hand
 from fsr.frontends.landmarks.tracking.follower import HandFollower, Sight, is_apart
 from fsr.frontends.landmarks.tracking.networks import HandNetworks
@@ -122,7 +122,9 @@ def _between(before: Sight, after: Sight, frame: TimedFrame, networks: HandNetwo
     return Sight(seconds, hands, speller if speller in hands else None, is_whole=False)
 
 
-def _spellers(sights: Sequence[Sight], choices: Sequence[Choice]) -> Iterator[dict[Hand, Floats]]:
+def _spellers(
+    sights: Sequence[Sight], choices: Sequence[SpellerChoice]
+) -> Iterator[dict[KnownHand, Floats]]:
     """For each frame, the hands that spell at the searches before and after it, and where."""
     searches = [number for number, sight in enumerate(sights) if sight.is_whole]
     verdicts = [
