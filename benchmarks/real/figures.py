@@ -72,6 +72,11 @@ _FIGURES = [
     *_confidence("Polish letters", "polish"),
     *_confidence("Flemish stills", "flemish"),
     Figure("Listed words: said to be not in the list", "asl listed", _UNLISTED),
+    Figure(
+        "The same, of those that are read rightly",
+        "asl listed",
+        share(lambda one: one.unlisted, lambda one: one.is_right),
+    ),
     Figure("Unlisted words: said to be not in the list", "asl unlisted", _UNLISTED),
     Figure("Unlisted words: unmarked", "asl unlisted", _UNMARKED),
     Figure("Shapes that are no letter: unmarked", "other shapes", _UNMARKED),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from fsr.core.arrays import Floats
+from fsr.core.arrays import Flags, Floats
 from fsr.hmm.engine import Hypothesis
 from fsr.text.letters import Letters
 
@@ -31,7 +31,7 @@ class Evidence(NamedTuple):
     """Where in `rows` each letter of `best` starts, and where the last one ends."""
     ranked: Sequence[Hypothesis]
     """The likeliest spellings that the grammar allows."""
-    free: Hypothesis | None
+    free: Sequence[Hypothesis]
     """Beside a dictionary's words, the likeliest of all spellings."""
 
 
@@ -49,20 +49,26 @@ def among_best(evidence: Evidence, calibration: Calibration) -> Confidence:
     """The spellings that were found share all the probability, by their paths' scores."""
     odds = {path.letters: calibration.scale * path.score for path in evidence.ranked}
     listed = len(odds)
-    if free := evidence.free:
+    for free in evidence.free[:1]:
         odds.setdefault(free.letters, calibration.scale * free.score + calibration.unlisted)
     shares = np.exp(np.array([*odds.values()]) - max(odds.values()))
     shares /= shares.sum()
     spellings = dict(zip(odds, shares.tolist(), strict=True))
-    letters = _agreement(evidence.best.letters, spellings)
+    letters = agreement(evidence.best.letters, spellings)
     return Confidence(letters, spellings, float(shares[listed:].sum()))
 
 
-def _agreement(word: Letters, probabilities: dict[Letters, float]) -> Sequence[float]:
+def agreement(word: Letters, probabilities: dict[Letters, float]) -> Sequence[float]:
     """For each letter of `word`, the total probability of the spellings that have it there."""
     totals = np.zeros(len(word))
     for other, probability in probabilities.items():
-        for block in Levenshtein.opcodes(word, other):
-            if block.tag == "equal":
-                totals[block.src_start : block.src_end] += probability
+        totals += probability * shared_letters(word, other)
     return totals.clip(0, 1).tolist()
+
+
+def shared_letters(word: Letters, other: Letters) -> Flags:
+    """Which letters of `word` the `other` has in the same place."""
+    is_shared = np.zeros(len(word), bool)
+    for block in Levenshtein.opcodes(word, other):
+        is_shared[block.src_start : block.src_end] = block.tag == "equal"
+    return is_shared

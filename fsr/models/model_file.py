@@ -19,7 +19,7 @@ from fsr.models.settings import Settings
 from fsr.models.spacing import Spacing
 from fsr.models.training_frames import TrainingFrames
 
-_ARCHIVE = ModelArchive("format", 2, 2**30, "a fingerspelling model", "`fsr train`")
+_ARCHIVE = ModelArchive("format", 3, 2**30, "a fingerspelling model", "`fsr train`")
 
 
 class ModelCard(SettingsTable):

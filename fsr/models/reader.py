@@ -43,7 +43,7 @@ class WordReader:
         return LiveSearch(self.model, self.free.decoder)
 
     def read(self, features: Features, n_best: int) -> Word:
-        if not (len(features.values) and (evidence := self._search(features.values, n_best))):
+        if not (len(features.values) and (evidence := self.search(features.values, n_best))):
             return Word()
         confidence, spelled = self.model.confidence(evidence), evidence.best.letters
         frames, fps = features.frames[evidence.rows], features.fps
@@ -69,14 +69,15 @@ class WordReader:
             ),
         )
 
-    def _search(self, values: Floats, n_best: int) -> Evidence | None:
+    def search(self, values: Floats, n_best: int = 1) -> Evidence | None:
         scores, rows = self.model.score_word(values)
         if not (ranked := self.decoder.best(scores, max(n_best, _RIVALS))):
             return None
         best = self.model.engine_path(values, self._grammar) or ranked[0]
         if not best.letters:  # An edited grammar may allow no path.
             return None
-        free = self.free.decoder.decode(scores) if isinstance(self._grammar, Dictionary) else None
+        is_listed = isinstance(self._grammar, Dictionary)
+        free = self.free.decoder.best(scores, _RIVALS) if is_listed else []
         borders = letter_borders(best, scores, self.model.topology)
         return Evidence(values, rows, scores, best, borders, ranked, free)
 

@@ -33,6 +33,7 @@ from fsr.models.model import Decoder, StorableModel
 from fsr.models.model_file import ModelCard, read_model, write_model
 from fsr.models.phrases import decoder_of, learn_spacing, letters_only, reader_of, unspaced
 from fsr.models.reader import WordReader
+from fsr.models.recipe import require_effective
 from fsr.models.registry import open_recipe
 from fsr.models.settings import Settings
 from fsr.models.stream import Stream
@@ -82,13 +83,15 @@ class Recognizer:
         method = open_recipe(
             recipe, chosen, corpus.description, open_engine(engine, templates=templates)
         )
+        require_effective([method])
         with Workers() as all_cores, one_blas_thread():
             workers = workers or all_cores
             require_usable(corpus, chosen, workers)
             digests = dict.fromkeys(one.source.fingerprint() for one in recordings)
             others = [one for one in corpus.recordings if one.split != "train"]
             loaded = recordings + [one for one in others if one.source.fingerprint() in digests]
-            examples = load_examples(loaded, method.front_end, corpus.fps, workers)
+            fps = method.working_fps(corpus.fps)
+            examples = load_examples(loaded, method.front_end, fps, workers)
             require_apart(fingerprints_of(loaded, examples))
             model = method.fit(unspaced(learnt := examples[: len(recordings)]), workers)
             spacing = learn_spacing(model, method.front_end, learnt, workers)
@@ -103,7 +106,7 @@ class Recognizer:
             settings=chosen,
             corpus=_anonymous(corpus),
             synthetic=corpus.synthetic,
-            fps=corpus.fps,
+            fps=fps,
             description=corpus.description.updated({"name": None}),
             features=method.front_end.names,
             width=examples[0].values.shape[1],

@@ -126,7 +126,7 @@ def test_the_paper_recipe_is_saved_and_loaded_too(tmp_path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"format": 3}, "from a later release"),
+        ({"format": 4}, "from a later release"),
         ({"means": np.array([print], object)}, "damaged"),
         ({"gconsts": np.zeros(2, np.float32)}, "damaged"),
     ],
@@ -212,3 +212,9 @@ def test_a_model_does_not_depend_on_the_number_of_blas_threads(corpus):
         return adapted.model.arrays()
 
     np.testing.assert_equal(trained(1), trained(2))
+
+
+def test_from_depth_a_letter_that_was_never_taught_is_marked(recognizer):
+    assert recognizer.recognize(spell("WAL", "I", take=1)).marked() == "WAL"
+    words = [recognizer.recognize(spell(letter, "I")) for letter in "IP"]
+    assert all(word.doubtful or not word.text for word in words)

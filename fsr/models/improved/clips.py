@@ -38,10 +38,7 @@ class Clip:
     def play(self, frames: int, random: np.random.Generator) -> tuple[Floats, Ints]:
         """Values and classes of about so many frames, or of as many as its movement needs."""
         if self.whole and random.random() < 0.5:
-            values, classes = self.whole
-            count = max(4, round(len(values) * factor(random, *_WHOLE_LENGTHS)))
-            times = np.linspace(0, len(values) - 1, count)
-            return interpolate(values, times), classes[times.round().astype(int)]
+            return stretched(*self.whole, random)
         speed, last = factor(random, *_SPEEDS), len(self.values) - 1
         first, end = self.moving or (random.uniform(0, last),) * 2
         length = min(last, max(end - first, frames * speed))
@@ -87,13 +84,18 @@ class Clips:
         return np.cumsum(np.sqrt([len(clip.values) for clip in clips]) * shares)
 
 
-def _cut(take: Take, front_end: FrontEnd) -> list[Clip]:
+def classes_of(take: Take) -> Ints:
+    """Each frame's letter or, around a change of letter, the kind of move."""
     classes = take.labels
     reach = int(np.clip(round(len(classes) / len(take.word) / _MOVE_SHARE), 1, _MOST_MOVING))
     for change in np.flatnonzero(np.diff(take.places)) + 1:
         before, after = take.word[take.places[change - 1 : change + 1]]
         classes[max(change - reach, 0) : change + reach] = DOUBLING if before == after else BETWEEN
-    is_word = len(take.word) > 1
+    return classes
+
+
+def _cut(take: Take, front_end: FrontEnd) -> list[Clip]:
+    classes, is_word = classes_of(take), len(take.word) > 1
     whole = (take.values, classes) if is_word and min(classes[[0, -1]]) >= 0 else None
     clips = []
     for place, letter in enumerate(take.word.tolist()):
@@ -115,6 +117,13 @@ def _movement(path: Floats) -> tuple[int, int] | None:
     smooth = uniform_filter1d(path[:, :2], _SMOOTHED_FRAMES, axis=0, mode="nearest")
     fast = np.flatnonzero(np.linalg.norm(np.diff(smooth, axis=0), axis=1) > _MOVING)
     return (int(fast[0]), int(fast[-1]) + 1) if len(fast) >= _LEAST_MOVING_FRAMES else None
+
+
+def stretched(values: Floats, classes: Ints, random: np.random.Generator) -> tuple[Floats, Ints]:
+    """A whole take, a little slower or faster."""
+    count = max(4, round(len(values) * factor(random, *_WHOLE_LENGTHS)))
+    times = np.linspace(0, len(values) - 1, count)
+    return interpolate(values, times), classes[times.round().astype(int)]
 
 
 def interpolate(rows: np.ndarray, times: np.ndarray) -> Floats:

@@ -1,6 +1,6 @@
 """Join the training letters into random words, as signers of every pace and habit spell them.
 
-Times are in frames, and lengths in metres.
+Times are in frames at the recipe's own rate, and lengths in metres.
 """
 
 from typing import NamedTuple
@@ -10,13 +10,15 @@ from scipy.ndimage import uniform_filter1d
 
 from fsr.core.arrays import Floats, Ints
 from fsr.frontends.base import FrontEnd
-from fsr.models.improved.clips import Clips, factor, interpolate
+from fsr.models.improved.clips import Clips, classes_of, factor, interpolate, stretched
 from fsr.models.improved.scores import AWAY, BETWEEN, DOUBLING
+from fsr.models.improved.takes import Take
 
 _PACES, _LETTER_LENGTHS = (4, 80), (0.6, 1.6)
 _MOST_LETTERS = 5
 _DOUBLED, _RAISED, _IDLE = 0.25, 0.3, 0.06  # Shares of letters, of a word's ends, and of words.
-_TRAVELS = (0.4, 2.3)  # Factors on a letter's own path.
+_ERRATIC = 0.08  # The share of slow words whose frames are shuffled, so that they spell nothing.
+_TRAVELS, _REAL_TRAVELS = (0.4, 2.3), (0.7, 1.4)  # Factors on a letter's own path.
 # How much of its x, y and z (rows) shows as each (columns), to a camera that stands elsewhere.
 _SKEW = np.array([[0.2, 0.15, 0.4], [0.15, 0.2, 0.6], [0.1, 0.1, 0.4]])
 _LATENESS = (0.4, 2.5)  # Of the fingers in a transition, as an exponent.
@@ -43,6 +45,17 @@ class _Part(NamedTuple):
     """How many letters have been reached."""
 
 
+class Spelling(NamedTuple):
+    shapes: Floats
+    path: Floats
+    classes: Ints
+
+    @property
+    def letters(self) -> Ints:
+        starts = self.classes[np.diff(self.classes, prepend=AWAY) != 0]
+        return starts[starts >= 0]
+
+
 class Composer:
     def __init__(
         self,
@@ -56,13 +69,32 @@ class Composer:
         self._strength, self._random = np.float32(strength), random
         self._signer: str | None = None
 
-    def word(self) -> tuple[Floats, Floats, Ints]:
-        """Each frame's shape, position and class."""
+    def word(self) -> Spelling:
         pace = factor(self._random, *_PACES)
         self._signer = self._clips.draw(self._random, None).signer
         is_idle = self._front_end.position_columns and self._random.random() < _IDLE
         parts = [self._idling()] if is_idle else self._spelling(pace)
-        return self._varied(_Part._make(map(np.concatenate, zip(*parts, strict=True))), pace)
+        word = self._varied(_Part._make(map(np.concatenate, zip(*parts, strict=True))), pace)
+        if pace > _FLUENT_PACE and BETWEEN in word.classes and self._random.random() < _ERRATIC:
+            order = self._random.permutation(len(word.classes))
+            return Spelling(word.shapes[order], word.path[order], np.full_like(word.classes, AWAY))
+        return word
+
+    def played(self, take: Take) -> Spelling:
+        """A real take, with its own movement and transitions."""
+        self._signer = take.signer
+        values, classes = stretched(take.values, classes_of(take), self._random)
+        shapes, path = self._front_end.split(values)
+        steps = np.diff(path, axis=0, prepend=path[:1]) * factor(self._random, *_REAL_TRAVELS)
+        return self._varied(_Part(shapes, steps, classes, np.ones(len(values))), pace=1)
+
+    def no_letter(self) -> Spelling:
+        """A held shape whose first features are one letter's, and whose others are another's."""
+        first, *others = (self._any_letter() for _ in range(4))
+        second = max(others, key=lambda other: ((first - other) ** 2).sum())  # Not the same letter.
+        apart = ((first - second) ** 2).cumsum()
+        shape = np.where(apart < apart[-1] / 2, first, second)
+        return self._varied(_still(shape, int(factor(self._random, 4, _FLUENT_PACE)), 0), pace=1)
 
     def _spelling(self, pace: float) -> list[_Part]:
         random = self._random
@@ -157,7 +189,7 @@ class Composer:
         count = self._random.poisson(highest_chance * frames * self._random.random() ** 2)
         return self._random.integers(frames, size=count)
 
-    def _varied(self, word: _Part, pace: float) -> tuple[Floats, Floats, Ints]:
+    def _varied(self, word: _Part, pace: float) -> Spelling:
         """As another, less steady hand and a tracker with faults would give it."""
         random, frames, steps = self._random, len(word.shapes), word.steps
         blur = 1 + int(random.random() * min(pace, _BLUR))
@@ -185,7 +217,7 @@ class Composer:
         shapes = self._front_end.augment(shapes, draw)
         if random.random() < 0.5:
             shapes, path = self._front_end.mirror(shapes), path * [-1, 1, 1]
-        return shapes, path.astype(np.float32), word.classes
+        return Spelling(shapes, path.astype(np.float32), word.classes)
 
 
 def _eased(

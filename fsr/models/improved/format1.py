@@ -13,8 +13,8 @@ from fsr.frontends.base import FrontEnd
 from fsr.frontends.shapes import independent_draws
 from fsr.models.confidence import Calibration
 from fsr.models.hmm_model import HmmModel, Observations, read_hmms
-from fsr.models.improved.memory import Memory
 from fsr.models.improved.mlp import Network, Optimiser, huber
+from fsr.models.improved.replay import Replay
 from fsr.models.improved.takes import Take
 from fsr.models.settings import Settings
 from fsr.text.letters import Letters
@@ -39,7 +39,7 @@ class Embedding:
     letters: Floats
     """Where each letter's shape lies."""
     deltas: bool
-    memory: Memory
+    replay: Replay
 
     context, lag, lowered_by = 32, 0, np.inf
 
@@ -59,7 +59,7 @@ class Embedding:
         The network cannot tell, since it puts any shape near some letter.
         """
         mirrored = self.front_end.mirror(shapes)
-        own, other = (self.memory.misfit(hand) for hand in (shapes, mirrored))
+        own, other = (self.replay.misfit(hand) for hand in (shapes, mirrored))
         return mirrored if own > _PLAINLY * other else shapes
 
 
@@ -85,14 +85,14 @@ class EmbeddingModel(HmmModel):
         means = arrays["means"][:letters, : len(network.mlp.biases[-1])]
         if "replay" in arrays:  # Training frames, which no later file may pass on.
             shapes = front_end.split(arrays["replay"])[0]
-            memory = Memory.of(shapes, _distances(network(shapes), means).argmin(axis=1))
+            replay = Replay.of(shapes, _distances(network(shapes), means).argmin(axis=1))
         else:
-            memory = Memory.load(arrays, width - front_end.position_columns)
-        embedding = Embedding(front_end, network, means, settings.improved.deltas, memory)
+            replay = Replay.load(arrays, width - front_end.position_columns)
+        embedding = Embedding(front_end, network, means, settings.improved.deltas, replay)
         return cls(embedding, read_hmms(arrays, embedding, width))
 
     def arrays(self) -> dict[str, np.ndarray]:
-        return super().arrays() | self.transform.network.arrays() | self.transform.memory.arrays()
+        return super().arrays() | self.transform.network.arrays() | self.transform.replay.arrays()
 
     def adapt(self, sequences: Sequence[Floats], words: Sequence[Letters]) -> Self:
         """Train on, to put the signer's frames on their letters and keep the others in place."""
@@ -111,10 +111,10 @@ class EmbeddingModel(HmmModel):
             rows = random.integers(len(shapes), size=count)
             return rows, front_end.augment(shapes[rows], independent_draws(random, count, strength))
 
-        replay, _ = embedding.memory.recall(random)
+        known, _ = embedding.replay.draw(random)
         optimiser = Optimiser(network, _STEPS, 0, random, _RATE, huber)
         for _ in range(_STEPS):
-            (rows, new), (_, old) = varied(own, *_OWN), varied(replay, *_REPLAYED)
+            (rows, new), (_, old) = varied(own, *_OWN), varied(known, *_REPLAYED)
             optimiser.learn(
                 np.vstack([new, old]), np.vstack([expected[rows], embedding.network(old)])
             )

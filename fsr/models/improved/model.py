@@ -1,62 +1,36 @@
-"""The improved recipe's model."""
+"""The improved recipe's model, of format 3: the networks, and what tells how sure they are."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from itertools import pairwise
+from typing import Any, Self
 
 import numpy as np
 
-from fsr.core.arrays import Floats
-from fsr.corpus.description import CorpusDescription
+from fsr.core.arrays import Doubles, Floats
 from fsr.frontends.base import FrontEnd
-from fsr.models.confidence import Calibration
-from fsr.models.hmm_model import HmmModel, Observations, read_hmms
-from fsr.models.improved.context import REACH, ContextNetwork, Surroundings
-from fsr.models.improved.memory import Memory
-from fsr.models.improved.mlp import Network
-from fsr.models.improved.scores import STATES, letter_scores, spelling_rows
-from fsr.models.improved.shapes import ShapeNetwork
-from fsr.models.improved.takes import Take, raised_rows
-from fsr.models.settings import ImprovedSettings, Settings
+from fsr.hmm.engine import Hypothesis
+from fsr.models.confidence import Calibration, Confidence, Evidence, shared_letters
+from fsr.models.improved.calibrator import Calibrator, among_listed
+from fsr.models.improved.networks import NetworkModel
+from fsr.models.improved.novelty import Novelty
+from fsr.models.improved.shapes import Frames
+from fsr.models.reader import letter_borders
+from fsr.models.settings import Settings
 from fsr.text.letters import Letters
 
+# A letter is judged by the better quarter of its frames, since the others lead into and out of it.
+_QUANTILE = 0.75
+
 
 @dataclass(frozen=True, eq=False)
-class LetterScorer:
-    network: ContextNetwork
-    lowered_by: float
-
-    context, lag = 2 * REACH, 2
+class ImprovedModel(NetworkModel):
+    novelty: Novelty
+    calibrator: Calibrator
 
     @property
-    def shapes(self) -> ShapeNetwork:
-        return self.network.surroundings.shapes
-
-    def __call__(self, values: Floats) -> Floats:
-        return letter_scores(*self.network(values))
-
-    def observe(self, values: Floats) -> Observations:
-        raised = raised_rows(values, self.shapes.front_end, self.lowered_by)
-        shapes, context = self.network(values[raised])
-        rows = np.arange(len(context))[spelling_rows(context)]
-        if not len(rows):
-            return Observations(letter_scores(shapes, context)[:0], rows)
-        rows = rows.repeat(-(-STATES // len(rows)))  # Even a still picture fills a model.
-        return Observations(letter_scores(shapes[rows], context[rows]), raised.start + rows)
-
-
-@dataclass(frozen=True, eq=False)
-class ImprovedModel(HmmModel):
-    transform: LetterScorer
-    memory: Memory
-    settings: ImprovedSettings
-
-    calibration = Calibration(scale=0.45, unlisted=-2.5)  # Fitted on real development data.
-
-    @staticmethod
-    def front_end(settings: Settings, description: CorpusDescription) -> FrontEnd:
-        """It cuts off no way down. The model does that, since it knows how far its letters move."""
-        return settings.grid_front_end(description)
+    def calibration(self) -> Calibration:  # type: ignore[override]
+        return Calibration(self.calibrator.scale, 0)
 
     @classmethod
     def load(
@@ -65,35 +39,52 @@ class ImprovedModel(HmmModel):
         settings: Settings,
         front_end: FrontEnd,
         width: int,
+        **further: Any,
     ) -> Self:
-        shapes = ShapeNetwork(front_end, Network.load(arrays, "shape_"))
-        surroundings = Surroundings(shapes, arrays["axes"], settings.improved.deltas)
-        network = ContextNetwork(surroundings, Network.load(arrays, "context_"))
-        scorer = LetterScorer(network, float(arrays["lowered_by"]))
-        memory = Memory.load(arrays, width - front_end.position_columns)
-        if len(memory.means) > len(shapes.network.mlp.biases[-1]):
-            raise ValueError("the memory has other letters")
-        return cls(scorer, read_hmms(arrays, scorer, width), memory, settings.improved)
+        own = {"novelty": Novelty.load(arrays), "calibrator": Calibrator.load(arrays)}
+        return super().load(arrays, settings, front_end, width, **own)
 
     def arrays(self) -> dict[str, np.ndarray]:
-        context = self.transform.network
-        return super().arrays() | {
-            **self.transform.shapes.network.arrays("shape_"),
-            **context.network.arrays("context_"),
-            "axes": context.surroundings.axes,
-            "lowered_by": np.array(self.lowered_by),
-            **self.memory.arrays(),
-        }
+        return super().arrays() | self.novelty.arrays() | self.calibrator.arrays()
 
     def adapt(self, sequences: Sequence[Floats], words: Sequence[Letters]) -> Self:
-        """Only the shape network learns. The context network takes its verdicts as before."""
-        scorer, alphabet = self.transform, tuple(sorted(self.alphabet))
-        front_end = scorer.shapes.front_end
-        takes = [
-            Take.evenly("", word, values[raised_rows(values, front_end, self.lowered_by)], alphabet)
-            for values, word in zip(sequences, words, strict=True)
-        ]
-        shapes = scorer.shapes.adapted(takes, self.memory, self.settings)
-        surroundings = replace(scorer.network.surroundings, shapes=shapes)
-        network = replace(scorer.network, surroundings=surroundings)
-        return replace(self, transform=replace(scorer, network=network))
+        adapted = super().adapt(sequences, words)
+        shapes = adapted.transform.shapes
+        own = Frames.of([*map(shapes.align, self._takes(sequences, words))], shapes.front_end)
+        return replace(adapted, novelty=shapes.novelty(self.replay, own))
+
+    def confidence(self, evidence: Evidence) -> Confidence:
+        paths = [*evidence.free, evidence.best, *evidence.ranked]
+        free = self.calibrator(self.cues(evidence, paths), paths)
+        return among_listed(free, evidence.best.letters, evidence.ranked) if evidence.free else free
+
+    def cues(self, evidence: Evidence, paths: Sequence[Hypothesis]) -> Doubles:
+        """(letters, cues): what speaks for each letter of the first path, against the others."""
+        scorer, alphabet = self.transform, sorted(self.alphabet)
+        raised = scorer.raised(evidence.values)
+        shapes, context = scorer.network(evidence.values[raised])
+        embeddings = scorer.shapes.embed(scorer.shapes.front_end.split(evidence.values[raised])[0])
+        best, cues = paths[0], []
+        borders = letter_borders(best, evidence.scores, self.topology)
+        for letter, (first, end) in zip(best.letters, pairwise(borders), strict=True):
+            label = alphabet.index(letter)
+            rows = evidence.rows[first : max(end, first + 1)] - raised.start
+            of_frames = (
+                -self.novelty(embeddings[rows], label),
+                _log_odds(shapes[rows, label]),
+                _log_odds(context[rows, label]),
+            )
+            cues.append(np.quantile(of_frames, _QUANTILE, axis=1))
+        return np.column_stack([cues, np.log1p(_leads(paths))])
+
+
+def _log_odds(log_probabilities: Floats) -> Floats:
+    return log_probabilities - np.log(1e-6 - np.expm1(log_probabilities))
+
+
+def _leads(paths: Sequence[Hypothesis]) -> Doubles:
+    """For each letter of the first path, how far behind the best path without that letter is."""
+    best = paths[0]
+    gaps = np.array([max(0, best.score - path.score) for path in paths])[:, None]
+    is_shared = [shared_letters(best.letters, path.letters) for path in paths]
+    return np.where(is_shared, gaps.max(), gaps).min(axis=0)

@@ -11,8 +11,9 @@ from fsr.core.arrays import Floats, Ints
 from fsr.core.workers import Workers
 from fsr.frontends.base import FrontEnd
 from fsr.frontends.shapes import independent_draws
-from fsr.models.improved.memory import Memory, disguised
 from fsr.models.improved.mlp import BATCH, Mlp, Network, Optimiser, log_softmax
+from fsr.models.improved.novelty import Novelty
+from fsr.models.improved.replay import Replay, disguised
 from fsr.models.improved.takes import Take
 from fsr.models.settings import ImprovedSettings
 
@@ -21,6 +22,7 @@ _TURNS = (0.1, 0.15, 0.75)
 _SHARD_SHARE = 0.5  # More steps for each further shard of a large corpus.
 _FRAMES_FOR_SCALE = 4000
 _REMEMBERED_FRAMES, _REMEMBERED_STRENGTH = 200, 0.3
+_NOVELTY_STRENGTH = 0.5
 _ADAPTING_STEPS = 250
 _OWN_SHARE = 0.6  # Of a batch, if the new signer shows every letter.
 # An idle hand weighs less than a letter, so that a letter which looks like one still wins.
@@ -56,17 +58,21 @@ class Frames:
             np.append(self.weights, np.full(len(shapes), weight)),
         )
 
-    def summarised(self, front_end: FrontEnd) -> Memory:
-        random, rows = np.random.default_rng(0), []
+    def sample(self, random: np.random.Generator) -> tuple[Floats, Ints]:
+        """Equally many shapes of each class, which are nobody's own, and their labels."""
+        rows = []
         for label in np.unique(self.labels):
             own = np.flatnonzero(self.labels == label)
             chances = self.weights[own] / self.weights[own].sum()
             rows.append(random.choice(own, _REMEMBERED_FRAMES, p=chances))
         drawn = np.concatenate(rows)
         shapes, labels = self.shapes[drawn], self.labels[drawn]
-        shapes = disguised(shapes, labels, np.bincount(self.labels, self.weights**2))
-        draw = independent_draws(random, len(drawn), _REMEMBERED_STRENGTH)
-        return Memory.of(front_end.augment(shapes, draw), labels)
+        return disguised(shapes, labels, np.bincount(self.labels, self.weights**2)), labels
+
+    def summarised(self, front_end: FrontEnd) -> Replay:
+        shapes, labels = self.sample(random := np.random.default_rng(0))
+        draw = independent_draws(random, len(shapes), _REMEMBERED_STRENGTH)
+        return Replay.of(front_end.augment(shapes, draw), labels)
 
     def batches(
         self, front_end: FrontEnd, strength: float, random: np.random.Generator, size: int = BATCH
@@ -91,15 +97,29 @@ class ShapeNetwork:
         outputs = self.network(self.front_end.expand(both))
         return log_softmax((outputs[: len(shapes)] + outputs[len(shapes) :]) / 2)
 
+    def embed(self, shapes: Floats) -> Floats:
+        """Each frame's last hidden layer. It is the same for either hand."""
+        both = self.front_end.expand(np.vstack([shapes, self.front_end.mirror(shapes)]))
+        hidden = self.network.mlp.activations(self.network.standardise(both))[-1]
+        return (hidden[: len(shapes)] + hidden[len(shapes) :]) / 2
+
+    def novelty(self, replay: Replay, new: Frames | None = None) -> Novelty:
+        """Against the replay's shapes and any `new` ones. It tells no more of a hand than those."""
+        random = np.random.default_rng(0)
+        parts = [replay.draw(random, _REMEMBERED_FRAMES), *([new.sample(random)] if new else [])]
+        shapes, labels = map(np.concatenate, zip(*parts, strict=True))
+        draw = independent_draws(random, len(shapes), _NOVELTY_STRENGTH)
+        return Novelty.of(self.embed(self.front_end.augment(shapes, draw)), labels)
+
     def align(self, take: Take) -> Take:
         return take.aligned(self(self.front_end.split(take.values)[0])) if take.can_align else take
 
-    def adapted(self, takes: Sequence[Take], memory: Memory, settings: ImprovedSettings) -> Self:
+    def adapted(self, takes: Sequence[Take], replay: Replay, settings: ImprovedSettings) -> Self:
         """Trained on with a new signer's takes, among shapes like those that it knew."""
         adapted, random = replace(self, network=deepcopy(self.network)), np.random.default_rng(0)
         shown = len(np.unique(np.concatenate([take.word for take in takes])))
         count = max(1, round(BATCH * _OWN_SHARE * shown / len(self.network.mlp.biases[-1])))
-        shapes, labels = memory.recall(random)
+        shapes, labels = replay.draw(random)
         recalled = Frames(shapes, labels, np.ones(len(labels)))
         old = recalled.batches(self.front_end, settings.augmentation, random, BATCH - count)
         optimiser = Optimiser(adapted.network, _ADAPTING_STEPS, settings.dropout, random)
@@ -114,48 +134,55 @@ class ShapeNetwork:
         return adapted
 
 
-def learn_shapes(
-    takes: Sequence[Take],
-    idle: Floats | None,
-    front_end: FrontEnd,
-    settings: ImprovedSettings,
-    workers: Workers,
-    further: Sequence[Callable[[], list[Take]]] = (),
-) -> tuple[ShapeNetwork, list[Take], Frames]:
-    """The network and the alignment improve each other in turns. Returns both, and the frames.
+class ShapeTrainer:
+    """Trains one network in place. The network and the alignment improve each other in turns."""
 
-    Each of `further` loads more takes, which are learnt from before the last turn.
-    """
-    varying, dropping = np.random.default_rng(settings.seed).spawn(2)
-    letters, strength = max(int(take.word.max()) for take in takes) + 1, settings.augmentation
-    frames = Frames.of(takes, front_end).with_idle(idle, letters)
-    inputs, _ = next(frames.batches(front_end, strength, varying, _FRAMES_FOR_SCALE))
-    spread = inputs.std(axis=0) if front_end.needs_scaling else np.ones_like(inputs[0])
-    scale = np.divide(1, spread, out=np.zeros_like(spread), where=np.ptp(inputs, axis=0) > 0)
-    classes = letters + (idle is not None)
-    mlp = Mlp.untrained([len(scale), *settings.hidden_layers, classes], varying)
-    shapes = ShapeNetwork(front_end, Network(inputs.mean(axis=0), scale, mlp))
-    extra = int(_SHARD_SHARE * settings.steps)
-    optimiser = Optimiser(
-        shapes.network, settings.steps + extra * len(further), settings.dropout, dropping
-    )
+    def __init__(
+        self,
+        takes: Sequence[Take],
+        idle: Floats | None,
+        front_end: FrontEnd,
+        settings: ImprovedSettings,
+        workers: Workers,
+    ) -> None:
+        self._idle, self._settings, self._workers = idle, settings, workers
+        self._varying, self._dropping = np.random.default_rng(settings.seed).spawn(2)
+        self._letters = max(int(take.word.max()) for take in takes) + 1
+        frames = Frames.of(takes, front_end).with_idle(idle, self._letters)
+        batches = frames.batches(front_end, settings.augmentation, self._varying, _FRAMES_FOR_SCALE)
+        inputs, _ = next(batches)
+        spread = inputs.std(axis=0) if front_end.needs_scaling else np.ones_like(inputs[0])
+        scale = np.divide(1, spread, out=np.zeros_like(spread), where=np.ptp(inputs, axis=0) > 0)
+        classes = self._letters + (idle is not None)
+        mlp = Mlp.untrained([len(scale), *settings.hidden_layers, classes], self._varying)
+        self.network = ShapeNetwork(front_end, Network(inputs.mean(axis=0), scale, mlp))
 
-    def learn(some: Frames, steps: int) -> None:
-        batches = some.batches(front_end, strength, varying)
-        for batch in workers.ahead(next(batches) for _ in range(steps)):
+    def learn(
+        self, takes: list[Take], share: float, shards: Sequence[Callable[[], list[Take]]] = ()
+    ) -> tuple[list[Take], list[Take]]:
+        """For this share of the steps. Each of `shards` loads more takes, to learn from first.
+
+        Returns the takes as aligned, and a sample of the shards'.
+        """
+        steps, extra = share * self._settings.steps, _SHARD_SHARE * self._settings.steps
+        total, others = int(steps + extra * len(shards)), []
+        optimiser = Optimiser(self.network.network, total, self._settings.dropout, self._dropping)
+        turns: list[float | Callable[[], list[Take]]] = [*shards, *_TURNS]
+        for turn in self._workers.announce(turns, "Learning the hand shapes"):
+            if callable(turn):
+                self._learn(loaded := self.aligned(turn()), int(extra), optimiser)
+                others += loaded[:: len(shards)]
+            else:
+                self._learn(takes, int(turn * steps), optimiser)
+                takes = self.aligned(takes)
+        return takes, others
+
+    def aligned(self, takes: Sequence[Take]) -> list[Take]:
+        return self._workers.local.map(self.network.align, takes, batch=50)
+
+    def _learn(self, takes: Sequence[Take], steps: int, optimiser: Optimiser) -> None:
+        front_end = self.network.front_end
+        frames = Frames.of(takes, front_end).with_idle(self._idle, self._letters)
+        batches = frames.batches(front_end, self._settings.augmentation, self._varying)
+        for batch in self._workers.ahead(next(batches) for _ in range(steps)):
             optimiser.learn(*batch)
-
-    def aligned(some: Sequence[Take]) -> list[Take]:
-        return workers.local.map_in_batches(shapes.align, some, 50)
-
-    turns: list[float | Callable[[], list[Take]]] = [*_TURNS[:-1], *further, _TURNS[-1]]
-    for turn in workers.announce(turns, "Learning the hand shapes"):
-        if callable(turn):
-            learn(Frames.of(aligned(turn()), front_end).with_idle(idle, letters), extra)
-        else:
-            learn(frames, int(turn * settings.steps))
-        if not callable(turn) or turn is further[-1]:
-            takes = aligned(takes)
-            labels = np.concatenate([take.labels for take in takes])
-            frames.labels[: len(labels)] = labels
-    return shapes, list(takes), frames

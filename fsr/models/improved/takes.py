@@ -8,7 +8,6 @@ from typing import Self
 import numpy as np
 
 from fsr.core.arrays import Floats, Ints
-from fsr.corpus.camera import USUAL_FPS
 from fsr.frontends.base import FrontEnd
 from fsr.frontends.endpointing import find_endpoints
 from fsr.hmm.alignment import best_path
@@ -16,6 +15,8 @@ from fsr.hmm.models import linear_transitions, log_probabilities
 from fsr.models.examples import Example
 from fsr.text.letters import Letters
 
+FPS = 30.0
+"""The recipe's own rate. Every recording is brought to it, so a frame is a fixed time."""
 _MOST_VALUES = 60_000_000
 _LEAST_LETTER_FRAMES = 3
 _REACH_PERCENTILE = 90
@@ -85,5 +86,4 @@ def reach_of(examples: Sequence[Example], front_end: FrontEnd) -> float:
 def raised_rows(values: Floats, front_end: FrontEnd, lowered_by: float) -> slice:
     """Those between the hand's way up and its way down, as far as its height tells them."""
     heights = front_end.split(values)[1][:, 1].astype(np.float64)
-    # The recipe counts time in frames, and its constants were chosen at the usual rate.
-    return find_endpoints(heights, USUAL_FPS, lowered_by)
+    return find_endpoints(heights, FPS, lowered_by)

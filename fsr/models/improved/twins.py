@@ -30,8 +30,8 @@ def swapping_chances(
     letters = int(frames.labels.max()) + 1
     inputs, labels = next(frames.batches(shapes.front_end, strength, random, _FRAMES))
     shown = np.eye(letters)[labels].T
-    verdicts = np.exp(log_softmax(shapes.network(inputs)))[:, :letters]
-    confusions = shown @ verdicts / np.maximum(shown.sum(axis=1, keepdims=True), 1)
+    posteriors = np.exp(log_softmax(shapes.network(inputs)))[:, :letters]
+    confusions = shown @ posteriors / np.maximum(shown.sum(axis=1, keepdims=True), 1)
     chances = (
         _GAIN
         * ((confusions + confusions.T) / 2 - _CHANCE).clip(0)

@@ -13,13 +13,13 @@ from fsr.core.arrays import Floats, Ints
 from fsr.core.cache import digest
 
 _AXES = 8
-_RECALLED = 2000
+_DRAWN = 2000
 _ENOUGH_TAKES = 5
 _DISGUISE = 0.3  # Of the way to the nearest other letter.
 
 
 @dataclass(frozen=True, eq=False)
-class Memory:
+class Replay:
     means: Floats
     """(classes, features)"""
     axes: Floats
@@ -42,7 +42,7 @@ class Memory:
     def load(cls, arrays: Mapping[str, np.ndarray], width: int) -> Self:
         means, axes = arrays["memory_means"], arrays["memory_axes"]
         if not means.shape == axes.shape[::2] == (len(means), width):
-            raise ValueError("the memory has other features")
+            raise ValueError("the replay has other features")
         return cls(means, axes)
 
     def arrays(self) -> dict[str, np.ndarray]:
@@ -55,10 +55,10 @@ class Memory:
         along = offsets @ directions.transpose(0, 2, 1)
         return float(((offsets**2).sum(axis=2) - (along**2).sum(axis=2)).min(axis=0).sum())
 
-    def recall(self, random: np.random.Generator) -> tuple[Floats, Ints]:
+    def draw(self, random: np.random.Generator, each: int = 0) -> tuple[Floats, Ints]:
         """Made-up shapes, and their classes."""
         classes, axes, width = self.axes.shape
-        each = -(-_RECALLED // classes)
+        each = each or -(-_DRAWN // classes)
         shapes = random.standard_normal((classes, each, axes), np.float32) @ self.axes
         labels = np.arange(classes, dtype=np.int32).repeat(each)
         return (shapes + self.means[:, None]).reshape(-1, width), labels
