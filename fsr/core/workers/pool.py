@@ -103,11 +103,6 @@ class Workers:
             outcomes = chain.from_iterable(batches)
         return show_progress(outcomes, len(items), doing) if doing and self._progress else outcomes
 
-    def map_in_batches(
-        self, function: Callable[[Item], Outcome], items: Sequence[Item], largest: int
-    ) -> list[Outcome]:
-        return self.map(function, items, batch=largest)
-
     def share(
         self,
         work: Callable[[Common, Item, "Workers"], Outcome],
