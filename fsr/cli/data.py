@@ -66,9 +66,9 @@ def check(
     workers: WorkerOptions,
 ) -> None:
     """Read a whole corpus and report all of its problems."""
+    from fsr.corpus.problems import by_remedy
     from fsr.prepare.checks import find_problems
     from fsr.prepare.opening import open_sound_rows
-    from fsr.prepare.problems import by_remedy
     from fsr.text.lexicon import read_lexicon
 
     chosen = open_settings(settings)

@@ -1,7 +1,12 @@
 """What all sources that read files share, and the plainest of them: ready features."""
 
+import json
+import os
 import re
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +14,7 @@ from fsr.core import limits
 from fsr.core.arrays import Floats
 from fsr.core.cache import digest, digest_files
 from fsr.core.errors import FsrError
-from fsr.corpus.record import Record
+from fsr.corpus.description import CorpusDescription, Origin
 from fsr.corpus.sources import FeatureSource, Source
 from fsr.io.damage import reading
 from fsr.io.depth import suffix_of
@@ -27,30 +32,45 @@ def split_sequence(path: Path) -> tuple[Path, str | None]:
     return (path.with_name(found[1]), found[2]) if found else (path, None)
 
 
+@dataclass(eq=False, repr=False)
 class FileSource(Source):
-    """Reads what its record says, and decides nothing."""
+    """A recording's complete record, which `prepare.resolving.resolve` makes. It only reads."""
 
-    def __init__(self, record: Record) -> None:
-        self.record = record
-        self.path, self.description = record.path, record.description
+    path: Path
+    """A file, a folder of frames, or a name with `*` for their numbers. An array has a name."""
+    folder: str
+    names: tuple[str, ...]
+    """Of its files in `folder`, in order."""
+    description: CorpusDescription
+    origins: Mapping[str, Origin]
+    """Of each key that `description` has."""
+    details: Mapping[str, Any]
+    """What else it needs, as JSON values. No key of `corpus.toml` sets these."""
+    notes: tuple[str, ...] = ()
+    """What the user must hear whenever it is used, such as a conflict with a stated key."""
+    is_still: bool = False
+    content: np.ndarray | None = None
+    """If it has no files."""
 
     def __repr__(self) -> str:
         return f"<Source {str(self.path)!r}: {self.description.input} at {self.fps:g} fps>"
 
     @property
     def reading(self) -> str:
-        return self.record.reading
+        return self.description.reading + json.dumps(self.details, sort_keys=True)
 
     @property
-    def is_still(self) -> bool:
-        return self.record.is_still
+    def assumed(self) -> list[str]:
+        """The keys that were assumed, and that can change an answer."""
+        keys = (key for key, origin in self.origins.items() if origin in ("assumed", "marked"))
+        return [key for key in keys if not (self.is_still and key == "camera.fps")]
 
     def files(self) -> list[str]:
-        return self.record.files
+        return [f"{self.folder}{os.sep}{name}" for name in self.names]
 
     def file_digests(self) -> bytes:
         """The digests of its files, one after another."""
-        if (array := self.record.array) is not None:
+        if (array := self.content) is not None:
             return digest(f"{array.shape} {array.dtype}".encode() + array.tobytes())
         with reading(str(self.path)):
             return digest_files(self.files())
@@ -81,8 +101,8 @@ class FeatureFile(FileSource, FeatureSource):
         return features
 
     def _stored(self) -> tuple[Floats, tuple[str, ...] | None]:
-        if self.record.array is not None:
-            return self.record.array.astype(np.float32), None
+        if self.content is not None:
+            return self.content.astype(np.float32), None
         with reading(file := str(self.path)):
             if suffix_of(file) in TABLE_SUFFIXES:
                 return read_features(file)

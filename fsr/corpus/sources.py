@@ -25,6 +25,8 @@ class Source(ABC):
 
     description: CorpusDescription
     """How it is read, with nothing left to infer."""
+    is_still = False
+    """Whether it has only one frame."""
     no_hand_advice = (
         "If depth frames show a hand that is not found, check depth_unit and focal_length in "
         "corpus.toml."
@@ -38,10 +40,6 @@ class Source(ABC):
     def reading(self) -> str:
         """All that has a say in what is read, for the keys of caches."""
         return self.description.reading
-
-    @property
-    def is_still(self) -> bool:
-        return False
 
     @property
     def stated_seconds(self) -> float:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from fsr.core.errors import FsrError
-from fsr.corpus.depth.files import DepthFiles
 from fsr.corpus.records import Corpus, Recording
 from fsr.corpus.statements import stating
 from fsr.prepare.resolving import resolve
@@ -44,13 +43,11 @@ def _folders(parent: Path) -> list[Path]:
 def _frames(signer: Path) -> Iterator[Recording]:
     for letter in _folders(signer):
         matches = filter(None, (_DEPTH_FILE.fullmatch(file.name) for file in letter.iterdir()))
-        record = None
+        first = None
         for number, name in sorted((int(match[1]), match[0]) for match in matches):
             if number in FILE_NUMBERS:
                 path = f"{signer.name}/{letter.name}/{name}"
                 # A letter's hundreds of frames are all of one form.
-                record = record or resolve(letter / name, _KINECT1).record
-                source = DepthFiles(
-                    replace(record, path=record.path.with_name(name), names=(name,))
-                )
+                first = first or resolve(letter / name, _KINECT1)
+                source = replace(first, path=first.path.with_name(name), names=(name,))
                 yield Recording(path, signer.name, parse_label(letter.name), "test", source)

@@ -11,6 +11,7 @@ from fsr.core.arrays import Floats, Ints
 from fsr.core.errors import FsrError
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.sources import Source
+from fsr.frontends.checks import Checked, Survey, check_tracks
 from fsr.frontends.shapes import ShapeSpace
 from fsr.frontends.store import FeatureStore
 from fsr.frontends.tracks import HandFrame, hand_frames
@@ -18,7 +19,7 @@ from fsr.frontends.views import View
 
 Follower = Callable[[Any], HandFrame | None]
 """Takes a recording's frames one by one, in order."""
-Hands = Sequence[HandFrame | None]
+HandFrames = Sequence[HandFrame | None]
 Finder = Callable[[Any], "tuple[HandFrame, Hand] | None"]
 """Like a follower, but it also gives the hand itself."""
 
@@ -111,13 +112,17 @@ class FrontEnd(ShapeSpace, ABC):
         frames, follower = self.frames(source)
         return map(follower, frames)
 
-    def measure(self, source: Source, most_frames: int) -> tuple[Floats, Hands]:
+    def measure(self, source: Source, most_frames: int) -> tuple[Floats, HandFrames]:
         """A recording's track, without the store, and the hand in each frame if it finds hands."""
         return self.store.extract(source), []
 
     def inspect(self, source: Source, look: Callable[[View], View]) -> Floats:
         """A recording's track. `look` is shown each frame that can be pictured, and returns it."""
         return self.store.extract(source)
+
+    def check(self, survey: Survey) -> Checked:
+        """What each recording that was read shows, and what is wrong with them."""
+        return check_tracks(survey, self.store)
 
     def sample_hands(self, sources: Sequence[Source]) -> list[HandFrame]:
         """Some of the hands in these recordings, if this input measures their size."""

@@ -25,6 +25,8 @@ def find_endpoints(heights: Doubles, fps: float, lowered_by: float) -> slice:
     """
     if np.isnan(heights).all():
         return slice(0, 0)
+    if len(heights) == 1:
+        return slice(0, 1)
     is_up = heights > spelling_height(heights) - lowered_by
     first = _arrival(heights, int(is_up.argmax()), fps)
     end = len(heights) - _arrival(heights[::-1], int(is_up[::-1].argmax()), fps)

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -11,16 +10,12 @@ from fsr.core.errors import FsrError
 from fsr.core.limits import require_frames
 from fsr.core.phrases import some_of
 from fsr.io.damage import reading
-from fsr.io.depth import READERS, suffix_of
-from fsr.io.depth.images import is_viewing_image
+from fsr.io.depth import suffix_of
 from fsr.io.folders import Listing
 from fsr.io.listing import (
-    frame_files,
-    holds_landmark_frames,
-    is_sidecar,
     series_files,
 )
-from fsr.io.video import TimedFrame, colour_frames, video_header
+from fsr.io.video import TimedFrame, colour_frames
 
 VIDEO_SUFFIXES = {
     *(".3gp", ".avi", ".gif", ".m4v", ".mkv", ".mov", ".mp4"),
@@ -35,8 +30,6 @@ COLOUR_SUFFIXES = VIDEO_SUFFIXES | PHOTO_SUFFIXES
 _PHOTO_FORMATS = ("JPEG", "PNG", "BMP", "WEBP", "AVIF", "TIFF")
 _HEIC_BRANDS = (b"ftyphei", b"ftyphev", b"ftypmif")
 _PHOTO_PIXELS = 2**26
-_PIXELS_SAMPLED = 50_000
-_PALETTE = 256
 
 
 def colour_files(listing: Listing, order: str | None = None) -> list[str]:
@@ -99,51 +92,3 @@ def read_photo(file: str) -> np.ndarray:
             )
         ImageOps.exif_transpose(photo, in_place=True)
         return np.asarray(photo.convert("RGB"))
-
-
-def holds_colour(listing: Listing) -> bool:
-    """Whether a recording has 8-bit pictures, and no depth or landmarks. Damage may raise."""
-    try:
-        files = frame_files(listing, "number")
-    except FsrError:
-        files = []
-    if files and suffix_of(files[0]) in READERS and _are_depth(files):
-        return False
-    if not listing.is_file and any(suffix_of(name) in VIDEO_SUFFIXES for name in listing.names):
-        return True
-    with suppress(FsrError):
-        return suffix_of(colour_files(listing, "number")[0]) in COLOUR_SUFFIXES and (
-            listing.is_file or not holds_landmark_frames(listing)
-        )
-    return False
-
-
-def looks_photographic(listing: Listing) -> bool:
-    """Unlike depth that was saved for viewing: as grey, or in the colours of a palette."""
-    file = colour_files(listing, "number")[0]
-    if suffix_of(file) not in READERS:
-        return True
-    if not is_photo(file):
-        return video_header(file).pixel_formats != {"gray"}
-    pixels = read_photo(file).reshape(-1, 3)
-    sample = pixels[:: len(pixels) // _PIXELS_SAMPLED + 1]
-    # Longer palettes, and two bytes of depth, leave one of the three colours out.
-    return len(np.unique(sample, axis=0)) > _PALETTE and bool(sample.min(axis=1).any())
-
-
-def _are_depth(files: Sequence[str]) -> bool:
-    with reading(files[0]):
-        if READERS[suffix_of(files[0])] == "video":
-            return video_header(files[0], "video").has_depth
-        if READERS[suffix_of(files[0])] == "tiff":
-            return not _is_colour_tiff(files[0])
-        # Colour and depth may take turns within one series. A lone small text is a note.
-        return not all(map(is_viewing_image if files[1:] else is_sidecar, files[:2]))
-
-
-def _is_colour_tiff(file: str) -> bool:
-    from PIL import Image
-
-    with suppress(OSError), Image.open(file, formats=["TIFF"]) as picture:
-        return picture.mode in ("RGB", "RGBA") and not getattr(picture, "is_animated", False)
-    return False

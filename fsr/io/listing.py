@@ -2,14 +2,12 @@
 
 import os
 from collections.abc import Collection
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
 from fsr.core import limits
 from fsr.core.errors import FsrError, QuestionError
 from fsr.core.phrases import some_of
-from fsr.io import landmarks
 from fsr.io.depth import READERS, STILL_SUFFIXES, suffix_of
 from fsr.io.depth.images import is_viewing_image
 from fsr.io.folders import Folders, Listing
@@ -17,7 +15,6 @@ from fsr.io.frame_order import NUMBER, UnclearOrderError, by_numbers, in_order
 from fsr.io.series import Series, group_series, prefer_depth
 
 _SMALLEST_TEXT_FRAME = 20_000  # Bytes: too few for even 100×100 pixels.
-_STILLS_SAMPLED = 8
 
 
 def frame_files(listing: Listing, order: str | None = None) -> list[str]:
@@ -48,11 +45,6 @@ def depth_subfolders(listing: Listing) -> list[str]:
     return [name for name in named if (listing.folder / name).is_dir()]
 
 
-def landmark_files(listing: Listing, order: str | None = None) -> list[str]:
-    """As `frame_files`, for landmarks with a file for each frame. Empty if a folder has none."""
-    return series_files(listing, landmarks.SUFFIXES, order)
-
-
 def series_files(listing: Listing, suffixes: Collection[str], order: str | None) -> list[str]:
     """The one series of frames with these suffixes, if there is any, or the one file itself."""
     if listing.is_file:
@@ -60,15 +52,6 @@ def series_files(listing: Listing, suffixes: Collection[str], order: str | None)
     if not (everything := _series(listing.names, frozenset(suffixes))):
         return []
     return _ordered_files(listing, _choose(listing.path, everything), order)
-
-
-def holds_landmark_frames(listing: Listing) -> bool:
-    with suppress(FsrError):
-        files = landmark_files(listing, "number")
-        if len(files) > 1:
-            sample = files[:: len(files) // _STILLS_SAMPLED + 1]
-            return bool(len(landmarks.read_frames(str(listing.path), sample).points))
-    return False
 
 
 def _ordered_files(listing: Listing, names: Series, order: str | None) -> list[str]:

@@ -7,7 +7,6 @@ import numpy as np
 from fsr.core.errors import FsrError
 from fsr.corpus.manifest import ManifestRow
 from fsr.corpus.rows import Row
-from fsr.corpus.sources import LandmarkSource
 from fsr.corpus.splits import Split
 from fsr.live.folder import CorpusFolder
 from fsr.live.takes import relist
@@ -49,8 +48,7 @@ def shown_take(take: ManifestRow) -> dict[str, object]:
     """With the hand's pixels in each frame. A damaged take has none, and can still be removed."""
     try:
         source = open_recording(take.path)
-        assert isinstance(source, LandmarkSource)
-        points, fault = source.landmarks()[..., :2], ""
+        points, fault = source.array()[..., :2], ""
         step = 1 + len(points) // _MOST_FRAMES_SHOWN
         hands = [None if np.isnan(one).any() else one.tolist() for one in points[::step]]
         seconds = len(points) / source.fps

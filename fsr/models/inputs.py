@@ -12,7 +12,7 @@ from fsr.core.limits import RECORDING_FRAMES
 from fsr.core.workers.blas import one_blas_thread
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.sources import Source
-from fsr.frontends.base import Features, FrontEnd, Hands
+from fsr.frontends.base import Features, FrontEnd, HandFrames
 from fsr.frontends.endpointing import lost_in_place
 from fsr.frontends.tracks import HandFrame, heights_of, raised_hands
 from fsr.models.model import StorableModel
@@ -64,7 +64,7 @@ class ModelInput:
         lowered_by = min(self.model.lowered_by, self.front_end.lowered_by)
         return align(self.model, features, heights, lowered_by, words)
 
-    def _features_and_hands(self, source: Source) -> tuple[Features, Hands]:
+    def _features_and_hands(self, source: Source) -> tuple[Features, HandFrames]:
         self.require_suitable()
         longest = int(LONGEST_WORD * source.fps)
         _require_one_word(source.stated_seconds)  # Before a long video is tracked.
@@ -113,7 +113,7 @@ class ModelInput:
         )
 
 
-def with_lost_frames(word: Word, hands: Hands, fps: float, first: int = 0) -> Word:
+def with_lost_frames(word: Word, hands: HandFrames, fps: float, first: int = 0) -> Word:
     """With the frames beyond its ends that may have held letters. `hands` begin at `first`."""
     if not (word.letters and any(hands)):
         return word

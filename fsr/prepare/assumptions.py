@@ -7,27 +7,27 @@ from pathlib import Path
 from fsr.core.notes import say_once
 from fsr.core.phrases import counted
 from fsr.corpus.description import CorpusDescription, Origin
-from fsr.corpus.record import Record
+from fsr.corpus.files import FileSource
 from fsr.corpus.sources import Source
 from fsr.prepare.resolving.findings import setting
 
 
-def announce(records: Sequence[Record], trained: CorpusDescription | None = None) -> None:
+def announce(sources: Sequence[FileSource], trained: CorpusDescription | None = None) -> None:
     """Print each conflict, and each assumption that can change an answer, with its key."""
     assumed: Counter[tuple[str, object, Origin]] = Counter()
-    for record in records:
-        for note in record.notes:
+    for source in sources:
+        for note in source.notes:
             say_once(f"note: {note}")
-        value_of = record.description.value_of
-        assumed.update((key, value_of(key), record.origins[key]) for key in record.assumed)
+        value_of = source.description.value_of
+        assumed.update((key, value_of(key), source.origins[key]) for key in source.assumed)
     for (key, value, origin), count in assumed.items():
         table, _, name = key.rpartition(".")
-        whom = f" for {counted(count, 'recording')}" if len(records) > 1 else ""
+        whom = f" for {counted(count, 'recording')}" if len(sources) > 1 else ""
         why = ", as in the model's training" if trained and trained.value_of(key) == value else ""
         remedy = f"State {name} {f'under [{table}] ' if table else ''}in corpus.toml"
         if origin == "marked":
             why, remedy = "", 'Check its line in corpus.toml, and remove the "# assumed"'
-        elif key == "camera.fps" and records[0].array is not None:
+        elif key == "camera.fps" and sources[0].content is not None:
             remedy = "Give fps"
         say_once(f"note: {setting(key, value)} is assumed{whom}{why}. {remedy} to settle it.")
 
@@ -38,13 +38,13 @@ def say_doubts(name: Path, source: Source) -> None:
         say_once(f"note: {name}: {doubt.text}")
 
 
-def how_settled(records: Sequence[Record]) -> dict[str, str]:
+def how_settled(sources: Sequence[FileSource]) -> dict[str, str]:
     """For each key that the user has not stated, in words."""
     settled: dict[str, set[tuple[str, object]]] = {}
-    for record in records:
-        for key, origin in record.origins.items():
+    for source in sources:
+        for key, origin in source.origins.items():
             if origin != "stated":
-                settled.setdefault(key, set()).add((origin, record.description.value_of(key)))
+                settled.setdefault(key, set()).add((origin, source.description.value_of(key)))
     words = {}
     for key, ways in settled.items():
         is_assumed = any(origin != "read" for origin, _ in ways)

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from fsr.core.phrases import counted, some_of
+from fsr.corpus.problems import Problem
 from fsr.corpus.records import Corpus
-from fsr.prepare.problems import Problem
 from fsr.text.letters import Letters, format_label, format_words, transitions_of, without_spaces
 
 _FEWEST_EXAMPLES = 3

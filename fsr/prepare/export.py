@@ -22,14 +22,13 @@ from fsr.corpus.description import DESCRIPTION, CorpusDescription, Keys, Side
 from fsr.corpus.manifest_writer import manifest_labels
 from fsr.corpus.records import Corpus, Recording
 from fsr.corpus.rows import COLUMNS, MANIFEST, SOURCE
-from fsr.corpus.sources import DepthSource, LandmarkSource
 from fsr.corpus.statements import write_description
 from fsr.frontends.base import resampled_counts
 from fsr.frontends.landmarks.sources import VideoFile
 from fsr.frontends.opening import paper_front_end
 from fsr.io.htk.parameters import encode_parameters
 from fsr.prepare.assumptions import say_doubts
-from fsr.prepare.checks import Settings, require_usable
+from fsr.prepare.checks import ExtractorSettings, require_usable
 from fsr.prepare.opening import open_recording
 from fsr.text.letters import format_label
 from fsr.text.spreadsheet import write_csv
@@ -84,7 +83,7 @@ def _keep_if_changed(file: Path, draft: Path) -> str | None:
 
 
 def write_features(
-    corpus: Corpus, out: Path, settings: Settings, workers: Workers, *, overwrite: bool
+    corpus: Corpus, out: Path, settings: ExtractorSettings, workers: Workers, *, overwrite: bool
 ) -> tuple[int, dict[str, int]]:
     """Check the corpus, and write what the paper's recipe takes of it as HTK parameter files.
 
@@ -170,8 +169,7 @@ def _save_array(file: Path, array: np.ndarray) -> None:
 
 
 def _landmarks_at(fps: float, recording: Recording) -> Floats:
-    assert isinstance(recording.source, LandmarkSource)
-    points, own = recording.source.landmarks(), recording.source.fps
+    points, own = recording.array(), recording.source.fps
     if len(points) == 1 or is_same_rate(own, fps):
         return points
     return points.repeat(resampled_counts(np.arange(len(points)), own, fps), axis=0)
@@ -185,15 +183,13 @@ def _write_landmarks(out: Path, recording: Recording) -> int:
 def _write_frames(out: Path, recording: Recording) -> int:
     import cv2
 
-    assert isinstance(recording.source, DepthSource)
     folder = out / recording.id
     folder.mkdir(parents=True, exist_ok=True)
-    count = 0
-    for count, frame in enumerate(recording.source.frames(), start=1):
+    for number, frame in enumerate(frames := recording.array()):
         _, image = cv2.imencode(".png", np.rint(frame / MILLIMETRE).astype(np.uint16))
         with writing(folder):
-            (folder / f"{count - 1}.png").write_bytes(image.data)
-    return count
+            (folder / f"{number}.png").write_bytes(image.data)
+    return len(frames)
 
 
 def _write_manifest(corpus: Corpus, out: Path, paths: Sequence[str], keys: Keys) -> None:

@@ -31,7 +31,7 @@ from fsr.text.letters import label_reader, parse_word
 _NO_MATCH = "did not match a pattern"
 
 
-class Entry(NamedTuple):
+class Matched(NamedTuple):
     path: Path
     split: Split
     fields: Fields
@@ -76,17 +76,17 @@ def find_recordings(
     return rows, [f"Left out: {line}" for line in left_out]
 
 
-def _candidate(entry: Entry, outcome: FileSource | FsrError) -> Candidate:
+def _candidate(entry: Matched, outcome: FileSource | FsrError) -> Candidate:
     word = entry.fields.get("signer"), parse_word(label_of(entry.fields))
     return Candidate(entry.path, word, entry.fields.get("take"), outcome)
 
 
 def _walk(
     folder: Path, depth: int, live: list[tuple[Pattern, Fields]], skipped: Skipped
-) -> Iterator[Entry]:
+) -> Iterator[Matched]:
     with os.scandir(folder) as listing:
         children = [(c.name, c.is_dir()) for c in listing if not is_system_file(c.name)]
-    found: dict[str, Entry] = {}
+    found: dict[str, Matched] = {}
     for name, is_folder in children:
         if not is_folder and not _may_be_recording(folder, name):
             continue
@@ -100,7 +100,7 @@ def _walk(
                 continue
             is_matched = True
             if recording not in found:
-                found[recording] = Entry(folder / recording, pattern.split, merged)
+                found[recording] = Matched(folder / recording, pattern.split, merged)
             elif (split := found[recording].split) != pattern.split:
                 raise FsrError(
                     f"{folder / recording} matches both --{split} and --{pattern.split}, which "
@@ -129,12 +129,12 @@ def _is_missed(path: Path, is_colour_wanted: bool) -> bool:
     return not ((suffix in COLOUR_SUFFIXES and suffix not in READERS) or is_sidecar(str(path)))
 
 
-def _rows(entries: list[Entry], sources: list[FileSource], root: Path) -> Iterator[ManifestRow]:
+def _rows(entries: list[Matched], sources: list[FileSource], root: Path) -> Iterator[ManifestRow]:
     names = [label_of(entry.fields) for entry in entries]
     # One frame shows one sign, however long its name is.
     names = [
         f"[{''.join(name.split())}]"
-        if source.record.is_still and not source.description.has_text
+        if source.is_still and not source.description.has_text
         else name
         for name, source in zip(names, sources, strict=True)
     ]

@@ -7,12 +7,12 @@ from natsort import os_sorted
 
 from fsr.core.errors import FsrError
 from fsr.corpus.files import FileSource
-from fsr.io import depth, landmarks
-from fsr.io.colour import COLOUR_SUFFIXES, VIDEO_SUFFIXES
+from fsr.io.colour import VIDEO_SUFFIXES
+from fsr.io.depth import suffix_of
+from fsr.prepare.patterns import RECORDING_SUFFIXES
 
 Opened = dict[Path, FileSource | FsrError]
 
-_SUFFIXES = {*depth.READERS, *depth.FEATURE_SUFFIXES, *landmarks.SUFFIXES, *COLOUR_SUFFIXES}
 _NO_RECORDINGS = (".", "__", "manifest.")
 
 
@@ -21,7 +21,7 @@ def open_each(path: Path, open_one: Callable[[Path], FileSource]) -> Opened:
     if isinstance(whole := _attempt(path, open_one), FileSource) or not path.is_dir():
         return {path: whole}
     inner = os_sorted(one for one in path.iterdir() if not one.name.startswith(_NO_RECORDINGS))
-    files = [one for one in inner if one.is_file() and depth.suffix_of(one.name) in _SUFFIXES]
+    files = [one for one in inner if one.is_file() and suffix_of(one.name) in RECORDING_SUFFIXES]
     # Text and pictures beside videos are notes and previews.
     files = [one for one in files if one.suffix.lower() in VIDEO_SUFFIXES] or files
     opened: Opened = {file: _attempt(file, open_one) for file in files}
@@ -35,7 +35,7 @@ def open_each(path: Path, open_one: Callable[[Path], FileSource]) -> Opened:
 
 
 def _is_whole(opened: FileSource | FsrError) -> bool:
-    return isinstance(opened, FileSource) and not opened.record.is_still
+    return isinstance(opened, FileSource) and not opened.is_still
 
 
 def _attempt(path: Path, open_one: Callable[[Path], FileSource]) -> FileSource | FsrError:

@@ -1,13 +1,12 @@
 """Choose the recordings that `index` holds out for testing."""
 
 from collections.abc import Collection, Sequence
+from operator import methodcaller
 
 from fsr.core.errors import FsrError
 from fsr.core.phrases import some_of
-from fsr.corpus.files import FileSource
-from fsr.corpus.fingerprint import of_features, of_landmarks
+from fsr.corpus.fingerprint import fingerprinted
 from fsr.corpus.records import Recording
-from fsr.corpus.sources import FeatureSource, LandmarkSource
 from fsr.corpus.splits import last_share
 from fsr.prepare.leaks import alike
 
@@ -41,16 +40,10 @@ def held_out(
 
 def _whole_takes(own: list[Recording], last: Collection[Recording]) -> Collection[Recording]:
     """`last`, changed so that no still is parted from its copies and neighbouring frames."""
-    fingerprints = {}
-    for one in own:
-        if not (isinstance(source := one.source, FileSource) and source.record.is_still):
-            return last
-        if source.description.input == "video":
-            return last  # Photographs would have to be tracked.
-        if isinstance(source, LandmarkSource):
-            fingerprints[one] = of_landmarks(source.landmarks())
-        elif isinstance(source, FeatureSource):
-            fingerprints[one] = of_features(source.features())
+    # Photographs would have to be tracked.
+    if not all(one.source.is_still and one.source.description.input != "video" for one in own):
+        return last
+    fingerprints = {one: fingerprinted(methodcaller("array"), one.source)[1] for one in own}
     take_of = {one: {one} for one in own}
     for one, other in alike(fingerprints):
         if take_of[one] is not take_of[other]:

@@ -101,7 +101,7 @@ def index_folder(
 
 def _lacks_hand(recording: Recording) -> bool:
     """The contest lists some sequences in which its tracker found none."""
-    return not cast(FileSource, recording.source).record.details["has_hand"]
+    return not cast(FileSource, recording.source).details["has_hand"]
 
 
 def _way(root: Path, out: Path) -> Path:

@@ -8,8 +8,8 @@ import numpy as np
 from fsr.core.phrases import counted, some_of
 from fsr.corpus.copies import find_copies
 from fsr.corpus.fingerprint import NEAR, Fingerprint, distances
+from fsr.corpus.problems import Problem, by_remedy, stop_on_error
 from fsr.corpus.records import Recording
-from fsr.prepare.problems import Problem, by_remedy, stop_on_error
 
 Fingerprints = Mapping[Recording, Fingerprint]
 

@@ -128,7 +128,7 @@ def open_recording(
             _note_mirrored_rows(path)
     else:
         source = resolve(as_array(recording, "The array"), given, trained)
-    announce([source.record], trained)
+    announce([source], trained)
     return source
 
 
@@ -156,13 +156,13 @@ def corpus_of(
     """`stated` is what the corpus's own `corpus.toml` says. One frame shows one sign."""
     recordings = []
     for row, source in zip(rows, sources, strict=True):
-        letters = ("".join(row.letters),) if source.record.is_still else row.letters
+        letters = ("".join(row.letters),) if source.is_still else row.letters
         recordings.append(Recording(row.id, row.signer, letters, row.split, source, row.origin))
     name = " ".join(compose(stated.name or "").split()) or folder_name(folder or Path())
     synthetic = stated.synthetic or any(source.description.synthetic for source in sources)
     description = _usual_description(sources, stated) if sources else stated
-    announce(records := [source.record for source in sources])
-    return Corpus(name, tuple(recordings), synthetic, description, folder, how_settled(records))
+    announce(sources)
+    return Corpus(name, tuple(recordings), synthetic, description, folder, how_settled(sources))
 
 
 def resolve_alike(

@@ -8,9 +8,8 @@ import numpy as np
 from fsr.core.errors import FsrError, QuestionError
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.files import FileSource
-from fsr.corpus.manifest import ManifestRow, signer_key
+from fsr.corpus.manifest import ManifestRow, read_row
 from fsr.corpus.records import UNKNOWN_SIGNER
-from fsr.corpus.splits import SPLIT_NAMES
 from fsr.corpus.statements import Statements, description_of, stating
 from fsr.io.damage import reading
 from fsr.io.landmarks import NotLandmarksError, parquet, tables
@@ -46,21 +45,14 @@ def read_stills(
         if not (label or np.nan_to_num(hands).any()):
             continue
         name = f"{file}, row {number} of its data,"
+        cells = {"path": f"{path.name}#{number}", "label": label}
+        cells |= {"signer": signer or UNKNOWN_SIGNER, "split": split or "train"}
         try:
-            if not (letters := parse_word(label)):
-                raise FsrError(f"{name} has no label. Fill it in, or remove the row.")
-            if (split or "train").casefold() not in SPLIT_NAMES:
-                raise FsrError(f"{name} has the split {split!r}. Write train, test or dev.")
-            signer = signers.setdefault(
-                signer_key(signer), " ".join(signer.split()) or UNKNOWN_SIGNER
-            )
-            row = ManifestRow(
-                f"{path.name}#{number}",
-                signer,
-                letters,
-                SPLIT_NAMES[(split or "train").casefold()],
-                path,
-            )
+            row = read_row(cells, parse_word, lambda _: path, signers)
+        except FsrError as error:
+            faults.append(f"{name} is faulty: {error}")
+            continue
+        try:
             found[row] = resolve(hands[None], given, trained, name=name)
         except QuestionError:
             raise  # It is the same for every row.

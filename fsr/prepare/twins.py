@@ -61,16 +61,13 @@ def choose_recordings(candidates: Sequence[Candidate], skipped: Skipped) -> list
 def _kind(one: Candidate) -> str | None:
     if isinstance(one.outcome, FsrError):
         return None
-    reader = one.outcome.record.reader
-    if reader == "features" and may_be_note(one.path):
-        return "note"
-    return "depth" if reader == "clouds" else reader
+    kind = one.outcome.description.input
+    return "note" if kind == "features" and may_be_note(one.path) else kind
 
 
 def _is_stated_video(one: Candidate) -> bool:
-    if isinstance(one.outcome, FsrError) or one.outcome.record.reader != "video":
-        return False
-    return one.outcome.record.origins["input"] == "stated"
+    origins = {} if isinstance(one.outcome, FsrError) else one.outcome.origins
+    return origins.get("input") == "stated" and _kind(one) == "video"
 
 
 def _take(one: Candidate) -> Hashable:

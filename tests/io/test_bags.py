@@ -41,7 +41,7 @@ def test_a_realsense_recording_brings_its_lens_unit_and_rate(tmp_path, name):
 def test_a_stated_key_comes_first_and_is_noted():
     source = open_source(INTEL / RECORDINGS[0], s.described(camera={"fps": 11}))
     assert (source.fps, source.camera.focal_length) == (11, record.FOCAL_LENGTH)
-    assert "fps = 11.0 is stated, and overrides a recording's own 15.0" in source.record.notes[0]
+    assert "fps = 11.0 is stated, and overrides a recording's own 15.0" in source.notes[0]
 
 
 def test_realsenses_ply_gives_the_frame_that_it_was_made_of():

@@ -182,8 +182,8 @@ def test_stills_without_a_header_have_their_class_first(tmp_path, classes):
     ("table", "message"),
     [
         (STILLS, "no column called label"),
-        (STILLS.assign(label=["A", "", *LETTERS[2:]]), "row 2 of its data, has no label"),
-        (STILLS.assign(label=LETTERS, split="maybe"), "row 1 of its data, has the split 'maybe'"),
+        (STILLS.assign(label=["A", "", *LETTERS[2:]]), "row 2 of its data.* label is empty"),
+        (STILLS.assign(label=LETTERS, split="maybe"), "row 1 of its data.* split is 'maybe'"),
         (
             STILLS.round().assign(last=[0, 0, 1] * 4).to_csv(header=False, index=False),
             "Add a header",

@@ -27,7 +27,7 @@ def test_a_row_a_loose_file_and_an_array_get_the_same_record(tmp_path):
     for source in sources:
         assert source.description == row.source.description
         assert source.description.frames.frame_axis == "last"
-        origins = source.record.origins
+        origins = source.origins
         assert (origins["camera.fps"], origins["camera.preset"]) == ("stated", "read")
         np.testing.assert_array_equal(list(source.frames()), metres(scene(2, 424, 512)))
 
@@ -70,7 +70,7 @@ def test_an_assumption_is_printed_once_with_its_key(tmp_path, caplog):
 
 def test_a_still_needs_no_rate(tmp_path, caplog):
     np.save(tmp_path / "a.npy", hand()[:1])
-    assert open_recording(tmp_path / "a.npy").record.is_still
+    assert open_recording(tmp_path / "a.npy").is_still
     assert not caplog.text
 
 
@@ -89,7 +89,7 @@ def test_a_question_that_training_answered_is_not_asked_again(tmp_path):
     trained = described(camera={"preset": "kinect2"}, frames=frames)
     for name, is_assumed in ("a.npz", True), ("b.npy", False):
         source = open_recording(tmp_path / name, trained)
-        assert ("frames.variable" in source.record.assumed) == is_assumed
+        assert ("frames.variable" in source.assumed) == is_assumed
         np.testing.assert_array_equal(list(source.frames()), metres(scene()))
 
 
@@ -103,8 +103,8 @@ def test_a_second_opening_reads_no_recording(tmp_path, monkeypatch, settled, cap
     (first,) = corpus_of(tmp_path, listing("a"), KINECT2).recordings
     monkeypatch.setattr(cached, "resolve", None)
     (second,) = open_corpus(tmp_path).recordings
-    for part in "reading", "files", "origins", "is_still", "notes", "path":
-        assert getattr(second.source.record, part) == getattr(first.source.record, part)
+    for part in "reading", "names", "origins", "is_still", "notes", "path":
+        assert getattr(second.source, part) == getattr(first.source, part)
 
 
 @pytest.mark.parametrize(("path", "folder"), [("a", "a"), ("a/*.png", "a"), ("a", "a/depth")])

@@ -7,13 +7,13 @@ import cv2
 import numpy as np
 import pytest
 
+from fsr.frontends.depth.scanning import nearest_distance
 from fsr.frontends.views import View
 from fsr.inspection.method.panels import scene_range
 from fsr.inspection.recording import inspect_recording, open_subject
 from fsr.inspection.recording.findings import FrameChoice
 from fsr.io.htk.parameters import encode_parameters
 from fsr.models.settings import Settings
-from fsr.prepare.scanning import nearest_distance
 from fsr.synthetic import spell
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")

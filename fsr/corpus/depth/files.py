@@ -55,12 +55,12 @@ class DepthFiles(_FrameFiles, DepthSource):
         return dataclasses.replace(camera, principal_point=(width - 1 - across, down))
 
     def frames(self) -> Iterator[Floats]:
-        record, description, name = self.record, self.description, str(self.path)
-        if "projection" in record.details:
-            frames = self._drawn(record.details["projection"])
+        description, name = self.description, str(self.path)
+        if "projection" in self.details:
+            frames = self._drawn(self.details["projection"])
         else:
-            reader, workers = record.details["format"], self._workers
-            stored = stored_frames(name, record.files, record.array, description, reader, workers)
+            reader, workers = self.details["format"], self._workers
+            stored = stored_frames(name, self.files(), self.content, description, reader, workers)
             frames = in_metres(name, stored, description)
         for frame in frames:
             yield np.ascontiguousarray(frame[:, ::-1] if description.camera.mirrored else frame)

@@ -12,7 +12,9 @@ from fsr.core.errors import FsrError
 from fsr.corpus.depth.units import unit_of
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.sources import Source
-from fsr.frontends.base import Finder, Follower, FrontEnd, Hands
+from fsr.frontends.base import Finder, Follower, FrontEnd, HandFrames
+from fsr.frontends.checks import Checked, Survey
+from fsr.frontends.depth.checks import check_depth
 from fsr.frontends.depth.descriptors.extractor import Extractor
 from fsr.frontends.depth.descriptors.names import POSITION
 from fsr.frontends.depth.scale import require_familiar_areas, require_possible_hands
@@ -74,7 +76,7 @@ class DepthFrontEnd(FrontEnd):
 
         return follower
 
-    def measure(self, source: Source, most_frames: int) -> tuple[Floats, Hands]:
+    def measure(self, source: Source, most_frames: int) -> tuple[Floats, HandFrames]:
         with source.prefetched() as prefetching:
             hands = list(islice(self.hands(prefetching), most_frames))
         return join_frames(hands, len(self.names), source.fps, self.lowered_by), hands
@@ -86,6 +88,9 @@ class DepthFrontEnd(FrontEnd):
             views = map(look, views_of(prefetching, self.extractor.hand))
             hands = (describe_cloud(view.cloud, self.extractor) for view in views)
             return join_frames(hands, len(self.names), source.fps, self.lowered_by)
+
+    def check(self, survey: Survey) -> Checked:
+        return check_depth(survey, self.extractor.hand)
 
     def sample_hands(self, sources: Sequence[Source]) -> list[HandFrame]:
         from fsr.frontends.depth.hand.tracker import hand_clouds

@@ -11,7 +11,7 @@ from fsr.core.arrays import Floats
 from fsr.core.code import source_digest
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.sources import LandmarkSource, Source
-from fsr.frontends.base import Finder, Follower, FrontEnd, Hand, Hands
+from fsr.frontends.base import Finder, Follower, FrontEnd, Hand, HandFrames
 from fsr.frontends.landmarks.skeleton import POINTS, bones_of, normalise, steps
 from fsr.frontends.landmarks.sources import streamed
 from fsr.frontends.shapes import Draw
@@ -53,7 +53,7 @@ class LandmarkFrontEnd(FrontEnd):
         follower = _PalmFollower()
         return lambda frame: follower(streamed(frame, description))
 
-    def measure(self, source: Source, most_frames: int) -> tuple[Floats, Hands]:
+    def measure(self, source: Source, most_frames: int) -> tuple[Floats, HandFrames]:
         rows = self._rows(source)[:most_frames]
         hands = [None if np.isnan(row[0]) else HandFrame(row, row[-2:]) for row in rows]
         return self._cut(rows, source.fps), hands

@@ -45,12 +45,12 @@ class LandmarkFile(FileSource, LandmarkSource):
     """
 
     def landmarks(self) -> Floats:
-        details, up = self.record.details, self.description.landmarks.up
+        details, up = self.details, self.description.landmarks.up
         points = set_upright(self._stored() * np.array(details["scale"], np.float32), up)
         return as_right_hand(points, self.description, is_left=details["is_left"])
 
     def doubts(self) -> list[Doubt]:
-        return _doubts(self.record.details["turned"], self.record.details["is_close"])
+        return _doubts(self.details["turned"], self.details["is_close"])
 
     def file_digests(self) -> bytes:
         """A sequence is known by its own points, since its file holds a thousand others."""
@@ -60,8 +60,8 @@ class LandmarkFile(FileSource, LandmarkSource):
 
     def _stored(self) -> Floats:
         """The hand that spells, in the file's own units."""
-        hands = read_stored(self.path, self.files(), self.record.array, self.description)
-        bits = np.frombuffer(bytes.fromhex(self.record.details["rows"]), np.uint8)
+        hands = read_stored(self.path, self.files(), self.content, self.description)
+        bits = np.frombuffer(bytes.fromhex(self.details["rows"]), np.uint8)
         if len(bits) != -(-len(hands.points) // 8):
             raise FsrError(f"{self.path} has changed since it was opened. Run the task again.")
         rows = np.unpackbits(bits, count=len(hands.points)).view(bool)

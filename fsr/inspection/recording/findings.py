@@ -21,6 +21,7 @@ from fsr.corpus.sources import Source
 from fsr.frontends.depth.descriptors.paper import PaperExtractor
 from fsr.frontends.depth.front_end import DepthFrontEnd
 from fsr.frontends.depth.hand.size import implausible_size
+from fsr.frontends.depth.scanning import nearest_distance
 from fsr.frontends.opening import paper_front_end
 from fsr.frontends.tracks import hand_frames
 from fsr.frontends.views import View
@@ -32,7 +33,6 @@ from fsr.models.settings import Settings
 from fsr.models.words import Letter, Word
 from fsr.prepare.assumptions import how_settled
 from fsr.prepare.opening import open_recording, open_sound_rows
-from fsr.prepare.scanning import nearest_distance
 
 MOST_VIEWS = 6
 _MOST_HELD = 4 * MOST_VIEWS
@@ -118,7 +118,7 @@ def open_subject(
         source = open_recording(path, trained, side=side)
         name = Path(*path.resolve().parts[-_NAMING_PARTS:]).as_posix()
         title = shown_name(name, source.description.synthetic)
-        return Subject(source, source.path, title, how_settled([source.record]))
+        return Subject(source, source.path, title, how_settled([source]))
     if side:
         raise FsrError("In a corpus, the manifest's column side chooses. Leave out --side.")
     corpus, faults = open_sound_rows(folder, trained)
@@ -126,7 +126,7 @@ def open_subject(
     for one in corpus:
         source = cast(FileSource, one.source)
         if one.id == str(path) or source.path.resolve() in wanted:
-            return Subject(source, source.path, title_of(one, corpus), how_settled([source.record]))
+            return Subject(source, source.path, title_of(one, corpus), how_settled([source]))
     unlisted = f"{folder} does not list {path}. Give a path from its {MANIFEST}."
     raise FsrError(next((fault for fault in faults if str(path) in fault), unlisted))
 

@@ -7,25 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from fsr.core.errors import QuestionError
-from fsr.corpus.depth.files import CloudFiles, DepthFiles
 from fsr.corpus.description import CorpusDescription, Keys
-from fsr.corpus.files import FeatureFile, FileSource, split_sequence
-from fsr.corpus.record import Record
+from fsr.corpus.files import FileSource, split_sequence
 from fsr.corpus.statements import Statements, overlaid, stating
-from fsr.frontends.landmarks.sources import LandmarkFile, VideoFile
 from fsr.io.damage import reading
 from fsr.io.folders import Folders, Listing
-from fsr.prepare.resolving import depth, features, landmarks
+from fsr.prepare.resolving import colour, depth, features, landmarks
 from fsr.prepare.resolving.findings import Findings
-
-SOURCES: dict[str, type[FileSource]] = {
-    "depth": DepthFiles,
-    "clouds": CloudFiles,
-    "landmarks": LandmarkFile,
-    "video": VideoFile,
-    "features": FeatureFile,
-}
-"""By a record's `reader`."""
 
 
 def resolve(
@@ -47,20 +35,15 @@ def resolve(
         listing = listing or list_recording(path, Folders())
     known = _unusual_keys(trained) if trained else {}
     try:
-        record = _record(Findings(path, listing, array, statements, known))
+        return _source(Findings(path, listing, array, statements, known))
     except QuestionError:
         # The training corpus may have had the same question, and its answer.
         answers = {key: known[key] for key in known if key.startswith(("frames.", "clouds."))}
         if answers:
             with suppress(QuestionError):
                 given = overlaid(stating(answers, "assumed"), statements)
-                return source_of(_record(Findings(path, listing, array, given, known)))
+                return _source(Findings(path, listing, array, given, known))
         raise
-    return source_of(record)
-
-
-def source_of(record: Record) -> FileSource:
-    return SOURCES[record.reader](record)
 
 
 def list_recording(path: Path, folders: Folders) -> Listing:
@@ -68,17 +51,15 @@ def list_recording(path: Path, folders: Folders) -> Listing:
         return folders.listing(split_sequence(path)[0])
 
 
-def _record(findings: Findings) -> Record:
+def _source(findings: Findings) -> FileSource:
     findings.assume("camera.mirrored")
     match findings.description.input:
         case "depth":
             return depth.resolve(findings)
         case "features":
             return features.resolve(findings)
-    return landmarks.resolve(findings) or _depth_or_features(findings)
-
-
-def _depth_or_features(findings: Findings) -> Record:
+    if found := landmarks.resolve(findings) or colour.resolve(findings):
+        return found
     return (features if features.holds_features(findings) else depth).resolve(findings)
 
 

@@ -11,17 +11,21 @@ from fsr.core.cache import Entry, file_stamp, has_settled
 from fsr.core.code import source_digest
 from fsr.core.errors import FsrError
 from fsr.core.workers import Workers
+from fsr.corpus.depth.files import CloudFiles, DepthFiles
 from fsr.corpus.description import CorpusDescription
-from fsr.corpus.files import FileSource
-from fsr.corpus.record import Record
+from fsr.corpus.files import FeatureFile, FileSource
 from fsr.corpus.statements import Statements
+from fsr.frontends.landmarks.sources import LandmarkFile, VideoFile
 from fsr.io.damage import reading
 from fsr.io.folders import Folders, Listing
 from fsr.io.listing import depth_subfolders
-from fsr.prepare.resolving import list_recording, resolve, source_of
+from fsr.prepare.resolving import list_recording, resolve
 
 _BATCH = 32
-_PLAIN_FIELDS = ("reader", "folder", "origins", "details", "is_still")
+_PLAIN_FIELDS = ("folder", "origins", "details", "is_still")
+_KINDS = {
+    kind.__name__: kind for kind in (DepthFiles, CloudFiles, LandmarkFile, VideoFile, FeatureFile)
+}
 
 
 def resolve_all(
@@ -44,12 +48,12 @@ def _attempt(
         listing = list_recording(path, folders)
         entry = _entry(path, listing, statements, trained)
         if entry and (content := entry.read()):
-            return source_of(_decode(path, content))
+            return _decode(path, content)
         source = resolve(path, statements, trained, listing=listing)
     except FsrError as error:
         return type(error)(str(error))  # Without the frames that a traceback holds.
     if entry:
-        entry.write(_encode(source.record))
+        entry.write(_encode(source))
     return source
 
 
@@ -75,16 +79,16 @@ def _stamps(listing: Listing) -> Iterator[tuple[str, int, int, int]]:
         yield from _stamps(Folders().listing(listing.folder / subfolder))
 
 
-def _encode(record: Record) -> bytes:
-    plain = {name: getattr(record, name) for name in _PLAIN_FIELDS}
-    keys = record.description.model_dump_json(exclude_unset=True)
-    return json.dumps([record.names, record.notes, keys, plain]).encode()
+def _encode(source: FileSource) -> bytes:
+    plain = {name: getattr(source, name) for name in _PLAIN_FIELDS}
+    keys = source.description.model_dump_json(exclude_unset=True)
+    return json.dumps([type(source).__name__, source.names, source.notes, keys, plain]).encode()
 
 
-def _decode(path: Path, content: bytes) -> Record:
-    names, notes, keys, plain = json.loads(content)
+def _decode(path: Path, content: bytes) -> FileSource:
+    kind, names, notes, keys, plain = json.loads(content)
     names, description = tuple(map(sys.intern, names)), _description(keys)
-    return Record(path, names=names, notes=tuple(notes), description=description, **plain)
+    return _KINDS[kind](path, names=names, notes=tuple(notes), description=description, **plain)
 
 
 @lru_cache(maxsize=256)

@@ -18,9 +18,10 @@ from fsr.corpus.depth.clouds import (
     read_clouds,
     valid_points,
 )
+from fsr.corpus.depth.files import CloudFiles, DepthFiles
 from fsr.corpus.depth.units import unit_of
 from fsr.corpus.description import DIRECTIONS, Keys
-from fsr.corpus.record import Record
+from fsr.corpus.files import FileSource
 from fsr.io.depth import read_files
 from fsr.prepare.resolving.findings import Findings
 from fsr.prepare.resolving.projection import fit_grid, fit_projection
@@ -29,11 +30,11 @@ from fsr.prepare.resolving.segmented import cloud_fits_a_hand, sampled, settle_s
 _SAMPLES = 2000
 
 
-def resolve(findings: Findings, files: list[str]) -> Record:
+def resolve(findings: Findings, files: list[str]) -> FileSource:
     is_still = len(files) == 1
     if (scene := _first_scene(findings, files)) is None:
-        reader = "clouds" if findings.description.segmented else "depth"
-        return findings.record(reader, files, is_still=is_still, projection=None)
+        kind = CloudFiles if findings.description.segmented else DepthFiles
+        return findings.source(kind, files, is_still=is_still, projection=None)
 
     def fits() -> Iterator[bool]:
         yield cloud_fits_a_hand(present(scene))
@@ -42,13 +43,13 @@ def resolve(findings: Findings, files: list[str]) -> Record:
 
     settle_segmented(findings, fits())
     if findings.description.segmented:
-        return findings.record("clouds", files, is_still=is_still)
+        return findings.source(CloudFiles, files, is_still=is_still)
     camera, projection = fit_projection(scene, findings.description.camera)
     for key, value in camera.keys().items():
         if value is not None and key != "camera.fps":
             findings.overrule(key, value)
     findings.overrule("camera.frame_size", projection.size[::-1])
-    return findings.record("depth", files, is_still=is_still, projection=asdict(projection))
+    return findings.source(DepthFiles, files, is_still=is_still, projection=asdict(projection))
 
 
 def _first_scene(findings: Findings, files: list[str]) -> Floats | None:

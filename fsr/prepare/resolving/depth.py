@@ -7,9 +7,9 @@ import numpy as np
 
 from fsr.corpus.depth.clouds import FEWEST_POINTS, is_cloud
 from fsr.corpus.depth.encodings import decode
-from fsr.corpus.depth.files import Stored, in_metres, stored_frames
+from fsr.corpus.depth.files import DepthFiles, Stored, in_metres, stored_frames
 from fsr.corpus.depth.units import MILLIMETRE, to_metres, unit_of
-from fsr.corpus.record import Record
+from fsr.corpus.files import FileSource
 from fsr.io.depth import read_header, reader_of
 from fsr.io.depth.arrays import frame_axis_of
 from fsr.io.listing import frame_files
@@ -23,7 +23,7 @@ _UNIT, _ENCODING = "camera.depth_unit", "frames.encoding"
 _SAMPLED_IN_A_STACK = (0, 60, 10)
 
 
-def resolve(findings: Findings) -> Record:
+def resolve(findings: Findings) -> FileSource:
     findings.measure("input", "depth")
     for key in ("camera.saturation", "camera.hand_distance", "frames.transposed"):
         findings.assume(key)
@@ -52,14 +52,11 @@ def resolve(findings: Findings) -> Record:
         )
         focal_length = findings.description.camera.build().focal_length
         filled = (one for one in islice(some, *step) if np.count_nonzero(one) >= FEWEST_POINTS)
-        settle_segmented(findings, _or_false(frame_fits_a_hand(f, focal_length) for f in filled))
+        fits = (frame_fits_a_hand(one, focal_length) for one in filled)
+        settle_segmented(findings, chain([next(fits, False)], fits))
     else:  # This says what is wrong with frames that are not merely empty.
         next(in_metres(findings.name, stored(files), findings.description))
-    return findings.record("depth", files, is_still=is_still, format=reader)
-
-
-def _or_false(fits: Iterator[bool]) -> Iterator[bool]:
-    return chain([next(fits, False)], fits)
+    return findings.source(DepthFiles, files, is_still=is_still, format=reader)
 
 
 def _read_header(findings: Findings, files: list[str], reader: str) -> None:

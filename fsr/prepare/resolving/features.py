@@ -5,8 +5,7 @@ from contextlib import suppress
 import numpy as np
 
 from fsr.core.errors import FsrError
-from fsr.corpus.files import TABLE_SUFFIXES
-from fsr.corpus.record import Record
+from fsr.corpus.files import TABLE_SUFFIXES, FeatureFile, FileSource
 from fsr.io.depth import READERS, UNREAD, read_file, read_header, suffix_of
 from fsr.io.depth.layout import FrameLayout
 from fsr.io.features import read_features
@@ -18,7 +17,7 @@ _FEWEST_COLUMNS = 32
 _SMOOTH = 0.05
 
 
-def resolve(findings: Findings) -> Record:
+def resolve(findings: Findings) -> FileSource:
     findings.measure("input", "features")
     if (array := findings.array) is not None:
         if array.ndim != 2 or not array.size or array.dtype.kind not in "iuf":
@@ -26,14 +25,14 @@ def resolve(findings: Findings) -> Record:
                 f"{findings.name} holds {array.dtype} in the shape {array.shape}. Give "
                 "landmarks as (frames, 21, 3), depth as (frames, rows, columns), or a table."
             )
-        return findings.record("features", is_still=len(array) == 1)
+        return findings.source(FeatureFile, is_still=len(array) == 1)
     if not findings.listing.is_file:
         raise FsrError(f"{findings.name} is a folder of frames, unlike ready features. Remove it.")
     if suffix_of(file := findings.name) not in TABLE_SUFFIXES:
-        return findings.record("features", [file])
+        return findings.source(FeatureFile, [file])
     values, names = read_features(file)
     findings.measure("features", names)
-    return findings.record("features", [file], is_still=len(values) == 1)
+    return findings.source(FeatureFile, [file], is_still=len(values) == 1)
 
 
 def holds_features(findings: Findings) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 
 from fsr.corpus.camera import USUAL_FPS
 from fsr.corpus.description import CorpusDescription, Keys, Origin, describe
-from fsr.corpus.record import Record
+from fsr.corpus.files import FileSource
 from fsr.corpus.statements import Statements
 from fsr.io.folders import Listing
 
@@ -85,16 +85,21 @@ class Findings:
     def note(self, text: str) -> None:
         self._notes.append(text)
 
-    def record(
-        self, reader: str, files: Sequence[str] = (), *, is_still: bool = False, **details: Any
-    ) -> Record:
+    def source(
+        self,
+        kind: type[FileSource],
+        files: Sequence[str] = (),
+        *,
+        is_still: bool = False,
+        **details: Any,
+    ) -> FileSource:
         """`files` lie in one folder. `details` must be JSON values."""
         self.assume("camera.fps", USUAL_FPS)
         folder = files[0].rpartition(os.sep)[0] if files else ""
         # Most folders of a corpus hold the same names.
         names = tuple(sys.intern(file[len(folder) + 1 :]) for file in files)
         found = self.description, dict(self._origins), details, tuple(self._notes)
-        return Record(self.path, reader, folder, names, *found, is_still, self.array)
+        return kind(self.path, folder, names, *found, is_still, self.array)
 
     def _fill(self, key: str, value: Any, origin: Origin) -> None:
         if value is not None and self.is_open(key):

@@ -1,28 +1,28 @@
-"""The record of stored landmarks, and of colour, in which the tracker finds them."""
+"""The record of stored landmarks: their rate, unit and layout, and the hand that spells."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from fsr.core.errors import FsrError
 from fsr.corpus.camera import USUAL_FPS
-from fsr.corpus.files import TABLE_SUFFIXES
-from fsr.corpus.record import Record
+from fsr.corpus.files import TABLE_SUFFIXES, FileSource
 from fsr.frontends.landmarks import coordinates
-from fsr.frontends.landmarks.sources import read_stored
+from fsr.frontends.landmarks.sources import LandmarkFile, read_stored
 from fsr.frontends.landmarks.speller import spelling_rows
 from fsr.io import landmarks
-from fsr.io.colour import COLOUR_SUFFIXES, colour_files, holds_colour, is_photo, looks_photographic
-from fsr.io.damage import reading
+from fsr.io.colour import COLOUR_SUFFIXES
 from fsr.io.depth import suffix_of
+from fsr.io.folders import Listing
 from fsr.io.landmarks.arrays import framed
 from fsr.io.landmarks.clocks import USUAL_RATES
-from fsr.io.listing import holds_landmark_frames, landmark_files
-from fsr.io.video import video_header
+from fsr.io.listing import series_files
+from fsr.prepare.resolving.colour import TRACKED
 from fsr.prepare.resolving.features import holds_features, shows_depth
 from fsr.prepare.resolving.findings import Findings
 
-_LANDMARKS = ("landmarks", "video")
+_FILES_SAMPLED = 8
 _LEFT = (
     "A hand that its file calls left is mirrored. MediaPipe's two interfaces name the hands "
     "oppositely, so set mirrored = true or false under [camera] in corpus.toml to decide yourself."
@@ -37,49 +37,32 @@ _NO_HAND = (
 )
 
 
-def resolve(findings: Findings) -> Record | None:
-    """None for other input, unless `input` is stated."""
+def resolve(findings: Findings) -> FileSource | None:
+    """None for other input, unless `input` is stated as landmarks and the files are no colour."""
     listing, stated = findings.listing, findings.description.input
     suffix = suffix_of(listing.path.name)
     if findings.array is not None:
         return _stored(findings, []) if stated or framed(findings.array.shape) else None
-    is_stored = suffix in landmarks.SUFFIXES if listing.is_file else holds_landmark_frames(listing)
+    is_stored = suffix in landmarks.SUFFIXES if listing.is_file else _holds_frames(listing)
     if is_stored or (stated == "landmarks" and suffix not in COLOUR_SUFFIXES):
-        if not (files := landmark_files(listing, findings.description.frames.order)):
+        if not (
+            files := series_files(listing, landmarks.SUFFIXES, findings.description.frames.order)
+        ):
             raise FsrError(f"{findings.name} holds no files of landmarks. Correct its path.")
         return _stored(findings, files)
-    if stated:
-        return _video(findings)
-    if not holds_colour(listing):
-        return None
-    # Depth that was saved for viewing gets the depth reader's advice.
-    trained = findings.trained.get("input")
-    is_wanted = trained in _LANDMARKS
-    is_video = is_wanted or (trained != "depth" and looks_photographic(listing))
-    return _video(findings) if is_video else None
+    return None
 
 
-def _video(findings: Findings) -> Record:
-    """Nothing is tracked here, so that a corpus of video opens at once."""
-    files = colour_files(findings.listing, findings.description.frames.order)
-    findings.measure("input", "video")
-    findings.retract("camera.frame_size")
-    if not is_photo(files[0]):
-        with reading(files[0]):
-            header = video_header(files[0])
-        if header.has_only_depth:
-            raise FsrError(
-                f"{findings.name} is a depth video, with no colour. Remove it, or correct input "
-                "in corpus.toml."
-            )
-        # A stated rate is no conflict: the frames' own times bring the video to it.
-        if not findings.is_stated("camera.fps"):
-            findings.read("camera.fps", header.fps and round(header.fps, 3))
-    findings.measure("landmarks.dimensions", findings.trained.get("landmarks.dimensions", 3))
-    return findings.record("video", files, is_still=len(files) == 1 and is_photo(files[0]))
+def _holds_frames(listing: Listing) -> bool:
+    """Whether a folder has a file of landmarks for each frame."""
+    with suppress(FsrError):
+        if len(files := series_files(listing, landmarks.SUFFIXES, "number")) > 1:
+            sample = files[:: len(files) // _FILES_SAMPLED + 1]
+            return bool(len(landmarks.read_frames(str(listing.path), sample).points))
+    return False
 
 
-def _stored(findings: Findings, files: list[str]) -> Record | None:
+def _stored(findings: Findings, files: list[str]) -> FileSource | None:
     """None for a table of other numbers, if those may be meant."""
     is_table = len(files) == 1 and suffix_of(files[0]) in TABLE_SUFFIXES
     may_be_other = findings.is_open("input") and (is_table or not files)
@@ -90,12 +73,12 @@ def _stored(findings: Findings, files: list[str]) -> Record | None:
     try:
         hands = read_stored(findings.path, files, findings.array, findings.description)
     except FsrError as error:
-        is_other = isinstance(error, landmarks.NotLandmarksError) and wanted not in _LANDMARKS
+        is_other = isinstance(error, landmarks.NotLandmarksError) and wanted not in TRACKED
         layout = findings.description.frames
         if may_be_other and (is_other or (is_table and shows_depth(files[0], layout))):
             return None
         raise
-    if may_be_other and wanted not in _LANDMARKS:
+    if may_be_other and wanted not in TRACKED:
         # Landmarks in a table serve as ready features too, for those who name or train them so.
         is_ready = findings.description.features or wanted == "features"
         if is_ready and holds_features(findings):
@@ -109,7 +92,7 @@ def _stored(findings: Findings, files: list[str]) -> Record | None:
     findings.measure("input", "landmarks")
     _settle_rate(findings, hands)
     _settle_axes(findings, hands)
-    return findings.record("landmarks", files, is_still=hands.count == 1, **_hand(findings, hands))
+    return findings.source(LandmarkFile, files, is_still=hands.count == 1, **_hand(findings, hands))
 
 
 def _settle_rate(findings: Findings, hands: landmarks.Sightings) -> None:

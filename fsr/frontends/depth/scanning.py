@@ -1,8 +1,7 @@
-"""Look into recordings for the checks. What was seen in depth is remembered in the cache."""
+"""Look into depth for the checks. What was seen is remembered in the cache."""
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 from itertools import compress
 from statistics import median
@@ -12,37 +11,18 @@ import numpy as np
 from fsr.core.arrays import Floats
 from fsr.core.cache import remember
 from fsr.core.code import code_digest
-from fsr.corpus.fingerprint import Fingerprint, fingerprinted, from_bytes
+from fsr.corpus.fingerprint import fingerprinted, from_bytes
 from fsr.corpus.sources import CloudSource, DepthSource, Source
+from fsr.frontends.checks import Scan
 from fsr.frontends.depth.hand.settings import HandSettings
 from fsr.frontends.depth.hand.size import implausible_size
 from fsr.frontends.endpointing import in_place
-from fsr.frontends.store import FeatureStore, key_of
-from fsr.frontends.tracks import hand_frames
+from fsr.frontends.store import key_of
 
 # Fewer pixels than this may be noise in front of the hand.
 _STRAY_PIXELS = 200
 _FEWEST_PIXELS = 50
 _SMOOTH = 0.01  # Of the depth.
-
-
-@dataclass(frozen=True, slots=True)
-class Scan:
-    """What all of a recording's frames show."""
-
-    fingerprint: Fingerprint
-    frames: int
-    hands: int
-    """How many of the frames have one."""
-    implausible_size: str | None = None
-    """What is wrong with the hand's size: empty for nothing, and None where it is not measured."""
-    width: int | None = None
-    """The number of features, where they were at hand."""
-
-
-def scan_track(store: FeatureStore, source: Source) -> Scan:
-    track, fingerprint = store.read(source)
-    return Scan(fingerprint, len(track), len(hand_frames(track)), width=track.shape[1])
 
 
 def scan_depth(settings: HandSettings, source: Source) -> Scan:
