@@ -139,7 +139,7 @@ def show_corpus(corpus: "Corpus") -> None:
         recordings = counted(len(corpus.split(split)), "recording")
         labels = counted(len(corpus.words(split)), "label")
         print(f"  {split}: {recordings} of {labels}, by {some_of(corpus.signers(split))}")
-    print(f"  letters: {' '.join(corpus.alphabet)}")
+    print(f"  letters: {' '.join(one.strip() or '␣' for one in corpus.alphabet)}")
     if corpus.description.segmented:
         print("  The recordings hold only the hand, and are not segmented again.")
     show_inferred(corpus.description, corpus.inferred)

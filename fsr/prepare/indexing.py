@@ -67,7 +67,7 @@ def index_folder(
             assumed = {"camera.frame_size": _CONTEST_FRAME_SIZE}
         if not any(one.key == "labels" for one in stated):
             known = {"labels": "text"}
-    corpus, faults = open_rows(rows, out, defaults=(*stating(assumed, "assumed"), *stating(known)))
+    corpus, faults = open_rows(rows, out, defaults=(*stating(assumed, "marked"), *stating(known)))
     if not corpus.recordings:
         raise FsrError(faults[0])
     remarks += [f"Left out: {some_of(faults, 1)}"] if faults else []

@@ -32,9 +32,9 @@ def read_lexicon(path: Path | str, is_text: bool = False) -> list[Letters]:
         )
     if is_text:
         return _phrases(path, text)
-    typed = _typed_words(path, _LIST_MARK.sub("", _COMMENT.sub("", text)))
+    typed, is_headed = _typed_words(path, _LIST_MARK.sub("", _COMMENT.sub("", text)))
     phrases = find_phrases(cell for _, cell in typed)
-    if typed[1:] and typed[0][1] in phrases and _is_title(typed[0][1]):
+    if not is_headed and typed[1:] and typed[0][1] in phrases and _is_title(typed[0][1]):
         del typed[0]
     words: dict[Letters, None] = {}
     for line, cell in typed:
@@ -69,11 +69,14 @@ def _phrases(path: Path, text: str) -> list[Letters]:
     return phrases
 
 
-def _typed_words(path: Path, text: str) -> list[tuple[int, str]]:
-    """With their line numbers: the column under a heading, or else the only one with letters."""
+def _typed_words(path: Path, text: str) -> tuple[list[tuple[int, str]], bool]:
+    """The column under a heading, or else the only one with letters; and whether it has one.
+
+    Each word comes after its line number.
+    """
     rows = list(Table(path, text, lambda _: False, spaces=False).rows())
     if len(rows) == 1:
-        return [(rows[0][0], cell) for cell in rows[0][1] if cell]
+        return [(rows[0][0], cell) for cell in rows[0][1] if cell], False
     start, column = _heading(path, rows) or (0, _only_column(path, rows))
     for line, cells in rows[-1:]:
         word = "".join(cells[column:][:1])
@@ -84,7 +87,9 @@ def _typed_words(path: Path, text: str) -> list[tuple[int, str]]:
                 f"{path}, line {line}: {word!r} may be a row of sums or a word. Remove that row, "
                 "or move the word further up."
             )
-    return [(line, cells[column]) for line, cells in rows[start:] if any(cells[column:][:1])]
+    return [(line, cells[column]) for line, cells in rows[start:] if any(cells[column:][:1])], bool(
+        start
+    )
 
 
 def _heading(path: Path, rows: list[Row]) -> tuple[int, int] | None:

@@ -94,7 +94,7 @@ def test_the_contest_s_files_are_indexed_trained_on_and_read(fsr, tmp_path):
     (tmp_path / "contest/supplemental_metadata.csv").write_text(supplement)
 
     done = fsr("index contest --test-signers II")
-    assert "8.parquet" in done.out and "frame_size = [480, 640] is assumed" in done.err, done.err
+    assert "8.parquet" in done.out and done.err.count("frame_size = [480, 640] is assumed") == 1
     assert "having no hand: train_landmarks/7.parquet#99" in done.out
     assert "7.parquet#100," in (tmp_path / "contest/manifest.csv").read_text()
     assert fsr("train --recipe paper --corpus contest --out m.fsr").status == 0

@@ -170,7 +170,7 @@ def test_one_recording_without_z_has_the_corpus_read_without(tmp_path):
         open_corpus(tmp_path)
 
 
-@pytest.mark.parametrize("array", [np.zeros(5), np.zeros((3, 48, 64, 3)), np.full((2, 3), "a")])
+@pytest.mark.parametrize("array", [np.zeros(5), np.zeros((3, 48, 64, 3))])
 def test_an_array_of_no_known_kind_is_named(array):
     with pytest.raises(FsrError, match=r"The array .*\(frames, 21, 3\)"):
         open_recording(array, fps=30)

@@ -65,6 +65,7 @@ def test_lexicons_as_people_save_them(tmp_path, way):
         ("PAN\nRP 12\n", "line 2: 'RP 12' is not one word"),
         ("PAN (a note)\nPO\n", "line 1: .* is not one word"),
         ("word;count\nPAN;3\nPO;4\nTotal;7\n;\n", "line 4: 'Total' may be a row of sums"),
+        ("word,count\nMy own word list,3\nPO,4\n", "line 2: .* is not one word"),
         ("A" * 101, "101 letters"),
         ("A\n" * (limits.LEXICON_WORDS + 1), "more than 1,000,000 lines"),
     ],

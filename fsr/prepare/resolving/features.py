@@ -20,9 +20,9 @@ _SMOOTH = 0.05
 def resolve(findings: Findings) -> FileSource:
     findings.measure("input", "features")
     if (array := findings.array) is not None:
-        if array.ndim != 2 or not array.size or array.dtype.kind not in "iuf":
+        if array.ndim != 2 or not array.size:
             raise FsrError(
-                f"{findings.name} holds {array.dtype} in the shape {array.shape}. Give "
+                f"{findings.name} has the shape {array.shape}. Give "
                 "landmarks as (frames, 21, 3), depth as (frames, rows, columns), or a table."
             )
         return findings.source(FeatureFile, is_still=len(array) == 1)
