@@ -100,6 +100,9 @@ class AirModel:
     card: AirModelCard
     networks: nn.ModuleDict
 
+    def __repr__(self) -> str:
+        return f"<AirModel: {self.card.recipe}, trained on {self.card.training}>"
+
     @classmethod
     def untrained(cls, card: AirModelCard) -> Self:
         classes = len(card.classes)

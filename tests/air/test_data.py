@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from fsr.air.data import open_dataset
+from fsr.air.data import make_dataset, open_dataset
 from fsr.air.data.points import Axes, as_stroke, read_stroke
 from fsr.air.data.samples import writers_of
 from fsr.air.data.scans import as_scans, read_image
@@ -317,3 +317,12 @@ def test_public_sets_as_distributed(real_data, name, train, test, copies, first)
     )
     assert min(sample.label for sample in tested) == (first,)
     assert not set(writers_of(learnt)) & set(writers_of(tested))
+
+
+def test_arrays_make_the_data_set_that_their_files_would(tmp_path):
+    (tmp_path / "7").mkdir()
+    np.save(tmp_path / "7" / "a.npy", POINTS)
+    made = make_dataset([POINTS], np.array([7]), y_up=True)
+    assert made.fingerprint == open_dataset(tmp_path, y_up=True).fingerprint
+    with pytest.raises(FsrError, match="Give its digits"):
+        make_dataset([POINTS], ["x"])

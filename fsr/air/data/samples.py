@@ -1,17 +1,20 @@
 """Labelled strokes and scans, and how they are split."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from natsort import natsorted
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from fsr.air import augmentation
+from fsr.air.data.points import Axes, as_stroke
 from fsr.air.generated import LATIN, generate_digit
 from fsr.core.cache import digest
+from fsr.core.errors import FsrError
+from fsr.core.phrases import counted
 from fsr.corpus.splits import Split, last_share
 from fsr.text.letters import Letters
 
@@ -51,6 +54,9 @@ class Dataset:
     samples: tuple[Sample, ...]
     synthetic: bool = False
 
+    def __repr__(self) -> str:
+        return f"<Dataset {self.name!r}: {counted(len(self.samples), 'sample')}>"
+
     @property
     def has_scans(self) -> bool:
         return is_scan(self.samples[0].writing)
@@ -80,6 +86,21 @@ class Dataset:
             return "test" if is_test else "train"
 
         return [sample for sample in self.samples if split_of(sample) == split]
+
+
+def make_dataset(
+    strokes: Sequence[ArrayLike], labels: Sequence[object], *, y_up: bool = False
+) -> Dataset:
+    """Of (points, 2 or 3) arrays. It is split as a folder without splits or writers is."""
+    if not 0 < len(strokes) == len(labels):
+        raise FsrError(f"There are {len(strokes)} strokes and {len(labels)} labels. Give one each.")
+    samples = []
+    for number, (points, label) in enumerate(zip(strokes, labels, strict=True)):
+        if not str(label).isdecimal():
+            raise FsrError(f"Stroke {number} has the label {label!r}. Give its digits.")
+        stroke = as_stroke(points, f"Stroke {number}", Axes(y_up, False))
+        samples.append(Sample(str(number), tuple(str(label)), stroke))
+    return Dataset("arrays", tuple(samples))
 
 
 def writers_of(samples: Iterable[Sample]) -> list[str]:
