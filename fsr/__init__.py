@@ -17,6 +17,7 @@ _HOMES = {
     "Result": "experiments.result",
     "Word": "models.words",
     "Workers": "core.workers",
+    "audit": "experiments.auditing",
     "compare": "experiments.comparing",
     "load": "experiments.result",
     "make_corpus": "prepare.in_memory",

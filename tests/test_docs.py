@@ -54,6 +54,7 @@ def test_commands(fsr, in_brief, page, expected):
         ("docs/experiments.md", r"(?s)Letter rate .* not the\spaper's.*States: B1 5, .*"),
         ("docs/annotating.md", r"\[\('Plan', 2\), \('solo', [5-7]\)\]\n"),
         ("docs/features.md", r"\(\d+, 48\)\n"),
+        ("docs/python.md", r"<Word '\w+', confidence [01]\.\d\d>\n"),
         ("docs/synthetic.md", r"\d+ \(424, 512\) True\n"),
         ("docs/recognizer.md", r"PLAN [01]\.\d+ .*\nALA\nPLAN\n"),
     ],

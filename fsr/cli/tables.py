@@ -96,9 +96,12 @@ def cross_validate(
     network: Annotated[
         Network | None, "free or dictionary (default: free, unless --lexicon is given)."
     ] = None,
+    keep_models: Annotated[bool, "Also save each fold's model, for `fsr inspect`."] = False,
 ) -> None:
     """Test every recording on a model trained on all the other signers."""
-    options.reproduce("cross-validate", recipe="improved", folds=folds, network=network)
+    options.reproduce(
+        "cross-validate", recipe="improved", folds=folds, network=network, keep_models=keep_models
+    )
 
 
 @command("reproduce-table6")

@@ -16,6 +16,7 @@ from fsr.evaluation.results import Name, UnseenSigners
 from fsr.experiments import cross_validation, protocols, static_letters
 from fsr.experiments.dataset5 import open_dataset5
 from fsr.experiments.experiment import Experiment, Lexicon, Plan
+from fsr.experiments.fold_models import write_models
 from fsr.experiments.output import Output
 from fsr.experiments.result import Result
 from fsr.experiments.runner import Outcomes, run_plans
@@ -25,7 +26,7 @@ from fsr.hmm.engine import Engine
 from fsr.models.engines import open_engine
 from fsr.prepare.checks import require_usable
 from fsr.prepare.opening import open_corpus
-from fsr.report.folder import Draft, ResultsFolder
+from fsr.report.folder import MODELS, Draft, ResultsFolder
 from fsr.report.page import Section, tables_first, write_page
 
 _SECONDS_FOR_A_TURN = 60
@@ -70,7 +71,8 @@ class _Batch:
         require_usable(experiment.corpus, experiment.settings, workers)
         for warning in protocols.foreseen_gaps(plans, experiment):
             logging.getLogger(__name__).warning("warning: %s", warning)
-        provenance = experiment.provenance(engine if plans else None, design)
+        chosen = {key: value for key, value in design.items() if key != "keep_models"}
+        provenance = experiment.provenance(engine if plans else None, chosen)
         return cls(experiment, plans, provenance, reasons)
 
     def claim(self, draft: Draft) -> ResultsFolder:
@@ -80,10 +82,15 @@ class _Batch:
         names = {one.sheet.name.stem for one in self.plans}.difference(shared)
         return draft.claim(names, self.provenance)
 
-    def write(self, plan: Plan, outcomes: Outcomes, folder: ResultsFolder, draft: Draft) -> Section:
+    def write(
+        self, plan: Plan, outcomes: Outcomes, folder: ResultsFolder, draft: Draft, workers: Workers
+    ) -> Section:
         folder = folder.qualified(outcomes.caveats)
         if isinstance(plan.sheet, Timing):
             return write_timing(plan, self.experiment, outcomes, folder)
+        if plan.keeps_models:
+            models = folder.path / f"{plan.sheet.name.stem}{MODELS}"
+            write_models(plan, self.experiment, outcomes, models, workers)
         if isinstance(sheet := outcomes.sheet(plan), UnseenSigners):
             look = draft.claim([sheet.name.stem], self.provenance, _SECONDS_FOR_A_TURN).look
             folder = ResultsFolder(folder.path, folder.provenance, look)
@@ -114,6 +121,8 @@ def run(
     """
     if protocol in ("all", "method", "timing"):
         raise FsrError(f"{protocol} is no one table. Use fsr.experiments.reproduce for it.")
+    if design.get("keep_models"):
+        raise FsrError("fsr.run writes nothing. Use fsr.experiments.reproduce to keep the models.")
     choices = {"descriptor": descriptor, "settings": settings, "lexicon": lexicon, "seeds": seeds}
     opened = open_engine("builtin" if protocol == "table7" else engine, templates=templates)
     with Workers(jobs, scheduler=scheduler) as workers:
@@ -160,7 +169,9 @@ def reproduce(
         method = [_draw_method(main, draft)] if what in ("method", "all") else []
         for batch, folder in zip(batches, folders, strict=True):
             outcomes = run_plans(batch.experiment, batch.plans, workers)
-            sections += [batch.write(plan, outcomes, folder, draft) for plan in batch.plans]
+            sections += [
+                batch.write(plan, outcomes, folder, draft, workers) for plan in batch.plans
+            ]
         if what != "all":
             return sections + method
         reasons = {**main.reasons, **({} if table7 else {"Table 7": _NO_DATASET5})}

@@ -2,13 +2,12 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from fsr.core.errors import FsrError
 from fsr.core.phrases import some_of
 from fsr.corpus.records import Corpus
 from fsr.evaluation.results import CrossValidation, Name, Point, Vocabulary
 from fsr.experiments.experiment import Experiment, Plan, UnsuitableCorpusError
+from fsr.experiments.fold_models import require_storable
 from fsr.experiments.static_letters import leaving_out
 from fsr.experiments.tables import require_named_signers
 
@@ -20,7 +19,10 @@ def without_splits(corpus: Corpus) -> Corpus:
 
 
 def cross_validation(
-    experiment: Experiment, folds: int | None = None, network: str | None = None
+    experiment: Experiment,
+    folds: int | None = None,
+    network: str | None = None,
+    keep_models: bool = False,
 ) -> Plan:
     """Of a corpus `without_splits`. With `folds`, the signers are left out in so many groups."""
     corpus = experiment.corpus
@@ -39,7 +41,15 @@ def cross_validation(
         notes.append(f"The groups: {some_of([' + '.join(group) for group in groups], 10)}.")
     condition = f"{heading.condition}, {how} left out of training"
     heading = replace(heading, name=_NAME, condition=condition, notes=[*heading.notes, *notes])
-    return Plan(CrossValidation(heading), trials, with_confidence=True)
+    plan = Plan(CrossValidation(heading), trials, keeps_models=keep_models, with_confidence=True)
+    if keep_models:
+        require_storable(plan)
+    return plan
+
+
+def signer_groups(corpus: Corpus, count: int) -> list[list[str]]:
+    """The signers are dealt out in turn, since a manifest's neighbours often share a source."""
+    return [corpus.signers("test")[first::count] for first in range(count)]
 
 
 def _groups(corpus: Corpus, folds: int | None) -> list[list[str]]:
@@ -54,4 +64,4 @@ def _groups(corpus: Corpus, folds: int | None) -> list[list[str]]:
             f"folds is {folds!r}, and {corpus.name!r} has {len(signers)} signers. Give a number "
             f"from 2 to {len(signers)}, or leave it out for one fold a signer."
         )
-    return [group.tolist() for group in np.array_split(np.array(signers), folds or len(signers))]
+    return signer_groups(corpus, folds or len(signers))

@@ -67,9 +67,12 @@ class Result:
     def figure(self, *, columns: int | None = None, style: Style = None) -> Figure:
         return self._view.draw(Output(columns=columns, style=style).look)[1]
 
-    def confusions(self, *, columns: int | None = None, style: Style = None) -> Figure:
-        """Of the best system."""
-        return self._view.draw_confusions(Output(columns=columns, style=style).look)[1]
+    def confusions(
+        self, *, signer: str | None = None, columns: int | None = None, style: Style = None
+    ) -> Figure:
+        """Of the best system, for all signers or for one."""
+        look = Output(columns=columns, style=style).look
+        return self._view.draw_confusions(look, signer=signer)[1]
 
     def latex(self, bare: bool = False) -> str:
         """A float or, if `bare`, a tabular without intervals."""

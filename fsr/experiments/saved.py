@@ -36,6 +36,7 @@ def write_sheet(sheet: Scoresheet, folder: ResultsFolder) -> Section:
     write_csv(folder.path / f"{name}{HYPOTHESES}", *files.hypotheses_of(sheet.named))
     tests = map(files.contrast_row, sheet.contrasts)
     parts = {"details": view.details(), "tests": tests, "confusions": view.confusions()}
+    parts["confusions-by-signer"] = view.confusions(by_signer=True)
     for part, rows in parts.items():
         files.write_rows(list(rows), f"{name}-{part}", folder, view.caveats)
     return view.write(folder)

@@ -9,9 +9,10 @@ from string import ascii_lowercase
 from typing import Any, Self, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from fsr.core.errors import FsrError
-from fsr.core.phrases import counted
+from fsr.core.phrases import counted, shown_name
 from fsr.core.settings import SettingsSource, read_settings
 from fsr.core.storage import together
 from fsr.core.workers import Workers
@@ -19,7 +20,7 @@ from fsr.core.workers.blas import one_blas_thread
 from fsr.corpus.camera import Camera
 from fsr.corpus.description import CorpusDescription, Keys, Side
 from fsr.corpus.fingerprint import fingerprinted, of_features
-from fsr.corpus.records import Corpus
+from fsr.corpus.records import Corpus, Recording
 from fsr.corpus.sources import Source
 from fsr.frontends.base import Features
 from fsr.frontends.shapes import ShapeSpace
@@ -27,15 +28,16 @@ from fsr.hmm.engine import Engine
 from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar, LetterNgram
 from fsr.hmm.htk.template_files import read_templates
 from fsr.models.engines import open_engine
-from fsr.models.examples import fingerprints_of, load_examples
+from fsr.models.examples import Example, fingerprints_of, load_examples
 from fsr.models.inputs import ModelInput, in_own_frames
 from fsr.models.model import Decoder, StorableModel
 from fsr.models.model_file import ModelCard, read_model, write_model
 from fsr.models.phrases import decoder_of, learn_spacing, letters_only, reader_of, unspaced
 from fsr.models.reader import WordReader
-from fsr.models.recipe import require_effective
+from fsr.models.recipe import Recipe, require_effective
 from fsr.models.registry import open_recipe
 from fsr.models.settings import Settings
+from fsr.models.spacing import Spacing
 from fsr.models.stream import Stream
 from fsr.models.training_frames import TrainingFrames
 from fsr.models.words import Word
@@ -54,7 +56,7 @@ from fsr.text.letters import (
 from fsr.text.transcript import parse_transcript
 
 Spelling = str | Letters
-Input = Source | Path | str | np.ndarray
+Input = Recording | Source | Path | str | ArrayLike
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +66,17 @@ class Recognizer:
     card: ModelCard
     model: StorableModel
     grammar: Grammar
+
+    def __repr__(self) -> str:
+        card, language = self.card, "free spelling"
+        if isinstance(self.grammar, Dictionary):
+            language = f"a dictionary of {counted(len(self.grammar.words), 'word')}"
+        elif isinstance(self.grammar, LetterNgram):
+            language = f"a letter {self.grammar.order}-gram"
+        return (
+            f"<Recognizer: {card.recipe}, {counted(len(self.model.alphabet), 'letter')} of "
+            f"{shown_name(card.corpus, card.synthetic)!r}, {language}>"
+        )
 
     @classmethod
     def train(
@@ -87,7 +100,7 @@ class Recognizer:
         with Workers() as all_cores, one_blas_thread():
             workers = workers or all_cores
             require_usable(corpus, chosen, workers)
-            digests = dict.fromkeys(one.source.fingerprint() for one in recordings)
+            digests = {one.source.fingerprint() for one in recordings}
             others = [one for one in corpus.recordings if one.split != "train"]
             loaded = recordings + [one for one in others if one.source.fingerprint() in digests]
             fps = method.working_fps(corpus.fps)
@@ -95,23 +108,36 @@ class Recognizer:
             require_apart(fingerprints_of(loaded, examples))
             model = method.fit(unspaced(learnt := examples[: len(recordings)]), workers)
             spacing = learn_spacing(model, method.front_end, learnt, workers)
+        return cls.of(model, spacing, method, corpus, learnt)
+
+    @classmethod
+    def of(
+        cls,
+        model: StorableModel,
+        spacing: Spacing | None,
+        method: Recipe,
+        corpus: Corpus,
+        examples: Sequence[Example],
+    ) -> Self:
+        """With a card that says what the model has learnt from: these examples of the corpus."""
         seen = [example.fingerprint for example in examples]
         if method.front_end.finds_hands and not method.front_end.position_columns:
             # It also takes what `fsr features` has made of its recordings.
             seen += [of_features(np.asarray(example.values)) for example in examples]
-        sources = [recording.source for recording in recordings]
+        ids = {example.id for example in examples}
+        sources = [recording.source for recording in corpus if recording.id in ids]
         areas = [hand.area for hand in method.front_end.sample_hands(sources)]
         card = ModelCard(
-            recipe=recipe,
-            settings=chosen,
+            recipe=method.name,
+            settings=method.settings,
             corpus=_anonymous(corpus),
             synthetic=corpus.synthetic,
-            fps=fps,
+            fps=method.working_fps(corpus.fps),
             description=corpus.description.updated({"name": None}),
             features=method.front_end.names,
             width=examples[0].values.shape[1],
             hand_areas=tuple(np.percentile(areas, [10, 90]).tolist()) if areas else None,
-            fingerprints=tuple(digests),
+            fingerprints=tuple(dict.fromkeys(source.fingerprint() for source in sources)),
             training_frames=TrainingFrames().with_more(seen),
             spacing=spacing,
             caveats=tuple(method.caveats()),
@@ -267,6 +293,8 @@ class Recognizer:
         training corpus was. `fps` overrides that, and so does `mirrored` for a left hand.
         With `side`, the hand on that side of the picture is followed.
         """
+        if isinstance(recording, Recording):
+            return recording.source
         if isinstance(recording, Source):
             return recording
         return open_recording(recording, self.card.description, mirrored, fps=fps, side=side)

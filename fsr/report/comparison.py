@@ -3,6 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
+from fsr.core.errors import FsrError
+from fsr.core.phrases import some_of
 from fsr.evaluation.intervals import Rate
 from fsr.evaluation.predictions import Metric
 from fsr.evaluation.published import DEVIATION, MEAN
@@ -67,10 +69,15 @@ class ComparisonView(View[Comparison]):
                 on = published.measured_on if published and value is not None else None
                 yield {"system": point.system, **row, "published": value, "published_on": on}
 
-    def confusions(self) -> list[dict[str, Cell]]:
+    def confusions(self, by_signer: bool = False) -> list[dict[str, Cell]]:
         return [
-            {"system": system, "reference": reference, "hypothesis": hypothesis, "count": count}
-            for system, own in self.sheet.named.items()
+            {
+                "system": system,
+                **({"signer": signer} if by_signer else {}),
+                **{"reference": reference, "hypothesis": hypothesis, "count": count},
+            }
+            for system, whole in self.sheet.named.items()
+            for signer, own in (whole.by_signer if by_signer else {"": whole}).items()
             for (reference, hypothesis), count in sorted(
                 own.confusions(self.sheet.heading.metric).items()
             )
@@ -91,13 +98,21 @@ class ComparisonView(View[Comparison]):
             return picture, draw_ablation(axis, means, by_signer, picture, worse)
         return picture, draw_rates([Panel(axis, [*signers, MEAN], rates, worse=worse)], picture)
 
-    def draw_confusions(self, look: Look, stem: Path | None = None) -> Drawing:
+    def draw_confusions(
+        self, look: Look, stem: Path | None = None, signer: str | None = None
+    ) -> Drawing:
         """Those of the best system."""
         heading, best = self.sheet.heading, self.sheet.best
         unit, missing = ("Letter", "del.") if heading.metric is Metric.LETTERS else ("Word", "none")
         words = f"{unit} confusions of {best} {heading.condition}".rstrip() + "."
+        own = self.sheet.named[best]
+        if signer is not None:
+            if signer not in own.by_signer:
+                names = some_of([*own.by_signer])
+                raise FsrError(f"There is no test signer {signer!r}. Choose from {names}.")
+            own, words = own.by_signer[signer], f"{words} Signer {signer} only."
         picture = self.origin.picture(stem, 0, look, words, self.caveats)
-        counts = self.sheet.named[best].confusions(heading.metric)
+        counts = own.confusions(heading.metric)
         return picture, draw_confusions(counts, picture, missing=missing)
 
     def _rates(self) -> dict[str, list[Rate]]:
@@ -155,5 +170,5 @@ class AblationView(ComparisonView):
         shown = replace(table, header=[*map(str, header)], rows=rows, summary=())
         return replace(shown, csv_header=[*map(str, first)], csv_rows=others)
 
-    def confusions(self) -> list[dict[str, Cell]]:
+    def confusions(self, by_signer: bool = False) -> list[dict[str, Cell]]:
         return []

@@ -19,7 +19,11 @@ from fsr.report.style import FORMATS, Look, Picture
 
 FORMAT_VERSION = 1
 HYPOTHESES = "-hypotheses.csv"
-DATA_FILES = (".json", HYPOTHESES, "-details.csv", "-tests.csv", "-confusions.csv")
+MODELS, PICTURES = "-models", "-pictures"
+DATA_FILES = (
+    *(".json", HYPOTHESES, "-details.csv", "-tests.csv"),
+    *("-confusions.csv", "-confusions-by-signer.csv"),
+)
 """Each is the end of a name. A result's tables and figures can be drawn again from these."""
 
 _CAPTION = "-caption.txt"
@@ -126,12 +130,18 @@ def read_record(folder: Path, name: str) -> dict[str, Any]:
 
 def _files(folder: Path, name: str) -> list[Path]:
     files = [*(folder / f"{name}{ending}" for ending in _FILES), *folder.glob(f"{name}-mistakes/*")]
-    return [file for file in files if file.is_file()]
+    return [file for file in (*files, *_numbered_files(folder, name)) if file.is_file()]
+
+
+def _numbered_files(folder: Path, name: str) -> Iterator[Path]:
+    yield from folder.glob(f"{name}{MODELS}/*/fold-*.fsr")
+    yield from folder.glob(f"{name}{PICTURES}/[0-9][0-9]*-*")
 
 
 def _optional_files(folder: Path, name: str) -> Iterator[Path]:
     """Those that the next run may not write. A picture without our caption is the user's own."""
     yield from (folder / f"{name}{ending}" for ending in (".json", "-tests.csv", "-extras.tex"))
+    yield from _numbered_files(folder, name)
     for file in _files(folder, name):
         if (stem := str(file).removesuffix(_CAPTION)) != str(file):
             yield from (Path(stem + ending) for ending in _FIGURE_FILES)

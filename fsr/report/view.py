@@ -46,10 +46,12 @@ class View(ABC, Generic[Sheet]):
     @abstractmethod
     def draw(self, look: Look, stem: Path | None = None) -> Drawing: ...
 
-    def draw_confusions(self, look: Look, stem: Path | None = None) -> Drawing:
+    def draw_confusions(
+        self, look: Look, stem: Path | None = None, signer: str | None = None
+    ) -> Drawing:
         raise FsrError(f"{self.sheet.name.title} has no confusion matrix. Run a table.")
 
-    def confusions(self) -> list[dict[str, Cell]]:
+    def confusions(self, by_signer: bool = False) -> list[dict[str, Cell]]:
         return []
 
     def summary(self) -> list[Table]:

@@ -49,8 +49,8 @@ def test_every_recording_is_tested_once_whatever_its_split_from_features_made_on
     assert all(train.isdisjoint(test) for train, test in folds) and len(loads) == 1
     folds.clear()
     result = api.run(Notes, corpus.folder, "cross-validate", folds=2, jobs=1)
-    assert [len(test) for _, test in folds] == [39, 6]
-    assert "The groups: I + II, III + IV." in result.caption
+    assert [len(test) for _, test in folds] == [24, 21]
+    assert "The groups: I + III, II + IV." in result.caption
     with pytest.raises(FsrError, match="Give a number from 2 to 4"):
         api.run(Notes, corpus.folder, "cross-validate", folds=5, jobs=1)
 
@@ -106,6 +106,7 @@ def test_stills_in_one_table_get_the_svm_and_any_classifier(fsr, read):
     assert "Letter accuracy" in done.out.partition("Person")[0]
     mean = read("cross-validation.csv")[2]
     assert (mean["SVM"], mean["Near"]) == ("100.0", "100.0")
+    assert ": L, signer I." in fsr("inspect stills.csv#9 --corpus stills.csv").out
 
 
 @pytest.mark.parametrize(
