@@ -12,7 +12,7 @@ from fsr.core.errors import FsrError
 from fsr.core.phrases import attributed
 from fsr.evaluation.predictions import Contrast, Metric, Predictions, contrast_pairs
 from fsr.evaluation.published import DICTIONARY_STATES, FREE_STATES, Published
-from fsr.text.letters import Letters
+from fsr.text.letters import SPACE, Letters
 
 SIGNIFICANCE = 0.05
 EVERYTHING = "All"
@@ -147,6 +147,11 @@ class Scoresheet:
     @property
     def signers(self) -> list[str]:
         return list(next(iter(self.points.values())).by_signer)
+
+    @cached_property
+    def has_phrases(self) -> bool:
+        """Its labels are then plain text, in which a space is a symbol."""
+        return any(SPACE in p.reference + p.hypothesis for own in self.points.values() for p in own)
 
     @property
     def of_unseen_signers(self) -> bool:

@@ -47,6 +47,7 @@ class _Entry:
     cases: Tally = field(default_factory=Tally)
     is_in_series: bool = False
     are_unseen: bool = False
+    has_phrases: bool = False
 
 
 def compare(
@@ -75,7 +76,9 @@ def compare(
 
         opened = open_corpus(corpus)
     answers = {name: entry.answers for name, entry in entries.items()}
-    paired, caveats = pair(answers, opened.recordings if opened else (), missing)
+    is_text = any(entry.has_phrases for entry in entries.values())
+    is_text |= bool(opened and opened.description.has_text)
+    paired, caveats = pair(answers, opened.recordings if opened else (), missing, is_text)
     if any(entry.is_in_series for entry in entries.values()):
         paired = {name: own.in_series() for name, own in paired.items()}
     if (recorded := [e.are_unseen for e in entries.values() if e.heading]) and all(recorded):
@@ -191,7 +194,16 @@ def _of_result(result: Result) -> Iterator[tuple[str, _Entry]]:
         cases = Tally({key: n for key, n in tally.items() if not key[0].endswith(UNANSWERED)})
         yield (
             sheet.name_of(point),
-            _Entry(answers, run, heading, caveats, cases, bool(own[0].series), own.are_unseen),
+            _Entry(
+                answers,
+                run,
+                heading,
+                caveats,
+                cases,
+                bool(own[0].series),
+                own.are_unseen,
+                sheet.has_phrases,
+            ),
         )
 
 

@@ -102,9 +102,11 @@ class Experiment:
     ) -> Self:
         if not (isinstance(seeds, int) and 1 <= seeds <= MOST_SEEDS):
             raise FsrError(f"seeds is {seeds!r}. Give a number of repeats from 1 to {MOST_SEEDS}.")
-        words = (
-            read_lexicon(lexicon) if isinstance(lexicon, Path | str) else parse_words(lexicon or ())
-        )
+        is_text = corpus.description.has_text
+        if isinstance(lexicon, Path | str):
+            words = read_lexicon(lexicon, is_text)
+        else:
+            words = parse_words(lexicon or (), is_text)
         chosen = read_settings(settings, Settings)
         opened = open_systems(systems, descriptor, chosen, corpus, engine)
         return cls(corpus, opened, chosen, tuple(words) or None, seeds)

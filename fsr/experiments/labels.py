@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from fsr.hmm.htk.names import letters_of
 from fsr.io.hypotheses import Answer
-from fsr.text.letters import LabelReader, Letters
+from fsr.text.letters import LabelReader, Letters, parse_text
 
 _CONTEXT = re.compile(r"^[^-+]+-(?=.)|(?<=.)\+.*")
 _SILENCES = {"sil", "sp", "silence", "!enter", "!exit", "!null", "<s>", "</s>"}
@@ -38,10 +38,14 @@ class AnswerReader:
     """For one system. `words` are all the references, and `known` their long letters."""
 
     def __init__(
-        self, answers: Sequence[Answer], known: Collection[str], words: Collection[str]
+        self,
+        answers: Sequence[Answer],
+        known: Collection[str],
+        words: Collection[str],
+        is_text: bool,
     ) -> None:
         typed = {label for one in answers for label in one[2:4] if isinstance(label, str)}
-        self.word = cache(LabelReader(typed, known).likeliest)
+        self.word = cache(parse_text if is_text else LabelReader(typed, known).likeliest)
         self._words = words
         lists = (one.hypothesis for one in answers if isinstance(one.hypothesis, list))
         joins = [_overlap(*pair) for labels in lists for pair in pairwise(self._models(labels))]

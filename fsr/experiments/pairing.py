@@ -60,13 +60,20 @@ class _Register:
 
 
 def pair(
-    systems: Mapping[str, Sequence[Answer]], listed: Sequence[Recording], missing: Missing
+    systems: Mapping[str, Sequence[Answer]],
+    listed: Sequence[Recording],
+    missing: Missing,
+    is_text: bool,
 ) -> tuple[dict[str, Predictions], list[str]]:
-    """And the caveats. `listed` are a corpus's recordings, if one was given."""
-    systems = {name: list(map(without_silence, own)) for name, own in systems.items()}
+    """And the caveats. `listed` are a corpus's recordings, if one was given.
+
+    References that are phrases show that the labels are text, even if `is_text` does not say so.
+    """
+    if not is_text:
+        bare = {name: list(map(without_silence, own)) for name, own in systems.items()}
+        is_text = bool(find_phrases({one.reference for own in bare.values() for one in own}))
+        systems = systems if is_text else bare
     references = {answer.reference for answers in systems.values() for answer in answers}
-    if phrases := sorted(find_phrases(references)):
-        raise FsrError(f"The reference {phrases[0]!r} is not one word. Spaces separate letters.")
     known = long_letters(references) | {x for r in listed for x in r.letters if len(x) > 1}
     words = {"".join(one.letters) for one in listed} | {
         r.replace(" ", "").upper() for r in references
@@ -77,7 +84,9 @@ def pair(
         systems, key=lambda name: (not systems[name][0].source, not systems[name][0].signer)
     )
     placed = {
-        name: _place(name, systems[name], AnswerReader(systems[name], known, words), register)
+        name: _place(
+            name, systems[name], AnswerReader(systems[name], known, words, is_text), register
+        )
         for name in order
     }
     recordings, placed = register.recordings, {name: placed[name] for name in systems}

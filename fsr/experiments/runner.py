@@ -175,7 +175,7 @@ def _share_out(
 
 def _work(material: _Material, job: _Job, workers: Workers) -> Fitted:
     recipe, examples, predictions = job.recipe, material.examples[job.input], {}
-    model = recipe.fit(train := [one for one in examples if one.id in job.train], workers)
+    model = recipe.decoder(train := [one for one in examples if one.id in job.train], workers)
     signers = {one.signer.casefold() for one in train}
     for test, ids in job.tests.items():
         tested, grammar = [one for one in examples if one.id in ids], material.grammars[test]

@@ -1,7 +1,7 @@
 """A scoresheet on disk: its hypotheses, and a JSON record of all else that its tables need."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import astuple, replace
 from itertools import chain
 from math import isclose
@@ -20,7 +20,7 @@ from fsr.report import files
 from fsr.report.folder import HYPOTHESES, ResultsFolder, read_record
 from fsr.report.kinds import KINDS, kind_of, view_of
 from fsr.report.page import Section
-from fsr.text.letters import format_label, parse_word
+from fsr.text.letters import Letters, format_label, parse_text, parse_word
 from fsr.text.spreadsheet import write_csv
 
 
@@ -97,6 +97,7 @@ def _record_of(sheet: Scoresheet) -> dict[str, Any]:
         "letter_accuracy": {name: own.pooled_letters for name, own in sheet.named.items()},
         "series": any(one.series for one in everything),
         "unseen_signers": sheet.of_unseen_signers,
+        "phrases": sheet.has_phrases,
         "points": _entries(rates),
         "auxiliary": _entries(sheet.auxiliary_rates),
         "tests": [
@@ -132,9 +133,15 @@ def _sheet_of(record: Mapping[str, Any], stem: Path) -> Scoresheet:
     tallies: dict[str, Tally] = {blank.models_of(point): Counter() for point in points}
     for case in record["hard_cases"]:
         tallies[case["system"]][case["case"], case["signer"]] = case["count"]
-    cases = HardCases(tallies, list(map(parse_word, record["unspellable"])), record["left_out"])
+    cases = HardCases(
+        tallies, list(map(_parser(record), record["unspellable"])), record["left_out"]
+    )
     tests = [Contrast(a, b, Difference(d, p), holm) for a, b, d, p, holm in record["tests"]]
     return kind(heading, points, cases, {}, tests or None, _rates(record["auxiliary"]))
+
+
+def _parser(record: Mapping[str, Any]) -> Callable[[str], Letters]:
+    return parse_text if record.get("phrases") else parse_word
 
 
 def _entries(rates: Mapping[Point, float]) -> list[dict[str, Any]]:
@@ -154,7 +161,7 @@ def _rates(entries: list[dict[str, Any]]) -> dict[Point, float]:
 def _predictions(stem: Path, record: Mapping[str, Any]) -> dict[str, Predictions]:
     systems = read_hypotheses(Path(f"{stem}{HYPOTHESES}"))
     labels = {str(label) for own in systems.values() for one in own for label in one[2:4]}
-    word, named = {label: parse_word(label) for label in labels}, {}
+    word, named = {label: _parser(record)(label) for label in labels}, {}
     for name, answers in systems.items():
         own = Predictions(
             Prediction(

@@ -88,7 +88,7 @@ def evaluate(
             seen.require_unseen({one.id: of_features(np.asarray(one.values)) for one in examples})
         learnt_from = seen.require_unseen({one.id: one.fingerprint for one in examples})
         folder = folder.qualified(overlaps or learnt_from)
-        predictions = predict(recognizer.model, examples, grammar, opened, workers)
+        predictions = predict(recognizer.decoder, examples, grammar, opened, workers)
         return write_sheet(_comparison(recognizer, corpus, known, predictions), folder)
 
 

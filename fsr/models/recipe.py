@@ -17,7 +17,7 @@ from fsr.hmm.engine import Engine
 from fsr.hmm.grammar import Grammar
 from fsr.models.examples import Example, Values
 from fsr.models.model import Decoder, StorableModel
-from fsr.models.reader import WordReader
+from fsr.models.phrases import PhraseDecoder, decoder_of, learn_spacing, reader_of, unspaced
 from fsr.models.settings import Settings
 from fsr.text.letters import Letters, format_label
 
@@ -43,6 +43,10 @@ class Recipe(ABC):
 
     @abstractmethod
     def fit(self, examples: Sequence[Example], workers: Workers) -> Decoder: ...
+
+    def decoder(self, examples: Sequence[Example], workers: Workers) -> Decoder:
+        """What a table tests: the model that `fit` gives, and all that reads phrases with it."""
+        return self.fit(examples, workers)
 
     @property
     def trains_units_apart(self) -> bool:
@@ -116,11 +120,19 @@ class BuiltinRecipe(Recipe):
 
         return FrameClassifier(self.settings, self.front_end, self.engine, self)
 
+    def decoder(self, examples: Sequence[Example], workers: Workers) -> Decoder:
+        model = self.fit(unspaced(examples), workers)
+        spacing = learn_spacing(model, self.front_end, examples, workers)
+        return decoder_of(model, spacing, self.front_end)
+
     def confidences(
         self, model: Decoder, answers: Sequence[tuple[Values, Letters]], grammar: Grammar
     ) -> Sequence[float | None]:
         """As `recognize` gives them."""
-        reader, found = WordReader(cast(StorableModel, model), grammar), []
+        spacing, found = None, []
+        if isinstance(model, PhraseDecoder):
+            spacing, model = model.spacing, model.model
+        reader = reader_of(cast(StorableModel, model), grammar, spacing, self.front_end)
         for values, letters in answers:
             rows = np.arange(len(values), dtype=np.int32)
             word = reader.read(Features(np.asarray(values), rows, rows[:0], 1), _RIVALS)

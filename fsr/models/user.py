@@ -25,7 +25,7 @@ from fsr.models.model import Decoder, HardCase, TrainingWarning
 from fsr.models.paper import PaperModel
 from fsr.models.recipe import FEATURES, Recipe
 from fsr.models.settings import Settings
-from fsr.text.letters import Letters, parse_word
+from fsr.text.letters import SPACE, Letters, parse_text, parse_word
 
 _SEED_NAMES = ("seed", "random_state")
 
@@ -179,6 +179,8 @@ class UserModel(Decoder):
                 f"{self.code.name}.predict answered {answer!r:.60}. Answer with a tuple of "
                 "letters, as the labels are, or with an empty one."
             )
+        if SPACE in self.alphabet:
+            return parse_text("".join(map(str, parts)))
         letters: list[str] = []
         for part in map(str, parts):
             word = parse_word(part)

@@ -22,6 +22,33 @@ _MOST_DOTS = 60
 
 class ComparisonView(View[Comparison]):
     systems_are_rows = False
+    leads_with_error_rate = False
+    """Phrases always do."""
+
+    def summary(self) -> list[Table]:
+        """The field's usual measures."""
+        if not (self.leads_with_error_rate or self.sheet.has_phrases):
+            return []
+        systems = self.sheet.named
+        are_letters = all(len(one.reference) == 1 for one in systems[self.sheet.best])
+        letters = [own.letter_accuracy for own in systems.values()]
+        errors = [Rate(100 - rate.value, 100 - rate.high, 100 - rate.low) for rate in letters]
+        accuracies = ranked([own.word_accuracy for own in systems.values()])
+        unit = "Letter" if are_letters else "Phrase" if self.sheet.has_phrases else "Word"
+        notes = [
+            "The character error rate is the letters' edits in percent of all reference letters.",
+            f"{unit} accuracy is the share of recordings that are read exactly.",
+            *self.interval_notes,
+            *self._seeds(),
+        ]
+        caption = (
+            f"Pooled over all recordings (%), {self.sheet.heading.condition}".rstrip(", ") + "."
+        )
+        header = ["System", "Character error rate", f"{unit} accuracy"]
+        rows = list(zip(systems, errors, accuracies, strict=True))
+        return [
+            Table(f"{caption} {self.origin.source}", header, rows, (), notes, caveats=self.caveats)
+        ]
 
     def table(self) -> Table:
         sheet, heading, systems = self.sheet, self.sheet.heading, self.sheet.named
@@ -138,26 +165,7 @@ class ComparisonView(View[Comparison]):
 
 
 class CrossValidationView(ComparisonView):
-    def summary(self) -> list[Table]:
-        """The field's usual measures."""
-        systems = self.sheet.named
-        are_letters = all(len(one.reference) == 1 for one in systems[self.sheet.best])
-        letters = [own.letter_accuracy for own in systems.values()]
-        errors = [Rate(100 - rate.value, 100 - rate.high, 100 - rate.low) for rate in letters]
-        accuracies = ranked([own.word_accuracy for own in systems.values()])
-        unit = "Letter" if are_letters else "Word"
-        notes = [
-            "The character error rate is the letters' edits in percent of all reference letters.",
-            f"{unit} accuracy is the share of recordings that are read exactly.",
-            *self.interval_notes,
-            *self._seeds(),
-        ]
-        caption = f"Pooled over all recordings (%), {self.sheet.heading.condition}."
-        header = ["System", "Character error rate", f"{unit} accuracy"]
-        rows = list(zip(systems, errors, accuracies, strict=True))
-        return [
-            Table(f"{caption} {self.origin.source}", header, rows, (), notes, caveats=self.caveats)
-        ]
+    leads_with_error_rate = True
 
 
 class AblationView(ComparisonView):

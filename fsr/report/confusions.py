@@ -14,12 +14,13 @@ from fsr.core.arrays import Ints
 from fsr.evaluation.metrics import GAP, Confusions
 from fsr.report.labels import alphabetically, shorten_apart
 from fsr.report.style import FAINT, INK, ONE_COLUMN, TWO_COLUMNS, Picture, figure, ink, series
+from fsr.text.letters import SPACE
 
 _SCALE = 0.5  # Inches below the matrix.
 _MOST_SYMBOLS = 40
 _MOST_IN_ONE_COLUMN = 26
-_OTHER = " "
-"""Stands for all symbols that are not shown. No symbol is a space."""
+_OTHER = "\0"
+"""Stands for all symbols that are not shown."""
 
 
 def draw_confusions(
@@ -41,6 +42,7 @@ def draw_confusions(
 
     width = picture.width or (ONE_COLUMN if len(read) <= _MOST_IN_ONE_COLUMN else TWO_COLUMNS)
     labels = {**dict(zip(symbols, shorten_apart(symbols), strict=True)), _OTHER: "other"}
+    labels[SPACE] = "␣"
     row_labels = [labels.get(symbol, "ins.") for symbol in meant]
     column_labels = [labels.get(symbol, missing) for symbol in read]
     words = any(len(symbol) > 2 for symbol in symbols)

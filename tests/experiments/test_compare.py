@@ -82,7 +82,6 @@ def test_a_digraph_is_one_letter_however_a_file_writes_it(tmp_path):
         (GOOD.replace(",II,", ",III,"), "NATO by II for ours, but NATO by III"),
         (GOOD.replace("I,PO,", "I,,"), "line 3: its reference is empty"),
         (GOOD.replace("PO,PO", "PO,P,O"), "line 3, has more cells"),
-        (GOOD.replace("PO,PO", "NEW YORK,PO"), "'NEW YORK' is not one word"),
         (GOOD.replace("PO,PO", "PO," + "P" * 1001), "over 1,000 letters"),
         (GOOD.replace("hypothesis", "guess"), "no column called hypothesis"),
         (GOOD.replace("PO,PO", "PO,PA\t(doubtful)"), r"line 3, has the mark \(doubtful\)"),
@@ -220,3 +219,15 @@ def test_a_changed_setting_is_said_once_and_of_its_own_system(make_corpus):
     caption = api.compare([file, other]).caption
     assert "Changed settings: paper.states = 2 (Short)." in caption and ") (" not in caption
     assert "Changed" not in api.compare([f"{file}#HMM", other]).caption
+
+
+def test_references_that_are_phrases_are_text_whose_spaces_count(tmp_path):
+    (file := tmp_path / "theirs.csv").write_text(HEADER + "1,I,new york,newyork\n2,I,a b,a b\n")
+    result = api.compare(file)
+    result.save(tmp_path)
+    for one in (
+        result,
+        api.load(tmp_path / "comparison.json"),
+        api.compare(tmp_path / "comparison.json"),
+    ):
+        assert "Character error rate" in repr(one) and " 9.1 [" in repr(one)  # 1 of 11.

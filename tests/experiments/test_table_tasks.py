@@ -232,7 +232,7 @@ def test_a_setting_that_the_recipe_overrides_is_refused(fsr, make_corpus, tmp_pa
     make_corpus()
     (tmp_path / "low.toml").write_text("[hand]\nlowered_by = 0.3")
     options = "--corpus corpus --settings low.toml --recipe"
-    for task in ["reproduce-table4"]:
+    for task in "reproduce-table4", "train --out m.fsr":
         assert "Set it under [improved]" in fsr(task, options, "improved").err
     assert "hand.lowered_by = 0.3" in fsr("reproduce-table4", options, "B2").out
 

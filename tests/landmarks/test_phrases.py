@@ -1,5 +1,6 @@
 """Phrases by synthetic signers, in the layout of Google's contest. S stands for 5, and Y for -."""
 
+import csv
 import json
 from itertools import permutations
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import fsr as api
 from fsr.cli import main
 from fsr.prepare.opening import open_corpus
 from fsr.recognizer import Recognizer, save_words
@@ -74,3 +76,37 @@ def test_a_stored_list_keeps_its_spaces_and_files_get_a_phrase_s_words(contest, 
     )
     save_words([word], tmp_path / "words.srt")
     assert (word.text, (tmp_path / "words.srt").read_text().split("\n")[2]) == ("5-B LAB", "5-B")
+
+
+def edit_distance(first, second):
+    row = range(len(second) + 1)
+    for number, one in enumerate(first, 1):
+        above, row = row, [number]
+        for place, other in enumerate(second):
+            row.append(min(above[place] + (one != other), above[place + 1] + 1, row[-1] + 1))
+    return row[-1]
+
+
+def test_the_character_error_rate_counts_spaces(fsr, contest, tmp_path):
+    (tmp_path / "phrases.txt").write_text("lab wal\nlabw al\n-5 bawl\nwal 5 b\n")
+    line = "evaluate --lexicon phrases.txt --corpus", contest, "--model", contest / "model.fsr"
+    printed = fsr(*line).out
+    with (tmp_path / "results/evaluation-hypotheses.csv").open(encoding="utf-8-sig") as file:
+        pairs = [
+            (r["reference"].lstrip("'"), r["hypothesis"].lstrip("'")) for r in csv.DictReader(file)
+        ]
+    assert {reference for reference, _ in pairs} == {one.upper() for one in PHRASES[::4]}
+    rate = 100 * sum(edit_distance(*pair) for pair in pairs) / sum(len(one) for one, _ in pairs)
+    assert rate > 0
+    assert f"{rate:.1f}" in printed[printed.lower().index("character error rate") :]
+
+
+def test_a_table_of_phrases_reads_spaces_and_is_loaded_again(contest, tmp_path):
+    letters = {"paper": {"units": "letters", "states": 2, "embedded_passes": 1}}
+    result = api.run("B2", contest, "cross-validate", folds=2, settings=letters, jobs=1)
+    answers = result.hypotheses()
+    assert answers["hypothesis"].str.contains(" ").any()
+    assert answers["confidence"].max() > 0
+    result.save(tmp_path)
+    assert repr(api.load(tmp_path / "cross-validation.json")) == repr(result)
+    assert "Phrase accuracy" in repr(result)

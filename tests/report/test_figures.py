@@ -96,7 +96,7 @@ def test_a_note_in_wide_letters_stays_inside_the_figure(tmp_path):
 def test_errors_towards_words_that_are_not_shown_stay_in_their_rows():
     pairs = [("A", "A"), ("A", "X"), ("A", "Y"), ("B", ""), ("X", "B"), ("X", "X"), ("X", "Y")]
     rows, columns, counts = count_grid(Counter(pairs), ["A", "B"])
-    assert (rows, columns) == (["A", "B", " "], ["A", "B", " ", ""])
+    assert (rows, columns) == (["A", "B", "\0"], ["A", "B", "\0", ""])
     assert counts.tolist() == [[1, 0, 2, 0], [0, 0, 0, 1], [0, 1, 0, 0]]
 
 
@@ -110,3 +110,10 @@ def test_a_hundred_signers_keep_a_line_of_text_each(tmp_path):
     panel = Panel("Rate", list(map(str, range(100))), {"B1": [RATE] * 100})
     draw_rates([panel], Picture(tmp_path / "rates", ONE_COLUMN, "Note"))
     assert cv2.imread(tmp_path / "rates.png").shape[0] > 100 * 8 / 72 * DOTS_AN_INCH
+
+
+def test_a_space_has_one_row_and_one_column_of_its_own():
+    counts = Counter({(" ", " "): 3, (" ", ""): 1, ("A", "A"): 2})
+    axes = draw_confusions(counts, Picture(None, 0)).axes[0]
+    assert [label.get_text() for label in axes.get_yticklabels()] == ["␣", "A"]
+    assert [label.get_text() for label in axes.get_xticklabels()] == ["␣", "A", "del."]
