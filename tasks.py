@@ -4,6 +4,7 @@ from invoke import Collection
 
 import fsr.cli
 from benchmarks.tasks import bench, bench_accuracy, bench_real
+from devtasks.asl_model import build_asl_model
 from devtasks.checks import lint, test
 from devtasks.image import image_build, image_run
 
@@ -14,6 +15,7 @@ namespace = Collection(
     bench,
     bench_accuracy,
     bench_real,
+    build_asl_model,
     image_build,
     image_run,
 )

@@ -79,7 +79,17 @@ def bench_real(
     data: Annotated[Path, "The folder of public data sets that docs/results.md describes."],
     part: Annotated[
         Literal[
-            "spelling", "asl", "letters", "depth", "polish", "flemish", "kinect", "paper", "air"
+            "spelling",
+            "asl",
+            "letters",
+            "depth",
+            "polish",
+            "flemish",
+            "kinect",
+            "paper",
+            "ready",
+            "align",
+            "air",
         ],
         "What to measure (default: spelling, which is all but air).",
     ] = "spelling",

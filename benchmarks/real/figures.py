@@ -96,6 +96,19 @@ _FIGURES = [
         Figure(f"Table 7 split by time, {system}: right", f"table7 {system}", _RIGHT)
         for system in ("SVM", "improved")
     ),
+    Figure("Ready model, ASL words: letter accuracy", "ready", letter_accuracy),
+    Figure("Ready model, fluent signers' words: letter accuracy", "ready fluent", letter_accuracy),
+    Figure("Ready model, with a dictionary: words right", "ready listed", _RIGHT),
+    Figure("Ready model, learners' J and Z: right", "ready moving", _RIGHT),
+    Figure("Ready model, learners' words: letter accuracy", "ready learners", letter_accuracy),
+    Figure("Ready model, the same after adapt", "ready adapted", letter_accuracy),
+    *_confidence("Ready model, ASL words", "ready"),
+    Figure("Joined ASL words: aligned within their clips", "aligned", _RIGHT),
+    Figure("A swapped word: has the lowest score", "swapped", _RIGHT),
+    *(
+        Figure(f"Synthetic letters' borders, {recipe}: within 0.1 s", f"borders {recipe}", _RIGHT)
+        for recipe in ("improved", "paper")
+    ),
 ]
 
 

@@ -9,11 +9,12 @@ from pathlib import Path
 import numpy as np
 
 import fsr
-from benchmarks.real import corpora, non_letters, replay
+from benchmarks.real import alignment, corpora, non_letters, replay
 from benchmarks.real.answers import Answer
 from benchmarks.real.corpora import KINECT_1, LANDMARKS, Row, write_corpus
 from fsr.core.errors import FsrError
 from fsr.recognizer import Recognizer
+from fsr.synthetic import synthetic_corpus
 from fsr.workers import Workers
 
 # Each model lacks one learner, and reads that learner and these other signers.
@@ -116,6 +117,36 @@ class Parts:
                 model = Recognizer.train(corpus, recipe="paper", settings=settings, workers=workers)
             yield from _read("asl letter models", 0, model, self._words(self._asl, learner))
 
+    def ready(self) -> Iterator[Answer]:
+        """The model that comes with fsr has learnt from none of these signers."""
+        model = Recognizer.load("asl")
+        words = [row for row in self._asl if row.split == "test"]
+        answers = [*_read("ready", 0, model, words)]
+        yield from answers
+        yield from (
+            replace(one, test="ready fluent") for one in answers if "fluent" in one.recording
+        )
+        yield from _read("ready listed", 0, model.with_dictionary(self._lexicon(True)), words)
+        for learner in _LEARNERS:
+            yield from _read("ready moving", 0, model, self._takes(learner, "JZ"))
+        for learner in _WORD_SIGNERS:
+            own, tested = self._takes(learner), [row for row in words if row.signer == learner]
+            adapted = model.adapt([row.path for row in own], [row.letters for row in own])
+            yield from _read("ready learners", 0, model, tested)
+            yield from _read("ready adapted", 0, adapted, tested)
+
+    def align(self) -> Iterator[Answer]:
+        words = [row for row in self._asl if row.split == "test"]
+        letters = [row for signer in _UNTAUGHT for row in self._takes(signer)]
+        for seed in range(self.seeds):
+            yield from alignment.joined_words(Recognizer.load("asl"), words, letters, seed)
+        corpus = synthetic_corpus(quick=True, landmarks=True)
+        for recipe in "improved", "paper":
+            with Workers(self.jobs) as workers:
+                model = Recognizer.train(corpus, recipe=recipe, workers=workers)
+            for seed in range(self.seeds):
+                yield from alignment.synthetic_borders(model, f"borders {recipe}", seed)
+
     @cached_property
     def _asl(self) -> list[Row]:
         return corpora.read_manifest(self.data / "asl-landmarks")
@@ -172,7 +203,17 @@ class Parts:
 
 PARTS: dict[str, Callable[[Parts], Iterator[Answer]]] = {
     name: getattr(Parts, name)
-    for name in ("asl", "letters", "depth", "polish", "flemish", "kinect", "paper")
+    for name in (
+        "asl",
+        "letters",
+        "depth",
+        "polish",
+        "flemish",
+        "kinect",
+        "paper",
+        "ready",
+        "align",
+    )
 }
 
 

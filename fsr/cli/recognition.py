@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from fsr.models.recognizer import Recognizer
     from fsr.text.letters import Letters
 
-ModelFile = Annotated[Path, "Model file, from train or adapt."]
+ModelFile = Annotated[Path, "Model file, from train or adapt; or asl, the ready model."]
 Mirrored = Annotated[bool, "Flip the frames, for a paper-recipe model and a left hand."]
 SideOption = Annotated[
     Literal["left", "right"] | None, "Follow the hand on this side of the picture: left or right."

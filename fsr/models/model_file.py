@@ -21,6 +21,9 @@ from fsr.models.training_frames import TrainingFrames
 
 _ARCHIVE = ModelArchive("format", 3, 2**30, "a fingerspelling model", "`fsr train`")
 
+READY_MODELS = {"asl": Path(__file__).with_name("ready") / "asl.fsr"}
+"""Those that come with fsr, by the names that stand for their files."""
+
 
 class ModelCard(SettingsTable):
     """How a model was made, and what it takes as input."""
@@ -62,6 +65,7 @@ def write_model(path: Path, card: ModelCard, model: StorableModel, grammar: Gram
 
 
 def read_model(path: Path) -> tuple[ModelCard, StorableModel, Grammar]:
+    path = path if path.is_file() else READY_MODELS.get(str(path), path)
     with _ARCHIVE.read(path) as arrays:
         stored = json.loads(arrays["card"].tobytes())
         card = ModelCard.model_validate(stored)
