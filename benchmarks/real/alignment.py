@@ -23,7 +23,7 @@ def joined_words(
     while length < _FRAMES:
         word = words[random.integers(len(words))]
         absence = np.full((random.integers(10, 90) * (random.random() < 0.7), 21, 3), np.nan)
-        others = (letters[n] for n in random.integers(len(letters), size=random.integers(4)))
+        others = (letters[int(n)] for n in random.integers(len(letters), size=random.integers(4)))
         parts += [absence, *(np.load(other.path) for other in others), np.load(word.path)]
         length = sum(map(len, parts))
         placed.append((word, range(length - len(parts[-1]) - _TOLERANCE, length + _TOLERANCE + 1)))
