@@ -21,15 +21,15 @@ def joined_words(
     """Ten minutes of real words, with absences and unrelated letters between them."""
     random, parts, placed, length = np.random.default_rng(seed), [], [], 0
     while length < _FRAMES:
-        word = words[random.integers(len(words))]
+        word = words[int(random.integers(len(words)))]
         absence = np.full((random.integers(10, 90) * (random.random() < 0.7), 21, 3), np.nan)
-        others = (letters[int(n)] for n in random.integers(len(letters), size=random.integers(4)))
+        others = (letters[n] for n in random.integers(len(letters), size=random.integers(4)))
         parts += [absence, *(np.load(other.path) for other in others), np.load(word.path)]
         length = sum(map(len, parts))
         placed.append((word, range(length - len(parts[-1]) - _TOLERANCE, length + _TOLERANCE + 1)))
     frames, text = np.concatenate(parts, dtype=np.float32), [word.letters for word, _ in placed]
-    for (row, own), word in zip(placed, model.align(frames, text, fps=_FPS), strict=True):
-        is_within = word.letters[0].first_frame in own and word.letters[-1].end_frame in own
+    for (row, own), found in zip(placed, model.align(frames, text, fps=_FPS), strict=True):
+        is_within = found.letters[0].first_frame in own and found.letters[-1].end_frame in own
         yield _answer("aligned", seed, f"{row.id} at {own.start}", row.id, is_within)
     for place in random.choice(len(text), _SWAPS, replace=False):
         wrong = [other.letters for other in words if other.letters != text[place]]

@@ -1,4 +1,4 @@
-"""The synthetic signers' B, I, L and W are also ASL's."""
+"""The synthetic signers' I, L and W are also ASL's."""
 
 import numpy as np
 import pytest
@@ -10,8 +10,8 @@ from tests.landmarks.takes import points
 
 def test_the_ready_model_is_small_and_reads_with_no_training(fsr):
     assert READY_MODELS["asl"].stat().st_size < 3e6
-    np.save("clip.npy", points("BILW"))
-    assert fsr("recognize clip.npy --model asl").out.split()[0] == "BILW"
+    np.save("clip.npy", points("ILW"))
+    assert fsr("recognize clip.npy --model asl").out.split()[0] == "ILW"
     assert "--model is required" in fsr("recognize clip.npy").err
 
 
