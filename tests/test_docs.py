@@ -3,14 +3,18 @@
 import re
 import tomllib
 from dataclasses import replace
+from itertools import product
 
+import numpy as np
 import pytest
 
 from fsr.cli import namespace
 from fsr.models.improved.recipe import ImprovedRecipe
 from fsr.models.settings import Settings
 from fsr.synthetic import protocol
+from fsr.text.spreadsheet import write_csv
 from tests.engines import needs_htk
+from tests.landmarks.takes import points
 from tests.pages import CHECKOUT, examples
 
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
@@ -67,11 +71,11 @@ def test_python(in_brief, monkeypatch, tmp_path, capsys, page, expected):
 
 
 def test_a_method_of_one_s_own_reaches_a_table_by_tasks_and_by_python(fsr, in_brief, tmp_path):
-    *files, notebook = examples("docs/your-method.md", "python")
+    *files, notebook = examples("docs/own-code.md", "python")
     for name, source in zip(("hog.py", "dtw.py"), files, strict=True):
         assert len(source.splitlines()) < 20
         (tmp_path / name).write_text(source)
-    for line in "".join(examples("docs/your-method.md", "sh")).splitlines():
+    for line in "".join(examples("docs/own-code.md", "sh")).splitlines():
         outcome = fsr(line.removeprefix("fsr "))
         assert outcome.status == 0, outcome.err
     exec(notebook, names := {})
@@ -82,6 +86,33 @@ def test_a_method_of_one_s_own_reaches_a_table_by_tasks_and_by_python(fsr, in_br
     assert names["figure"]._repr_png_().startswith(b"\x89PNG")
     (theirs,) = tmp_path.glob("paper/table5-*dtw.csv")
     assert theirs.read_text() == (tmp_path / "results/comparison.csv").read_text()
+
+
+def test_the_guide_s_network_reaches_a_table_and_serves_as_a_recogniser(fsr, tmp_path):
+    pytest.importorskip("torch")
+    (source,), (stated,) = (examples("docs/your-method.md", kind) for kind in ("python", "toml"))
+    assert len(source.splitlines()) < 80
+    (tmp_path / "ctc.py").write_text(source)
+    brief = re.sub(r"words = \d+", "words = 100", stated) + "[improved]\nsteps = 10"
+    (tmp_path / "brief.toml").write_text(brief)
+    (tmp_path / "words.txt").write_text("PAN\nNAP\nAN")
+    np.save("word.npy", points("PAN", "I"))
+    (folder := tmp_path / "my-corpus").mkdir()
+    rows = [("I", "NAP", "test"), *product(("I", "III"), "ANP", ["train"])]
+    for signer, label, _ in rows:
+        np.save(folder / f"{signer}-{label}.npy", points(label, signer))
+    listed = [(f"{signer}-{label}.npy", signer, label, split) for signer, label, split in rows]
+    write_csv(folder / "manifest.csv", ["path", "signer", "label", "split"], listed)
+    printed = []
+    for line in "".join(examples("docs/your-method.md", "sh")).splitlines():
+        briefly = "" if "--model" in line else "--settings brief.toml --jobs 1"
+        outcome = fsr(line.removeprefix("fsr "), briefly)
+        assert outcome.status == 0, outcome.err
+        printed.append(outcome.out)
+    (latex,) = re.findall(r"input{(.*)}", *examples("docs/your-method.md", "latex"))
+    assert re.search("improved.*CTC.*Uncomposed", (tmp_path / latex).read_text())
+    assert '"text": "PAN"' in printed[2]
+    assert re.search(r"\nI +100", printed[4]), printed[4]
 
 
 def test_the_settings_example_is_valid():

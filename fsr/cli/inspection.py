@@ -9,7 +9,7 @@ from annotated_types import Ge
 from fsr.cli.command import command
 from fsr.cli.hand_model import HandModelOption
 from fsr.cli.options import CorpusOptions, SettingsFile, WorkerOptions, open_settings, show_inferred
-from fsr.cli.recognition import SideOption
+from fsr.cli.recognition import ModelCode, SideOption
 from fsr.core.errors import FsrError
 from fsr.core.phrases import counted, shown_name, some_of
 from fsr.core.storage import together
@@ -25,6 +25,7 @@ def inspect(
     model: Annotated[
         Path | None, "Model file, or a folder of folds' models: also show the letters read."
     ] = None,
+    recipe: ModelCode = None,
     frames: Annotated[str | None, "Frames to show, from 0: 0,12,30 (default: spread out)."] = None,
     side: SideOption = None,
     settings: SettingsFile = None,
@@ -43,10 +44,11 @@ def inspect(
         raise FsrError(f"--frames is {frames!r}. List the frames' numbers, such as 0,12,30.")
     numbers = {int(number) for number in re.findall(r"\d+", frames or "")}
     files = model_files(model) if model else []
-    recognizer = Recognizer.load(files[0]) if files else None
+    recognizer = Recognizer.load(files[0], recipe) if files else None
     subject = open_subject(path, corpus, recognizer.card.description if recognizer else None, side)
     if files[1:]:
-        recognizer = Recognizer.load(model := fold_that_tested(subject.source, files))
+        model = fold_that_tested(subject.source, files, recipe)
+        recognizer = Recognizer.load(model, recipe)
         print(f"It was tested on {model}.")
     if out.is_dir() and subject.path.is_dir() and out.samefile(subject.path):
         raise FsrError(f"In {out}, the picture would pass for a frame. Give --out another folder.")

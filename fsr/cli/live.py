@@ -11,6 +11,7 @@ from annotated_types import Ge, Le
 from fsr.cli.command import command
 from fsr.cli.hand_model import HandModelOption
 from fsr.cli.options import SettingsFile, open_settings
+from fsr.cli.recognition import ModelCode
 
 
 @command()
@@ -19,6 +20,7 @@ def live(
     model: Annotated[
         Path | None, "Model from train or air-train (default: the page's newest in the corpus)."
     ] = None,
+    recipe: ModelCode = None,
     corpus: Annotated[Path, "Folder to record in, new or old (default: webcam-corpus)."] = Path(
         "webcam-corpus"
     ),
@@ -35,7 +37,7 @@ def live(
     from fsr.live.server import serving
 
     new_tracker = partial(HandFollower, open_networks())
-    app = App(corpus, new_tracker, model=model, settings=open_settings(settings))
+    app = App(corpus, new_tracker, model=model, recipe=recipe, settings=open_settings(settings))
     with serving(app, port) as address, suppress(KeyboardInterrupt):
         print(f"Open {address} in your browser.")
         print(f"Takes and models are saved in {corpus}. Ctrl+C stops.", flush=True)

@@ -13,7 +13,7 @@ from fsr.cli.answers import AnswerOptions
 from fsr.cli.command import command
 from fsr.cli.engines import EngineOptions
 from fsr.cli.hand_model import HandModelOption
-from fsr.cli.recognition import LanguageOptions, Mirrored, ModelFile, Pause, SideOption
+from fsr.cli.recognition import LanguageOptions, Mirrored, ModelCode, ModelFile, Pause, SideOption
 from fsr.core.errors import FsrError
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ def recognize(
     ],
     *,
     model: ModelFile,
+    recipe: ModelCode = None,
     language: LanguageOptions,
     answers: AnswerOptions,
     n_best: Annotated[
@@ -53,7 +54,7 @@ def recognize(
         print("note: --n-best has no effect without --json.", file=sys.stderr)
     if pause is not None and not continuous:
         print("note: --pause has no effect without --continuous.", file=sys.stderr)
-    recognizer, count = language.load(model), n_best or 5
+    recognizer, count = language.load(model, recipe), n_best or 5
     # The built-in engine refuses an edited grammar.
     opened = (replace(engine, engine="builtin") if continuous else engine).open()
     htk = opened if opened.name == "htk" else None
@@ -86,6 +87,7 @@ def align(
     path: Annotated[tuple[Path, ...], "A recording of any length."] = (),
     *,
     model: ModelFile,
+    recipe: ModelCode = None,
     text: Annotated[str | None, "The words that are spelled in it, in their order."] = None,
     text_file: Annotated[Path | None, "A file that holds that text."] = None,
     corpus: Annotated[Path | None, "Align each recording of a corpus with its label."] = None,
@@ -104,7 +106,7 @@ def align(
     given = text or (text_file and read_text(text_file))
     if (bool(corpus), len(path), bool(text) + bool(text_file)) not in ((False, 1, 1), (True, 0, 0)):
         raise FsrError("Give one recording and its --text or --text-file, or else only --corpus.")
-    recognizer = Recognizer.load(model)
+    recognizer = Recognizer.load(model, recipe)
     if corpus:
         rows = {
             corpus / r.id: r for r in open_corpus(corpus, recognizer.card.description).recordings

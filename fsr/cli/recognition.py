@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from fsr.text.letters import Letters
 
 ModelFile = Annotated[Path, "Model file, from train or adapt; or asl, the ready model."]
+ModelCode = Annotated[str | None, "For a model of your own class: that class, as FILE.py:NAME."]
 Mirrored = Annotated[bool, "Flip the frames, for a paper-recipe model and a left hand."]
 SideOption = Annotated[
     Literal["left", "right"] | None, "Follow the hand on this side of the picture: left or right."
@@ -59,10 +60,10 @@ class LanguageOptions:
                 f"({' '.join(sorted(alphabet))}). Give words in that alphabet."
             )
 
-    def load(self, model: Path) -> "Recognizer":
+    def load(self, model: Path, recipe: str | None = None) -> "Recognizer":
         from fsr.models.recognizer import Recognizer
 
-        recognizer = Recognizer.load(model)
+        recognizer = Recognizer.load(model, recipe)
         return self.apply(recognizer, self.words(recognizer.card.description.has_text))
 
     def apply(self, recognizer: "Recognizer", words: "list[Letters]") -> "Recognizer":
@@ -88,7 +89,9 @@ def train(
     *,
     source: CorpusOptions,
     output: ModelOutput,
-    recipe: Annotated[str, "improved (default) or paper."] = "improved",
+    recipe: Annotated[
+        str, "improved (default), paper, or your class as FILE.py:NAME."
+    ] = "improved",
     language: LanguageOptions,
     settings: SettingsFile = None,
     engine: EngineOptions,
@@ -109,8 +112,9 @@ def train(
     cases = Counter((warning.signer, warning.case.value) for warning in recognizer.model.warnings)
     for (signer, what), count in cases.items():
         print(f"note: Signer {signer} has {counted(count, 'recording')} {what}.", file=sys.stderr)
+    name = recognizer.card.recipe
     data = f"{len(corpus.split('train')):,} {'synthetic ' if corpus.synthetic else ''}recordings"
-    print(f"Wrote {output.out}: the {recipe} recipe, trained on {data} (corpus: {corpus.name}).")
+    print(f"Wrote {output.out}: the {name} recipe, trained on {data} (corpus: {corpus.name}).")
     if remark := recognizer.input_for(corpus.description).front_end.remark:
         print(remark)
 

@@ -10,7 +10,7 @@ from annotated_types import Ge, Le
 from fsr.cli.command import command
 from fsr.cli.engines import EngineOptions
 from fsr.cli.options import CorpusOptions, OutputOptions, SettingsFile, WorkerOptions, show_inferred
-from fsr.cli.recognition import LanguageOptions, ModelFile
+from fsr.cli.recognition import LanguageOptions, ModelCode, ModelFile
 
 if TYPE_CHECKING:
     from fsr.report.page import Section
@@ -175,6 +175,7 @@ def draw_method(
 def evaluate(
     *,
     model: ModelFile,
+    recipe: ModelCode = None,
     source: CorpusOptions,
     language: LanguageOptions,
     engine: EngineOptions,
@@ -184,7 +185,7 @@ def evaluate(
     """Score a saved model on a corpus's test split."""
     from fsr import experiments
 
-    recognizer, opened = language.load(model), engine.open()
+    recognizer, opened = language.load(model, recipe), engine.open()
     corpus = source.open(recognizer.card.description, workers)
     with workers.open() as pool:
         section = experiments.evaluate(

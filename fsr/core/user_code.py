@@ -102,6 +102,11 @@ class UserCode:
                 _imported_by_users.update(list(sys.modules)[known:])
 
 
+def names_code(recipe: object) -> bool:
+    """Whether it is a user's, and not the name of a built-in one."""
+    return not isinstance(recipe, str | Path) or any(sign in str(recipe) for sign in (":", ".py"))
+
+
 def _is_theirs(file: str) -> bool:
     return not (file.startswith("<frozen") or Path(file).is_relative_to(_OURS))
 

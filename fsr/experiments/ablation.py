@@ -15,7 +15,6 @@ from fsr.experiments.experiment import Experiment, Plan, UnsuitableCorpusError
 from fsr.experiments.systems import System
 from fsr.experiments.tables import signer_notes
 from fsr.models.columns import chosen_names, groups_of, named_by, own_groups
-from fsr.models.recipe import FEATURES
 
 _FREE = Vocabulary.FREE
 _MOST_GROUPS = 30
@@ -55,7 +54,8 @@ def table_by_features(experiment: Experiment, table: FeatureTable) -> Plan:
     """Users' descriptors and columns get rows of their own."""
     assert table.published
     if (system := _only_system(experiment)).descriptors:
-        system = system.changed(FEATURES, ["paper", *(code.name for code in system.descriptors)])
+        both = ["paper", *(code.name for code in system.descriptors)]
+        system = system.changed(system.recipe.features_setting, both)
     sets = {title: re.findall(r"\w+", title) for title in table.published.systems}
     try:
         for entry in chain(*sets.values()):
@@ -75,7 +75,7 @@ def ablation(experiment: Experiment, without: str | Sequence[str] = ()) -> Plan:
     """All the chosen features, and then all but each group."""
     system = _only_system(experiment)
     front_end, without = system.recipe.front_end, [without] if isinstance(without, str) else without
-    if not (chosen := chosen_names(front_end, system.recipe.settings.paper.features)):
+    if not (chosen := chosen_names(front_end, system.recipe.features)):
         raise UnsuitableCorpusError(
             "Columns are left out by name, and the corpus holds ready features without names. "
             "List their names under `features` in corpus.toml."
@@ -94,7 +94,7 @@ def ablation(experiment: Experiment, without: str | Sequence[str] = ()) -> Plan:
 
 
 def can_ablate(experiment: Experiment) -> bool:
-    return len(experiment.systems) == 1 and experiment.systems[0].recipe.reads(FEATURES)
+    return len(experiment.systems) == 1 and bool(experiment.systems[0].recipe.features_setting)
 
 
 def _only_system(experiment: Experiment) -> System:
@@ -110,12 +110,13 @@ def _plan(
     experiment: Experiment, system: System, table: FeatureTable, sets: Mapping[str, Sequence[str]]
 ) -> Plan:
     (recipe,) = (single := system.single()).columns(_FREE).values()
-    usual, trials = chosen_names(recipe.front_end, recipe.settings.paper.features), {}
+    usual, trials = chosen_names(recipe.front_end, recipe.features), {}
     folds = [experiment.fold(experiment.table_signers)]
     for title, features in sets.items():
         # The usual set keeps its recipe, and so shares its models with other tables.
         is_usual = chosen_names(recipe.front_end, features) == usual
-        settings = recipe.settings if is_usual else recipe.settings.changed(FEATURES, features)
+        key = recipe.features_setting
+        settings = recipe.settings if is_usual else recipe.settings.changed(key, features)
         trials[Point(title)] = experiment.trials(replace(recipe, settings=settings), _FREE, folds)
     heading = replace(
         experiment.heading(table.name, [_FREE]),

@@ -15,8 +15,9 @@ from fsr.experiments.runner import Outcomes
 from fsr.models.examples import Example, load_examples
 from fsr.models.model import StorableModel
 from fsr.models.phrases import PhraseDecoder
-from fsr.models.recipe import BuiltinRecipe
+from fsr.models.recipe import ModelRecipe
 from fsr.models.recognizer import Recognizer
+from fsr.models.user import scoring
 
 
 def recognizers_of(
@@ -31,7 +32,7 @@ def recognizers_of(
         model, spacing = outcomes.fitted(trial).model, None
         if isinstance(model, PhraseDecoder):
             spacing, model = model.spacing, model.model
-        assert isinstance(trial.recipe, BuiltinRecipe) and isinstance(model, StorableModel)
+        assert isinstance(trial.recipe, ModelRecipe) and isinstance(model, StorableModel)
         recognizer = Recognizer.of(model, spacing, trial.recipe, corpus, learnt)
         grammar = experiment.grammar(trial.vocabulary, trial.fold.split)
         yield replace(recognizer, grammar=grammar), [examples[id_] for id_ in trial.fold.test]
@@ -39,10 +40,12 @@ def recognizers_of(
 
 def require_storable(plan: Plan) -> None:
     for point, trials in plan.trials.items():
-        if not isinstance(trials[0].recipe, BuiltinRecipe):
+        if not isinstance(trials[0].recipe, ModelRecipe):
             raise FsrError(
                 f"The models of {point.system} cannot be saved. Leave it or --keep-models out."
             )
+        for code in trials[0].recipe.user_code:
+            scoring.require_storable(code)
 
 
 def write_models(
@@ -72,9 +75,9 @@ def model_files(path: Path) -> list[Path]:
     return files
 
 
-def fold_that_tested(source: Source, files: Sequence[Path]) -> Path:
+def fold_that_tested(source: Source, files: Sequence[Path], recipe: str | None = None) -> Path:
     digest = source.fingerprint()
-    unseen = [file for file in files if digest not in Recognizer.load(file).card.fingerprints]
+    unseen = [one for one in files if digest not in Recognizer.load(one, recipe).card.fingerprints]
     if len(unseen) != 1:
         raise FsrError(
             f"No one model in {files[0].parent} was tested on this recording as it is now. Give "

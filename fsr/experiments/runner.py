@@ -13,7 +13,7 @@ from fsr.experiments.experiment import Experiment, Plan, Trial
 from fsr.frontends.base import FrontEnd
 from fsr.hmm.engine import Engine
 from fsr.hmm.grammar import Grammar
-from fsr.models.examples import Example, fingerprints_of, load_examples
+from fsr.models.examples import Example, dev_recordings, fingerprints_of, load_examples
 from fsr.models.model import Decoder, TrainingWarning
 from fsr.models.recipe import Recipe
 from fsr.prepare.leaks import require_apart
@@ -103,6 +103,7 @@ class _Job:
     tests: dict[_Test, set[str]] = field(default_factory=dict)
     keeps_model: bool = False
     with_confidence: bool = False
+    dev: frozenset[str] = frozenset()
 
 
 def run_plans(experiment: Experiment, plans: Sequence[Plan], workers: Workers) -> Outcomes:
@@ -117,6 +118,10 @@ def run_plans(experiment: Experiment, plans: Sequence[Plan], workers: Workers) -
             )
             job.keeps_model |= plan.keeps_models
             job.with_confidence |= plan.with_confidence
+    for job in jobs.values():
+        # A model that is scored on the dev split must not have been chosen on it.
+        if job.recipe.takes_dev and all(split != "dev" for _, split in job.tests):
+            job.dev = frozenset(one.id for one in dev_recordings(experiment.corpus, job.train))
     examples, caveats = _load(experiment, jobs.values(), workers)
     tests = {test for job in jobs.values() for test in job.tests}
     words = sorted({*experiment.words("test"), *experiment.corpus.words("test")})
@@ -143,7 +148,7 @@ def _load(
     wanted: dict[_Input, set[str]] = defaultdict(set)
     tested = set[str]()
     for job in jobs:
-        wanted[job.input].update(job.train, *job.tests.values())
+        wanted[job.input].update(job.train, job.dev, *job.tests.values())
         tested.update(*job.tests.values())
     corpus, examples, caveats = experiment.corpus, {}, list[str]()
     for (front_end, fps), ids in wanted.items():
@@ -175,7 +180,9 @@ def _share_out(
 
 def _work(material: _Material, job: _Job, workers: Workers) -> Fitted:
     recipe, examples, predictions = job.recipe, material.examples[job.input], {}
-    model = recipe.decoder(train := [one for one in examples if one.id in job.train], workers)
+    train = [one for one in examples if one.id in job.train]
+    train += [replace(one, is_dev=True) for one in examples if one.id in job.dev]
+    model = recipe.decoder(train, workers)
     signers = {one.signer.casefold() for one in train}
     for test, ids in job.tests.items():
         tested, grammar = [one for one in examples if one.id in ids], material.grammars[test]

@@ -34,6 +34,7 @@ from fsr.models.recipe import changed_settings
 from fsr.models.recognizer import Recognizer
 from fsr.models.registry import RECIPES
 from fsr.models.training_frames import refuse_learnt
+from fsr.models.user.recipe import network_reads
 from fsr.prepare.checks import require_usable
 from fsr.prepare.leaks import require_apart
 from fsr.prepare.opening import open_corpus
@@ -74,7 +75,8 @@ def evaluate(
         caveats = [model_input.front_end.remark, *card.caveats, *opened.templates.caveats()]
         if card.synthetic and not corpus.synthetic:
             caveats.append("The model was trained on synthetic data.")
-        caveats += changed_settings(card.settings, RECIPES[card.recipe].reads)
+        reads = network_reads if card.code else RECIPES[card.recipe].reads
+        caveats += changed_settings(card.settings, reads)
         run = provenance_of(corpus, caveats, about, opened, words)
         folder = stack.enter_context(output.draft()).claim([_NAME.stem], run)
         # What it has learnt from is loaded too, since a test recording may be an excerpt of that.

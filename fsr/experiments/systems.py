@@ -3,13 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path
+from operator import attrgetter
 from typing import Any, Self
 
 from fsr.core.errors import FsrError
 from fsr.core.phrases import counted, some_of
 from fsr.core.settings import read_settings
-from fsr.core.user_code import UserCode
+from fsr.core.user_code import UserCode, names_code
 from fsr.corpus.records import Corpus
 from fsr.evaluation.published import FREE_STATES
 from fsr.evaluation.results import Vocabulary
@@ -21,7 +21,7 @@ from fsr.models.paper import PaperRecipe, usual_states
 from fsr.models.recipe import FEATURES, Recipe, changed_settings, require_effective
 from fsr.models.registry import RECIPES, open_recipe
 from fsr.models.settings import Settings
-from fsr.models.user import UserRecipe
+from fsr.models.user.recipe import OWN_FEATURES, open_user_recipe
 
 _KEYS = {"recipe", "descriptor", "settings"}
 
@@ -80,9 +80,9 @@ class System:
 
     def _feature_caveats(self) -> list[str]:
         front_end, caveats = self.recipe.front_end, []
-        if not (self.recipe.reads(FEATURES) and front_end.names):
+        if not (self.recipe.features_setting and front_end.names):
             return []
-        chosen = set(chosen_names(front_end, self.recipe.settings.paper.features) or ())
+        chosen = set(chosen_names(front_end, self.recipe.features) or ())
         own = [name for name in front_end.shape_names if name not in ALL_FEATURES]
         used, unused = ([name for name in own if (name in chosen) == way] for way in (True, False))
         if used and (theirs := len(chosen & set(ALL_FEATURES))):
@@ -186,8 +186,10 @@ def _open_system(
     kind: Callable[..., System] = System
     topologies = {name.casefold(): name for name in _topologies(engine)}
     make: Callable[[Settings], Recipe]
-    if not isinstance(given, str | Path) or any(sign in str(given) for sign in (":", ".py")):
-        make = partial(UserRecipe.open, UserCode.open(given), corpus.description, engine)
+    if names_code(given):
+        make = partial(
+            open_user_recipe, UserCode.open(given), description=corpus.description, engine=engine
+        )
     else:
         name = str(given)
         if name == PaperRecipe.name or name.casefold() in topologies:
@@ -200,8 +202,8 @@ def _open_system(
 
     def reopen(own: Settings) -> Recipe:
         recipe = _described(make(own), descriptors, corpus) if descriptors else make(own)
-        if recipe.reads(FEATURES):
-            chosen_names(recipe.front_end, recipe.settings.paper.features)  # Fails before the work.
+        if recipe.features_setting:
+            chosen_names(recipe.front_end, recipe.features)  # Fails before the work.
         return recipe
 
     return kind(label, reopen(settings), descriptors, reopen)
@@ -210,9 +212,11 @@ def _open_system(
 def _described(recipe: Recipe, descriptors: Sequence[UserCode], corpus: Corpus) -> Recipe:
     """The descriptors replace the built-in features, unless the settings name some of both."""
     alone = UserFrontEnd.open(recipe.front_end, descriptors, False, corpus.recordings)
-    features = recipe.settings.paper.features or () if recipe.reads(FEATURES) else ()
+    features = attrgetter(key)(recipe.settings) or () if (key := recipe.features_setting) else ()
     are_theirs = [any(is_within(name, entry) for name in alone.columns) for entry in features]
     chosen_names(replace(alone, beside=True), features or None)  # Refuses a misspelt one.
     front_end = replace(alone, beside=any(are_theirs) and not all(are_theirs))
-    settings = recipe.settings if any(are_theirs) else recipe.settings.changed(FEATURES, None)
+    settings = recipe.settings
+    if not any(are_theirs):
+        settings = settings.changed(FEATURES, None).changed(OWN_FEATURES, None)
     return replace(recipe, settings=settings, front_end=front_end)

@@ -39,7 +39,9 @@ class ShapeSpace:
         return shapes
 
     def expand(self, shapes: Floats) -> Floats:
-        """The shapes in the form from which a network learns best."""
+        """The form from which a network learns best. Its first columns are the shapes, centred
+        and scaled as in a recording, also after `augment`.
+        """
         return shapes
 
     def idle_shapes(self) -> Floats | None:

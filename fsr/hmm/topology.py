@@ -59,7 +59,7 @@ class CtcTopology(Topology):
     """
 
     @classmethod
-    def of(cls, alphabet: Sequence[str], blank: int) -> Self:
+    def of(cls, alphabet: Sequence[str], blank: int, insertion_penalty: float = 0.0) -> Self:
         """The letters' columns are in the order of `alphabet`, around the column `blank`."""
         count, letters = len(alphabet), [(letter,) for letter in alphabet]
         own = np.delete(np.arange(count + 1), blank)
@@ -67,7 +67,8 @@ class CtcTopology(Topology):
         transitions = np.zeros((len(columns), 4, 4), np.float32)
         transitions[:, [0, 1, 1, 2, 2], [1, 1, 2, 2, 3]] = 1
         transitions[: count + 1, 0, 2] = 1
-        return cls((*letters, SILENCE, *letters), columns.astype(np.int32), transitions)
+        units = (*letters, SILENCE, *letters)
+        return cls(units, columns.astype(np.int32), transitions, insertion_penalty)
 
     def network(self, grammar: Grammar) -> Network:
         # In an n-gram, as in a dictionary, each node knows the letter that led to it.

@@ -26,11 +26,12 @@ class App:
         new_tracker: Callable[[], Tracker],
         *,
         model: Path | None = None,
+        recipe: str | None = None,
         settings: Settings | None = None,
     ) -> None:
         self.folder, self.new_tracker = CorpusFolder(corpus), new_tracker
         require_landmarks(self.folder)
-        self.models = Models.open(model, self.folder)
+        self.models = Models.open(model, self.folder, recipe)
         self.training: Training | None = None
         self._settings = settings or Settings()
 

@@ -24,8 +24,8 @@ class Speller:
     file: Path
 
     @classmethod
-    def load(cls, file: Path) -> Self:
-        recognizer = Recognizer.load(file)
+    def load(cls, file: Path, recipe: str | None = None) -> Self:
+        recognizer = Recognizer.load(file, recipe)
         if (kind := recognizer.card.description.input) in ("depth", "features"):
             raise FsrError(
                 f"{file} was trained on {kind}, which a webcam does not give. "
@@ -50,7 +50,7 @@ class Models:
     """Why the corpus's newest model is not used."""
 
     @classmethod
-    def open(cls, file: Path | None, folder: CorpusFolder) -> Self:
+    def open(cls, file: Path | None, folder: CorpusFolder, recipe: str | None = None) -> Self:
         """`file` is of either kind. Without one for spelling, the corpus's newest serves."""
         air = None
         if file and _is_air_model(file):
@@ -58,7 +58,9 @@ class Models:
             from fsr.air.model import AirModel
 
             air, file = AirModel.load(file), None
-        models = cls(Speller.load(file) if file else None, air)
+        if recipe and not file:
+            raise FsrError("--recipe goes with the --model that `fsr train` made of that class.")
+        models = cls(Speller.load(file, recipe) if file else None, air)
         if not file and (trained := folder.numbered(_TRAINED)):
             try:
                 models.speller = Speller.load(trained[max(trained)])

@@ -1,6 +1,6 @@
 """Recordings with their features, as the recipes take them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -9,7 +9,7 @@ import numpy as np
 from fsr.core.arrays import Floats
 from fsr.core.workers import Workers
 from fsr.corpus.fingerprint import NOTHING, Fingerprint
-from fsr.corpus.records import Recording
+from fsr.corpus.records import Corpus, Recording
 from fsr.frontends.base import FrontEnd
 from fsr.frontends.store import Reload, StoredArray
 from fsr.text.letters import Letters
@@ -28,6 +28,8 @@ class Example:
     values: Values
     origin: str = ""
     fingerprint: Fingerprint = field(default_factory=NOTHING.copy)
+    is_dev: bool = False
+    """Whether it is only for checking on a training, as a recipe that `takes_dev` may."""
 
 
 def load_examples(
@@ -55,6 +57,13 @@ def load_examples(
             values = StoredArray(rows.shape, partial(read_again, reload, one.source.fps))
         examples.append(Example(one.id, one.signer, one.letters, values, one.origin, fingerprint))
     return examples
+
+
+def dev_recordings(corpus: Corpus, trained: Collection[str]) -> list[Recording]:
+    """The dev split, without the signers who must stay new to a model of the `trained` ids."""
+    known = {one.signer for one in corpus.recordings if one.id in trained}
+    left_out = {*corpus.signers("train"), *corpus.signers("test")} - known
+    return [one for one in corpus.split("dev") if one.signer not in left_out]
 
 
 def fingerprints_of(

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -9,7 +10,9 @@ import numpy as np
 from pydantic import Field, JsonValue, PositiveFloat
 
 from fsr import __version__
+from fsr.core.errors import FsrError
 from fsr.core.settings import SettingsTable
+from fsr.core.user_code import UserCode
 from fsr.corpus.description import CorpusDescription
 from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar, LetterNgram
 from fsr.io.archive import ModelArchive, read_words, text_array, words_array
@@ -18,6 +21,7 @@ from fsr.models.registry import RECIPES
 from fsr.models.settings import Settings
 from fsr.models.spacing import Spacing
 from fsr.models.training_frames import TrainingFrames
+from fsr.models.user.scoring import ScoringModel
 
 _ARCHIVE = ModelArchive("format", 3, 2**30, "a fingerspelling model", "`fsr train`")
 
@@ -29,6 +33,8 @@ class ModelCard(SettingsTable):
     """How a model was made, and what it takes as input."""
 
     recipe: str
+    code: str | None = None
+    """The digest of the source, if the recipe is a user's class."""
     settings: Settings
     corpus: str
     synthetic: bool
@@ -64,16 +70,27 @@ def write_model(path: Path, card: ModelCard, model: StorableModel, grammar: Gram
     _ARCHIVE.write(path, model.arrays() | arrays)
 
 
-def read_model(path: Path) -> tuple[ModelCard, StorableModel, Grammar]:
+def read_model(path: Path, recipe: object = None) -> tuple[ModelCard, StorableModel, Grammar]:
+    """`recipe` is the user's class, if the model is of one. The file never finds code itself."""
+    code = None if recipe is None else UserCode.open(recipe)
     path = path if path.is_file() else READY_MODELS.get(str(path), path)
     with _ARCHIVE.read(path) as arrays:
         stored = json.loads(arrays["card"].tobytes())
         card = ModelCard.model_validate(stored)
         if "fingerprints" not in stored:
             card, arrays = _from_format_1(card, arrays)
-        kind = RECIPES[card.recipe].model_class(arrays)
+        if card.code and not code:
+            raise FsrError(
+                f"{path} is a model of the class {card.recipe!r}, whose code it does not hold. "
+                "Give recognize, align, evaluate, inspect or live --recipe FILE.py:NAME, or "
+                "give Recognizer.load a recipe. Other tasks cannot take it."
+            )
+        if code and not card.code:
+            raise FsrError(f"{path} is of the {card.recipe} recipe. Leave --recipe out.")
+        kind = ScoringModel if code else RECIPES[card.recipe].model_class(arrays)
+        load = partial(ScoringModel.load, code=code) if code else kind.load
         front_end = kind.front_end(card.settings, card.description)
-        return card, kind.load(arrays, card.settings, front_end, card.width), _grammar(arrays)
+        return card, load(arrays, card.settings, front_end, card.width), _grammar(arrays)
 
 
 def _from_format_1(

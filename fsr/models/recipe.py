@@ -4,6 +4,7 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import ClassVar, Self, cast
 
 import numpy as np
@@ -54,6 +55,20 @@ class Recipe(ABC):
         return False
 
     @property
+    def features_setting(self) -> str:
+        """The key that chooses its columns, if they can be chosen."""
+        return FEATURES if self.reads(FEATURES) else ""
+
+    @property
+    def features(self) -> Sequence[str] | None:
+        """What that key holds."""
+        return attrgetter(key)(self.settings) if (key := self.features_setting) else None
+
+    @property
+    def takes_dev(self) -> bool:
+        return False
+
+    @property
     def user_code(self) -> Sequence[UserCode]:
         return ()
 
@@ -97,28 +112,11 @@ class Recipe(ABC):
         return {}
 
 
-class BuiltinRecipe(Recipe):
-    """Its models can be kept in a file, and serve a recogniser."""
+class ModelRecipe(Recipe):
+    """Its models score frames, can be kept in a file, and serve a recogniser."""
 
-    name: ClassVar[str]
-    """Also that of its table of settings. A key there takes the place of one under `hand`."""
-
-    @classmethod
-    def reads(cls, setting: str) -> bool:
-        table, _, key = setting.partition(".")
-        own = type(getattr(Settings(), cls.name)).model_fields
-        return table == cls.name or (table == "hand" and key not in own)
-
-    def caveats(self) -> list[str]:
-        return self.engine.templates.caveats()
-
-    def record(self) -> dict[str, object]:
-        return self.engine.templates.record()
-
-    def frame_classifier(self) -> Recipe:
-        from fsr.models.frame_classifier import FrameClassifier  # It is a recipe itself.
-
-        return FrameClassifier(self.settings, self.front_end, self.engine, self)
+    @abstractmethod
+    def fit(self, examples: Sequence[Example], workers: Workers) -> StorableModel: ...
 
     def decoder(self, examples: Sequence[Example], workers: Workers) -> Decoder:
         model = self.fit(unspaced(examples), workers)
@@ -140,13 +138,34 @@ class BuiltinRecipe(Recipe):
             found.append(round(rivals.get(format_label(letters), 0.0), 4))
         return found
 
+
+class BuiltinRecipe(ModelRecipe):
+    """One of fsr's own."""
+
+    name: ClassVar[str]
+    """Also that of its table of settings. A key there takes the place of one under `hand`."""
+
+    @classmethod
+    def reads(cls, setting: str) -> bool:
+        table, _, key = setting.partition(".")
+        own = type(getattr(Settings(), cls.name)).model_fields
+        return table == cls.name or (table == "hand" and key not in own)
+
+    def caveats(self) -> list[str]:
+        return self.engine.templates.caveats()
+
+    def record(self) -> dict[str, object]:
+        return self.engine.templates.record()
+
+    def frame_classifier(self) -> Recipe:
+        from fsr.models.frame_classifier import FrameClassifier  # It is a recipe itself.
+
+        return FrameClassifier(self.settings, self.front_end, self.engine, self)
+
     @staticmethod
     @abstractmethod
     def model_class(arrays: Collection[str] | None = None) -> type[StorableModel]:
         """That of its new models, or of a file that holds these arrays."""
-
-    @abstractmethod
-    def fit(self, examples: Sequence[Example], workers: Workers) -> StorableModel: ...
 
     @abstractmethod
     def classify(
@@ -163,11 +182,18 @@ def changed_settings(settings: Settings, reads: Callable[[str], bool]) -> list[s
 
 
 def require_effective(recipes: Sequence[Recipe]) -> None:
-    """Refuse a key under [hand] that is overridden in every recipe that is to be trained."""
+    """Refuse a key under [hand] that is overridden in every recipe that is to be trained, and
+    one under [own] that none of the user's classes takes.
+    """
     for recipe in recipes:
         own = recipe.settings.model_dump(mode="json").get(recipe.name, {})
         for setting, value in recipe.settings.changes().items():
             table, _, key = setting.partition(".")
+            if table == "own" and recipe.user_code and not any(r.reads(setting) for r in recipes):
+                raise FsrError(
+                    f"{setting} has no effect, since {recipe.name} is no class whose __init__ has "
+                    f"a parameter {key}. Check its spelling, or leave it out."
+                )
             is_overridden = table == "hand" and own.get(key, value) != value
             if is_overridden and not any(one.reads(setting) for one in recipes):
                 raise FsrError(

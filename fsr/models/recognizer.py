@@ -28,14 +28,14 @@ from fsr.hmm.engine import Engine
 from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar, LetterNgram
 from fsr.hmm.htk.template_files import read_templates
 from fsr.models.engines import open_engine
-from fsr.models.examples import Example, fingerprints_of, load_examples
+from fsr.models.examples import Example, dev_recordings, fingerprints_of, load_examples
 from fsr.models.inputs import ModelInput, in_own_frames
 from fsr.models.model import Decoder, StorableModel
 from fsr.models.model_file import ModelCard, read_model, write_model
 from fsr.models.phrases import decoder_of, learn_spacing, letters_only, reader_of, unspaced
 from fsr.models.reader import WordReader
 from fsr.models.recipe import Recipe, require_effective
-from fsr.models.registry import open_recipe
+from fsr.models.registry import open_storable_recipe
 from fsr.models.settings import Settings
 from fsr.models.spacing import Spacing
 from fsr.models.stream import Stream
@@ -83,20 +83,25 @@ class Recognizer:
         cls,
         corpus: Corpus | Path | str,
         *,
-        recipe: str = "improved",
+        recipe: Any = "improved",
         settings: SettingsSource = None,
         engine: Engine | str = "builtin",
         templates: Path | str | None = None,
         workers: Workers | None = None,
     ) -> Self:
-        """Check the corpus, and train on its `train` split, for free spelling."""
+        """Check the corpus, and train on its `train` split, for free spelling.
+
+        `recipe` is the name of a built-in one, or a user's class as `fsr.run` takes it.
+        """
         corpus, chosen = open_corpus(corpus), read_settings(settings, Settings)
         if not (recordings := corpus.split("train")):
             raise FsrError(f"{corpus.name} has no recording whose split is train. Mark some.")
-        method = open_recipe(
+        method = open_storable_recipe(
             recipe, chosen, corpus.description, open_engine(engine, templates=templates)
         )
         require_effective([method])
+        if method.takes_dev:
+            recordings = [*recordings, *dev_recordings(corpus, {one.id for one in recordings})]
         with Workers() as all_cores, one_blas_thread():
             workers = workers or all_cores
             require_usable(corpus, chosen, workers)
@@ -106,7 +111,9 @@ class Recognizer:
             fps = method.working_fps(corpus.fps)
             examples = load_examples(loaded, method.front_end, fps, workers)
             require_apart(fingerprints_of(loaded, examples))
-            model = method.fit(unspaced(learnt := examples[: len(recordings)]), workers)
+            pairs = zip(recordings, examples, strict=False)
+            learnt = [replace(example, is_dev=one.split == "dev") for one, example in pairs]
+            model = method.fit(unspaced(learnt), workers)
             spacing = learn_spacing(model, method.front_end, learnt, workers)
         return cls.of(model, spacing, method, corpus, learnt)
 
@@ -129,6 +136,7 @@ class Recognizer:
         areas = [hand.area for hand in method.front_end.sample_hands(sources)]
         card = ModelCard(
             recipe=method.name,
+            code=next((code.digest for code in method.user_code), None),
             settings=method.settings,
             corpus=_anonymous(corpus),
             synthetic=corpus.synthetic,
@@ -146,8 +154,9 @@ class Recognizer:
         return cls(card, model, FreeSpelling())
 
     @classmethod
-    def load(cls, path: Path | str) -> Self:
-        return cls(*read_model(Path(path)))
+    def load(cls, path: Path | str, recipe: object = None) -> Self:
+        """A model of a user's class needs that class again, as `recipe`."""
+        return cls(*read_model(Path(path), recipe))
 
     def save(self, path: Path | str) -> None:
         write_model(Path(path), self.card, self.model, self.grammar)

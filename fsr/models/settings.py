@@ -3,7 +3,7 @@
 from math import inf
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field, JsonValue
 
 from fsr.core.settings import SettingsTable, read_settings
 from fsr.corpus.description import CorpusDescription
@@ -72,11 +72,21 @@ class ImprovedSettings(SettingsTable):
     seed: int = Field(default=0, ge=0)
 
 
+class OwnSettings(SettingsTable):
+    """Of a user's class. Any other key is an argument of that class."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, JsonValue] = Field(init=False)
+
+    features: tuple[str, ...] | None = Field(default=None, min_length=1)
+
+
 class Settings(SettingsTable):
     hand: HandSettings = Field(default_factory=HandSettings)
     descriptors: DescriptorSettings = Field(default_factory=DescriptorSettings)
     paper: PaperSettings = Field(default_factory=PaperSettings)
     improved: ImprovedSettings = Field(default_factory=ImprovedSettings)
+    own: OwnSettings = Field(default_factory=OwnSettings)
 
     def changed(self, key: str, value: object) -> "Settings":
         """With another value for a key such as `paper.states`."""
@@ -90,7 +100,7 @@ class Settings(SettingsTable):
             f"{table}.{name}": value
             for table, own in tables.items()
             for name, value in own.items()
-            if value != usual[table][name]
+            if value != usual[table].get(name)
         }
 
     def paper_extractor(self) -> PaperExtractor:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 import numpy as np
@@ -54,13 +54,17 @@ class Clip:
 
 
 class Clips:
-    def __init__(self, takes: Sequence[Take], front_end: FrontEnd, swaps: np.ndarray) -> None:
+    def __init__(
+        self, takes: Sequence[Take], front_end: FrontEnd, swaps: np.ndarray, with_whole: bool = True
+    ) -> None:
         """`swaps[a, b]` is the chance that letter a is made with the shape of b."""
         self._swaps = swaps.cumsum(axis=1)
         self._of_letter: dict[int, list[Clip]] = defaultdict(list)
         for take in takes:
             for clip in _cut(take, front_end):
-                self._of_letter[clip.letter].append(clip)
+                self._of_letter[clip.letter].append(
+                    clip if with_whole else replace(clip, whole=None)
+                )
         self._letters = sorted(self._of_letter)
         self._limits = cache(self._weigh)
 
