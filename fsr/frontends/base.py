@@ -122,7 +122,7 @@ class FrontEnd(ShapeSpace, ABC):
 
     def check(self, survey: Survey) -> Checked:
         """What each recording that was read shows, and what is wrong with them."""
-        return check_tracks(survey, self.store)
+        return check_tracks(survey, self.store, knows_width=self.finds_hands)
 
     def sample_hands(self, sources: Sequence[Source]) -> list[HandFrame]:
         """Some of the hands in these recordings, if this input measures their size."""

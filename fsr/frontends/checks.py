@@ -69,9 +69,13 @@ def _attempt(look: Callable[[Source], Seen], source: Source) -> Seen | str:
         return str(error)  # Without the frames that a traceback holds.
 
 
-def check_tracks(survey: Survey, store: FeatureStore) -> Checked:
-    scans = survey.look(partial(_scan, store), survey.recordings, "Checking files")
-    doubts = survey.look(methodcaller("doubts"), list(scans), "Checking hands")
+def check_tracks(survey: Survey, store: FeatureStore, *, knows_width: bool) -> Checked:
+    """Resolving has read the files. So a quick check needs tracks only to compare their widths."""
+    scans, sound = {}, survey.recordings
+    if survey.in_full or not knows_width:
+        scans = survey.look(partial(_scan, store), sound, "Checking files")
+        sound = list(scans)
+    doubts = survey.look(methodcaller("doubts"), sound, "Checking hands")
     problems = [*_check_widths(scans), *_check_doubts(doubts)]
     if survey.in_full:
         problems += check_gaps(scans, "bridged within a recording, and skipped at its ends")

@@ -157,11 +157,11 @@ def _unnamed(file: str, table: Columns) -> tuple[Doubles, list[str] | Doubles]:
     if is_frame(values.shape[1:]):
         return values, table.texts(texts[0]) if len(texts) == 1 else []
     first, rest = values[:, :1].ravel(), values[:, 1:]
-    if not names and is_frame(rest.shape[1:]) and (first % 1 == 0).all():
+    if not names and is_frame(rest.shape[1:]) and all(map(float.is_integer, first)):
         steps = np.diff(first)
         if len(steps) and steps.min() == np.median(steps) == 1:
             return rest, first
-        if (rest[:, -1] % 1 > 0).any():  # Or else the last column could be the class just as well.
+        if np.nan_to_num(np.modf(rest[:, -1])[0]).any():  # Or else the last could be the class.
             return rest, table.texts(0)
     raise NotLandmarksError(
         f"{file} has {table.width} columns, and does not say which are the coordinates of a hand. "

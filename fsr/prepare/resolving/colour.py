@@ -1,5 +1,6 @@
 """Tell colour, in which the tracker finds landmarks, from depth, and make its record."""
 
+import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -96,6 +97,7 @@ def _are_depth(files: Sequence[str]) -> bool:
 def _is_colour_tiff(file: str) -> bool:
     from PIL import Image
 
+    warnings.filterwarnings("ignore", "Corrupt EXIF")  # Reading it will say what is wrong.
     with suppress(OSError), Image.open(file, formats=["TIFF"]) as picture:
         return picture.mode in ("RGB", "RGBA") and not getattr(picture, "is_animated", False)
     return False
