@@ -21,6 +21,7 @@ from fsr.experiments.output import Output
 from fsr.experiments.result import Result
 from fsr.experiments.runner import Outcomes, run_plans
 from fsr.experiments.saved import with_earlier_rows, write_sheet
+from fsr.experiments.saved_model import score
 from fsr.experiments.timing import Timing, write_timing
 from fsr.hmm.engine import Engine
 from fsr.models.engines import open_engine
@@ -117,7 +118,8 @@ def run(
 
     Each is a recipe, or a dict with `recipe`, `descriptor` and `settings`. `protocol` is table2 to
     table7, table6-free, leave-one-out, cross-validate, ablation, learning-curve or sweep. `design`
-    holds that task's own options, such as `by="signers"`.
+    holds that task's own options, such as `by="signers"`. For the protocol evaluate, `systems` is
+    one trained recogniser, or its file.
     """
     if protocol in ("all", "method", "timing"):
         raise FsrError(f"{protocol} is no one table. Use fsr.experiments.reproduce for it.")
@@ -126,6 +128,10 @@ def run(
     choices = {"descriptor": descriptor, "settings": settings, "lexicon": lexicon, "seeds": seeds}
     opened = open_engine("builtin" if protocol == "table7" else engine, templates=templates)
     with Workers(jobs, scheduler=scheduler) as workers:
+        if protocol == "evaluate":
+            if descriptor or settings or lexicon or seeds != 1 or design:
+                raise FsrError("A trained model has its own settings and language. Give it alone.")
+            return score(systems, corpus, opened, workers)
         batch = _Batch.open(
             protocol, corpus, design, opened, workers, {"systems": systems, **choices}
         )

@@ -1,7 +1,8 @@
 """Score a saved model on a corpus."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from fsr.core.workers import Workers
 from fsr.corpus.fingerprint import of_features
 from fsr.corpus.records import Corpus, Recording
 from fsr.evaluation.predictions import Predictions
+from fsr.evaluation.provenance import Provenance, qualified
 from fsr.evaluation.results import (
     Comparison,
     HardCases,
@@ -24,6 +26,7 @@ from fsr.evaluation.results import (
 )
 from fsr.experiments.experiment import dictionary_notes
 from fsr.experiments.output import Output, provenance_of
+from fsr.experiments.result import Result
 from fsr.experiments.runner import predict
 from fsr.experiments.saved import write_sheet
 from fsr.hmm.engine import Engine
@@ -52,46 +55,60 @@ def evaluate(
     workers: Workers | None = None,
 ) -> Section:
     """Decode the `test` split with the model's own language, and write `evaluation.*`."""
+    with ExitStack() as stack:
+        workers, folders = workers or stack.enter_context(Workers()), []
+
+        def claim(run: Provenance) -> None:
+            folders.append(stack.enter_context(output.draft()).claim([_NAME.stem], run))
+
+        result = score(model, corpus, open_engine(engine), workers, claim)
+        return write_sheet(result.sheet, replace(folders[0], provenance=result.provenance))
+
+
+def score(
+    model: Recognizer | Path | str,
+    corpus: Corpus | Path | str,
+    engine: Engine,
+    workers: Workers,
+    claim: Callable[[Provenance], None] = lambda _: None,
+) -> Result:
+    """`claim` is called before the slow work."""
     recognizer = model if isinstance(model, Recognizer) else Recognizer.load(model)
-    card, grammar, opened = recognizer.card, recognizer.grammar, open_engine(engine)
+    card, grammar = recognizer.card, recognizer.grammar
     corpus = open_corpus(corpus, card.description)
     if not (tested := corpus.split("test")):
         raise FsrError(f"{corpus.name} has no recording whose split is test. Mark some.")
     model_input, learnt = recognizer.input_for(corpus.description), set(card.fingerprints)
     model_input.require_suitable()
-    with ExitStack() as stack:
-        workers = workers or stack.enter_context(Workers())
-        require_usable(corpus, card.settings, workers)
-        known = [one for one in corpus.recordings if one.source.fingerprint() in learnt]
-        refuse_learnt([one.id for one in known if one.split == "test"])
-        model_input.require_true_scale(
-            model_input.front_end.sample_hands([one.source for one in tested])
-        )
-        weights = digest(b"".join(array.tobytes() for array in recognizer.model.arrays().values()))
-        about = card.model_dump(mode="json", include={"recipe", "settings", "corpus", "synthetic"})
-        about |= {"model": weights.hex(), "ngram_order": getattr(grammar, "order", None)}
-        about |= {**opened.templates.record(), "trained_with": card.record or None}
-        words = getattr(grammar, "words", None)
-        caveats = [model_input.front_end.remark, *card.caveats, *opened.templates.caveats()]
-        if card.synthetic and not corpus.synthetic:
-            caveats.append("The model was trained on synthetic data.")
-        reads = network_reads if card.code else RECIPES[card.recipe].reads
-        caveats += changed_settings(card.settings, reads)
-        run = provenance_of(corpus, caveats, about, opened, words)
-        folder = stack.enter_context(output.draft()).claim([_NAME.stem], run)
-        # What it has learnt from is loaded too, since a test recording may be an excerpt of that.
-        needed = [*tested, *known]
-        examples = load_examples(
-            needed, model_input.front_end, card.fps, workers, model_input.select
-        )
-        overlaps = require_apart(fingerprints_of(needed, examples))
-        examples, seen = examples[: len(tested)], card.training_frames
-        if corpus.description.input != card.description.input:  # One may be an export of the other.
-            seen.require_unseen({one.id: of_features(np.asarray(one.values)) for one in examples})
-        learnt_from = seen.require_unseen({one.id: one.fingerprint for one in examples})
-        folder = folder.qualified(overlaps or learnt_from)
-        predictions = predict(recognizer.decoder, examples, grammar, opened, workers)
-        return write_sheet(_comparison(recognizer, corpus, known, predictions), folder)
+    require_usable(corpus, card.settings, workers)
+    known = [one for one in corpus.recordings if one.source.fingerprint() in learnt]
+    refuse_learnt([one.id for one in known if one.split == "test"])
+    model_input.require_true_scale(
+        model_input.front_end.sample_hands([one.source for one in tested])
+    )
+    weights = digest(b"".join(array.tobytes() for array in recognizer.model.arrays().values()))
+    about = card.model_dump(mode="json", include={"recipe", "settings", "corpus", "synthetic"})
+    about |= {"model": weights.hex(), "ngram_order": getattr(grammar, "order", None)}
+    about |= {**engine.templates.record(), "trained_with": card.record or None}
+    words = getattr(grammar, "words", None)
+    caveats = [model_input.front_end.remark, *card.caveats, *engine.templates.caveats()]
+    if card.synthetic and not corpus.synthetic:
+        caveats.append("The model was trained on synthetic data.")
+    reads = network_reads if card.code else RECIPES[card.recipe].reads
+    caveats += changed_settings(card.settings, reads)
+    run = provenance_of(corpus, caveats, about, engine, words)
+    claim(run)
+    # What it has learnt from is loaded too, since a test recording may be an excerpt of that.
+    needed = [*tested, *known]
+    examples = load_examples(needed, model_input.front_end, card.fps, workers, model_input.select)
+    overlaps = require_apart(fingerprints_of(needed, examples))
+    examples, seen = examples[: len(tested)], card.training_frames
+    if corpus.description.input != card.description.input:  # One may be an export of the other.
+        seen.require_unseen({one.id: of_features(np.asarray(one.values)) for one in examples})
+    learnt_from = seen.require_unseen({one.id: one.fingerprint for one in examples})
+    run = qualified(run, overlaps or learnt_from)
+    predictions = predict(recognizer.decoder, examples, grammar, engine, workers)
+    return Result(_comparison(recognizer, corpus, known, predictions), run)
 
 
 def _comparison(

@@ -57,6 +57,16 @@ def test_arrays_in_place_of_a_corpus_are_told_how_to_become_one():
         fsr.Recognizer.train([points("AL")])
 
 
+def test_a_trained_model_is_scored_on_arrays(landmark_recognizer):
+    arrays = [points("AL", "I"), points("BW", "I")]
+    corpus = fsr.make_corpus(arrays, ["AL", "LA"], "I", "test", fps=30)
+    answers = fsr.run(landmark_recognizer, corpus, "evaluate", jobs=1).hypotheses()
+    assert answers.reference.tolist() == ["AL", "LA"]
+    assert answers.hypothesis.tolist() == [landmark_recognizer.recognize(r).text for r in corpus]
+    with pytest.raises(fsr.FsrError, match="Give it alone"):
+        fsr.run(landmark_recognizer, corpus, "evaluate", lexicon=["AL"])
+
+
 def test_depth_is_one_array_in_metres():
     frames = fsr.synthetic.spell("A").array()[:2]
     keys = {"camera": {"preset": "kinect2"}}
