@@ -176,6 +176,38 @@ def test_frame_scores_get_languages_alternatives_times_and_streams(own, corpus, 
     assert np.abs(np.subtract(changes, source.performance().changes)).max() <= 4
 
 
+def test_settings_take_the_types_of_the_class_s_defaults(corpus):
+    seen = []
+
+    class Deep:
+        def __init__(self, layers=1, skips=True, rate=0.1):
+            seen.append(repr((layers, skips, rate)))
+
+        def fit(self, sequences, labels):
+            pass
+
+        def predict(self, sequences):
+            return [()] * len(sequences)
+
+    typed = {"own": {"skips": "false", "rate": "0.5"}}
+    api.run(Deep, corpus, "sweep", setting="own.layers", values=[2.0, 3.5], settings=typed, jobs=1)
+    assert seen == ["(2, False, 0.5)", "(3.5, False, 0.5)"]
+
+
+def test_spaces_are_placed_between_the_letters_of_frame_scores(own):
+    def phrase(text, signer):
+        take = spell(text.replace(" ", ""), signer)
+        before, change = map(round, take.performance().changes[text.index(" ") - 2 :][:2])
+        frames, held = take.as_landmarks().landmarks(), (before + change) // 2
+        return np.insert(frames, held, [frames[held]] * 25, axis=0)
+
+    texts = ["BAL WA", "LA BWA", "WAB LA", "AW LAB"]
+    arrays = [phrase(text, "II") for text in texts] + [points(one, "II") for one in "ABLW"]
+    corpus = api.make_corpus(arrays, [*texts, *"ABLW"], fps=30, description={"labels": "text"})
+    recognizer = api.Recognizer.train(corpus, recipe="means.py:Strided")
+    assert recognizer.recognize(phrase("LB WAL", "II"), fps=30).text == "LB WAL"
+
+
 def test_nothing_but_blanks_is_no_word(own, corpus):
     assert not api.Recognizer.train(corpus, recipe="means.py:Blank").recognize("bal.npy").letters
 
