@@ -54,6 +54,10 @@ class Blank(Means):
     def frame_scores(self, sequence):
         return np.tile([0, -9, -9, -9, -9], (len(sequence), 1))
 
+class Faint(Means):
+    def frame_scores(self, sequence):
+        return np.tile([0, -9, -2, -9, -9], (len(sequence), 1))
+
 class Forgets(Means):
     def load(self, arrays):
         self.means = 0 * arrays["means"]
@@ -208,8 +212,9 @@ def test_spaces_are_placed_between_the_letters_of_frame_scores(own):
     assert recognizer.recognize(phrase("LB WAL", "II"), fps=30).text == "LB WAL"
 
 
-def test_nothing_but_blanks_is_no_word(own, corpus):
+def test_nothing_but_blanks_is_no_word_but_a_letter_spread_over_frames_is_one(own, corpus):
     assert not api.Recognizer.train(corpus, recipe="means.py:Blank").recognize("bal.npy").letters
+    assert api.Recognizer.train(corpus, recipe="means.py:Faint").recognize("bal.npy").text == "B"
 
 
 def test_tasks_take_a_model_only_when_its_code_is_named(fsr, own, corpus):

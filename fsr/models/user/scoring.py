@@ -69,10 +69,13 @@ class ScoringModel(StorableModel):
         return scores[(np.arange(len(values)) * share).astype(int)] * np.float32(share)
 
     def score_word(self, values: Floats) -> FrameScores:
-        """Nothing but blanks is no word."""
+        """There is no word if nothing but blanks is likelier than all else.
+
+        That the blank leads in every frame is not enough: a letter may be spread over many.
+        """
         rows = np.arange(len(values))[self.selection.rows(values)]
         scores = self.score(values[rows])
-        count = len(rows) * (scores.argmax(axis=1) != _BLANK).any()
+        count = len(rows) * (scores[:, _BLANK].sum() < np.log(0.5))
         return FrameScores(scores[:count], rows[:count])
 
     def arrays(self) -> dict[str, np.ndarray]:
