@@ -31,9 +31,10 @@ def of_a_and_b():
 def test_a_listed_word_that_is_read_rightly_is_not_marked(of_single_letters):
     listed = of_single_letters.with_dictionary([*WORDS, "PAN", "LA", "SPA", "OPAN"])
     free, found = ([one.recognize(points(t)) for t in WORDS] for one in (of_single_letters, listed))
-    right = [word for word, text in zip(found, WORDS, strict=True) if word.text == text]
-    assert len(right) >= len(WORDS) - 1
-    assert all(word.marked() == word.text for word in right)
+    right = [n for n, text in enumerate(WORDS) if free[n].text == text]
+    assert len(right) >= len(WORDS) - 2
+    assert all(found[n].marked() == WORDS[n] for n in right)
+    assert all(found[n].confidence > free[n].confidence for n in right)
     assert all(sum(one.confidence for one in word.n_best) <= 1 + 1e-9 for word in free + found)
 
 
