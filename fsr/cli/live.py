@@ -18,7 +18,7 @@ from fsr.cli.recognition import ModelCode
 def live(
     *,
     model: Annotated[
-        Path | None, "Model from train or air-train (default: the page's newest in the corpus)."
+        Path | None, "asl, or a model from train or air-train (default: the page's newest)."
     ] = None,
     recipe: ModelCode = None,
     corpus: Annotated[Path, "Folder to record in, new or old (default: webcam-corpus)."] = Path(

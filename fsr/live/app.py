@@ -35,9 +35,11 @@ class App:
         self.training: Training | None = None
         self._settings = settings or Settings()
 
-    def train(self) -> None:
+    def train(self, *, from_ready: bool) -> None:
         if not (self.training and self.training.is_running):
-            self.training = Training(self.folder, self._settings, self.models)
+            self.training = Training(
+                self.folder, self._settings, self.models, from_ready=from_ready
+            )
 
     def stop_training(self) -> None:
         if self.training:

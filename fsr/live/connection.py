@@ -5,9 +5,20 @@ from fsr.live.app import App
 from fsr.live.faults import explain
 from fsr.live.frames import Frame, Picture, SteadyClock
 from fsr.live.lists import read_words
+from fsr.live.models import ready_speller
 from fsr.live.reading import Reading
 from fsr.live.recorder import Recorder, last_plan
-from fsr.live.requests import Direct, Look, Move, OfLabel, Prepare, Read, Request, parse_request
+from fsr.live.requests import (
+    Direct,
+    Look,
+    Move,
+    OfLabel,
+    Prepare,
+    Read,
+    Request,
+    Train,
+    parse_request,
+)
 from fsr.live.review import Review, shown_take
 from fsr.live.writing import Writing
 from fsr.text.letters import parse_word
@@ -41,6 +52,9 @@ class Connection:
                 return self._direct(request)
             case Read():
                 return self._read(request.words)
+            case Train():
+                app.train(from_ready=request.from_ready)
+                return app.shown()
         match request.do:
             case "greet":
                 return {"plan": last_plan(app.folder).model_dump()}
@@ -50,8 +64,8 @@ class Connection:
                 self._activity = Writing(app.models.air) if app.models.air else None
             case "rest":
                 ended, self._activity = self._end_word(), None
-            case "train":
-                app.train()
+            case "use-ready":
+                app.models.speller = ready_speller()
             case "stop-training":
                 app.stop_training()
         return ended | app.shown()

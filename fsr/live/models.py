@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 from zipfile import BadZipFile, ZipFile
@@ -9,6 +10,7 @@ from zipfile import BadZipFile, ZipFile
 from fsr.air import require_torch
 from fsr.core.errors import FsrError
 from fsr.live.folder import CorpusFolder
+from fsr.models.model_file import READY_MODELS
 from fsr.models.recognizer import Recognizer
 
 if TYPE_CHECKING:
@@ -42,6 +44,11 @@ class Speller:
         return cls(recognizer, file)
 
 
+@cache
+def ready_speller() -> Speller:
+    return Speller(Recognizer.load(READY_MODELS["asl"]), Path("asl"))
+
+
 @dataclass
 class Models:
     speller: Speller | None = None
@@ -69,16 +76,18 @@ class Models:
         return models
 
     def shown(self) -> dict[str, object]:
+        ready = ready_speller().recognizer
         speller = self.speller and {
             "file": str(self.speller.file),
             "letters": sorted(self.speller.recognizer.model.alphabet),
             "synthetic": self.speller.recognizer.card.synthetic,
+            "from_ready": self.speller.recognizer.card.corpus == ready.card.corpus,
         }
         air = self.air and {"training": self.air.card.training}
         return {"speller": speller, "air": air, "fault": self.fault}
 
 
 def _is_air_model(file: Path) -> bool:
-    with suppress(BadZipFile), ZipFile(file) as archive:  # Loading it says what is wrong.
+    with suppress(BadZipFile, OSError), ZipFile(file) as archive:  # Loading it says what is wrong.
         return "air_format.npy" in archive.namelist()
     return False

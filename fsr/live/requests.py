@@ -73,11 +73,16 @@ class Read(_Strict):
     """None keeps any list that the model holds."""
 
 
+class Train(_Strict):
+    do: Literal["train"]
+    from_ready: bool = False
+
+
 class Simple(_Strict):
-    do: Literal["greet", "status", "rest", "train", "stop-training", "end-word", "write"]
+    do: Literal["greet", "status", "rest", "use-ready", "stop-training", "end-word", "write"]
 
 
-Request = Look | Prepare | Direct | OfLabel | Move | Read | Simple
+Request = Look | Prepare | Direct | OfLabel | Move | Read | Train | Simple
 _REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="do")])
 
 

@@ -6,12 +6,13 @@ from dataclasses import asdict, replace
 from threading import Thread
 
 from fsr.core.errors import FsrError
+from fsr.core.phrases import some_of
 from fsr.corpus.manifest import ManifestRow
 from fsr.corpus.records import Corpus
 from fsr.live.confusions import Confusions, find_confusions, read_take, takes_to_hold_out
 from fsr.live.faults import explain
 from fsr.live.folder import CorpusFolder
-from fsr.live.models import Models, Speller
+from fsr.live.models import Models, Speller, ready_speller
 from fsr.live.progress import WatchedWorkers
 from fsr.live.takes import listed_takes, training_takes
 from fsr.models.recognizer import Recognizer
@@ -20,9 +21,15 @@ from fsr.prepare.opening import open_corpus
 
 
 class Training:
-    """One run. The model learns from all takes; a second one, from fewer, is only measured."""
+    """One run. The model learns from all takes; a second one, from fewer, is only measured.
 
-    def __init__(self, folder: CorpusFolder, settings: Settings, models: Models) -> None:
+    `from_ready` adapts the ready model to the takes, in place of training from nothing.
+    """
+
+    def __init__(
+        self, folder: CorpusFolder, settings: Settings, models: Models, *, from_ready: bool
+    ) -> None:
+        self._from_ready = from_ready
         self._rows = training_takes(listed_takes(folder))
         if len({letter for row in self._rows for letter in row.letters}) < 2:
             raise FsrError("Training needs takes of at least two letters. Record some first.")
@@ -48,6 +55,7 @@ class Training:
         """`rows` are the takes that a training would learn from now."""
         return {
             "outdated": rows != self._rows,
+            "from_ready": self._from_ready,
             "running": self.is_running,
             "seconds": round(time.monotonic() - self._began),
             "step": self._workers.step._asdict(),
@@ -69,7 +77,16 @@ class Training:
             self._fault = explain(error)
 
     def _train(self, corpus: Corpus) -> Recognizer:
-        return Recognizer.train(corpus, settings=self._settings, workers=self._workers)
+        if not self._from_ready:
+            return Recognizer.train(corpus, settings=self._settings, workers=self._workers)
+        ready, takes = ready_speller().recognizer, corpus.split("train")
+        if unknown := {letter for take in takes for letter in take.letters} - ready.model.alphabet:
+            raise FsrError(
+                f"The ready model knows only A to Z, not {some_of(sorted(unknown))}. "
+                "Start from nothing."
+            )
+        takes = list(self._workers.announce(takes, "Improving the ready model"))
+        return ready.adapt([take.source for take in takes], [take.letters for take in takes])
 
     def _measure(self, corpus: Corpus, recognizer: Recognizer) -> Confusions:
         takes = corpus.split("train")

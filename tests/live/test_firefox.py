@@ -6,7 +6,7 @@ from fsr.live.app import App
 from fsr.live.server import serving
 from fsr.prepare.opening import open_corpus
 from tests.live.firefox import FIREFOX, firefox_tab
-from tests.live.signer import BRIEF, spelled
+from tests.live.signer import BRIEF, held
 
 BACKSPACE, ENTER = "\ue003", "\ue007"
 
@@ -38,9 +38,9 @@ def test_from_nothing_to_a_word(performer, folder, tmp_path):
         for shown in "5 takes of 5 letters", "training takes read right", "Any spelling":
             tab.type(" ")
             tab.see(shown)
-        performer.performs(spelled("LAB"))
+        performer.performs(held("W")[:24])
         tab.see("% sure")
-        assert tab.evaluate("document.querySelector('#words strong').textContent") == "LAB"
+        assert tab.evaluate("document.querySelector('#words strong').textContent") == "W"
         tab.type(BACKSPACE)
         assert tab.evaluate("document.querySelector('#words').children.length") == 0
     assert [(one.signer, *one.letters) for one in open_corpus(folder).recordings] == [

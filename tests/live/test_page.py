@@ -138,6 +138,30 @@ def test_from_nothing_to_a_word(page, served, performer, folder):
     assert performer.rgb[10, 10, 1] > 200  # The first bar is white, unless it is mirrored.
 
 
+def test_the_ready_model_is_offered_and_improved_by_a_few_takes(page, served, performer, folder):
+    with served() as app:
+        see(page, "it has a ready ASL model")
+        page.keyboard.press("3")
+        assert app.models.speller is None
+        press(page, "Use the ready ASL model")
+        see(page, "Any spelling can be read")
+        press(page, "Improve the model")
+        see(page, "26 takes missing")
+        choose(page, "L W")
+        performer.obeys("LW", folder)
+        press(page, "Start")
+        see(page, "All is recorded")
+        performer.holds(None)
+        press(page, "Go on to Train")
+        expect(page.get_by_label("Start from")).to_have_value("ready")
+        press(page, "Train")
+        see(page, "2 of 2 training takes read right")
+        press(page, "Go on to Read")
+        see(page, "model-1.fsr knows A B C D")
+        performer.performs(spelled("LW"))
+        expect_answers(page, "LW")
+
+
 def test_a_refused_camera_missing_models_and_bad_fields_are_explained(page, served, performer):
     page.context.clear_permissions()
     page.context.grant_permissions([])

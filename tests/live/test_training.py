@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -123,6 +125,14 @@ def test_the_tasks_take_the_corpus_as_it_is(later, signer, folder, fsr, tmp_path
     ):
         outcome = fsr(task, "--corpus", folder)
         assert outcome.status == 0, outcome.out + outcome.err
+
+
+def test_the_ready_model_is_opened_by_name_and_learns_no_other_letter(open_app, signer, folder):
+    app = open_app(Path("asl"))
+    record(caller := Caller(app), signer, folder, "AŁ", "AL")
+    assert caller.ask("train", from_ready=True)["models"]["speller"]["from_ready"]
+    app.training.wait()
+    assert "only A to Z, not Ł" in caller.ask("status")["training"]["fault"]
 
 
 def test_a_model_of_depth_is_refused(open_app):

@@ -31,6 +31,13 @@ export function onPlanChange(action) {
   form.addEventListener("input", action);
 }
 
+export function planOneTakeOfEach() {
+  preset.selectedIndex = 0;
+  fields.takes.value = 1;
+  fields.split.value = "train";
+  showPlan();
+}
+
 // What is wrong with a number, in the form's own words.
 export function planFault() {
   const field = form.querySelector(":invalid");

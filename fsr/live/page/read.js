@@ -2,7 +2,8 @@
 
 import { addAnswer, GAP } from "./answers.js";
 import { counted, find, make, onClick, show, write } from "./dom.js";
-import { defineScreen } from "./screens.js";
+import { planOneTakeOfEach } from "./plan.js";
+import { defineScreen, go } from "./screens.js";
 import { act, announce, on } from "./server.js";
 
 const LARGEST_LIST = 2_000_000;
@@ -75,6 +76,11 @@ function addWord(word) {
 }
 
 defineScreen("read", enter);
+onClick("#use-ready", () => act({ do: "use-ready" }));
+onClick("#improve button", () => {
+  planOneTakeOfEach();
+  go("record");
+});
 onClick("#end-word", () => act({ do: "end-word" }));
 onClick("#delete-word", () => words.firstElementChild?.remove());
 onClick("#clear-words", () => words.replaceChildren());
@@ -99,6 +105,8 @@ on("models", ({ speller, fault }) => {
   write("#model-fault", fault);
   show("#model-fault", fault);
   show("#with-speller", speller);
+  show("#welcome", !speller);
+  show("#improve", speller?.file === "asl");
   write("#speller-file", speller?.file ?? "");
   if (!speller) return;
   const origin = speller.synthetic ? " It was trained on synthetic data." : "";

@@ -14,6 +14,11 @@ const LEARNT =
   "ones. Record each letter twice or more for a fair check.";
 const CUT_OFF = "Training ended when the server stopped. Train again.";
 
+const origin = find("#origin");
+const fromReady = () => origin.value === "ready";
+const train = () => act({ do: "train", from_ready: fromReady() });
+
+let isOriginChosen = false;
 let corpus;
 let wasRunning = false;
 let wasCutOff = false;
@@ -23,8 +28,10 @@ function showTraining(training) {
   wasCutOff = !training && (wasCutOff || wasRunning);
   const { running, file, confusions, fault } = training ?? { fault: wasCutOff ? CUT_OFF : "" };
   wasRunning = running;
+  if (training && (running || !isOriginChosen)) origin.value = training.from_ready ? "ready" : "nothing";
   const hasLetters = corpus.letters > 1;
-  const isFresh = Boolean(file) && !training.outdated;
+  const isFresh = Boolean(file) && !training.outdated && training.from_ready === fromReady();
+  origin.disabled = Boolean(running);
   show("#progress", running);
   show("#result", isFresh && confusions);
   show("#training-fault", fault);
@@ -82,10 +89,20 @@ function showConfusions({ held_out: isHeldOut, tested, right, mistakes, untested
 }
 
 defineScreen("train", () => {});
-onClick("#begin-training", () => act({ do: "train" }));
-onClick("#train-again", () => act({ do: "train" }));
+onClick("#begin-training", train);
+onClick("#train-again", train);
 onClick("#stop-training", () => act({ do: "stop-training" }));
 on("training", showTraining);
+
+origin.addEventListener("change", () => {
+  isOriginChosen = true;
+  act({ do: "status" });
+});
+
+// Until the user chooses, training goes on from where the model in use came from.
+on("models", ({ speller }) => {
+  if (!isOriginChosen && !wasRunning) origin.value = speller?.from_ready ? "ready" : "nothing";
+});
 
 on("corpus", (shown) => {
   corpus = shown;
