@@ -367,7 +367,7 @@ def test_the_word_list_that_is_shown_is_the_one_in_use(page, served, performer, 
             see(page, "from a list of 3 words")
             expect(box).to_have_value("bal\nla\nwal\n")
         performer.performs(spelled("LAB"))
-        see(page, "Not in the list")
+        expect_answers(page, re.compile("^(BAL|LA|WAL)$"))
     assert not app.folder.path.exists()
 
 
