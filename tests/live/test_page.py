@@ -160,6 +160,12 @@ def test_the_ready_model_is_offered_and_improved_by_a_few_takes(page, served, pe
         see(page, "model-1.fsr knows A B C D")
         performer.performs(spelled("LW"))
         expect_answers(page, "LW")
+        page.get_by_text("Word list", exact=True).click()
+        page.get_by_label("Words that you will spell").fill("cat\ndog")
+        page.get_by_role("button", name="Use this list").click()
+        see(page, "from a list of 2 words")
+        performer.performs(spelled("LW"))
+        see(page, "Not in the list")
 
 
 def test_a_refused_camera_missing_models_and_bad_fields_are_explained(page, served, performer):

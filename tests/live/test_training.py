@@ -109,7 +109,7 @@ def test_a_word_list_limits_the_answers_and_marks_a_word_that_it_lacks(later, si
     assert "No word of the list" in later.ask("read", words="cat\ndog")["fault"]
     (word,) = read(later, signer, "LAB")[1]
     assert word["text"] in ("LAW", "BL")
-    assert word["unlisted"]
+    assert word["doubtful"]
 
 
 def test_the_tasks_take_the_corpus_as_it_is(later, signer, folder, fsr, tmp_path):
