@@ -353,10 +353,10 @@ def test_keys_gaps_and_leaving_add_and_lose_no_word(page, served, performer, tra
         assert len(lines) == 3 and re.match("LAB\t.*Pictures were lost", lines[0])
 
 
-def test_the_word_list_that_is_shown_is_the_one_in_use(page, served, performer, trained):
-    Recognizer.load(trained[1]["file"]).with_dictionary(["LAW", "BL"]).save("listed.fsr")
+def test_the_word_list_that_is_shown_is_the_one_in_use(page, served, performer, trained, tmp_path):
+    Recognizer.load(trained[1]["file"]).with_dictionary(["LAW", "BL"]).save(tmp_path / "listed.fsr")
     box = page.get_by_label("Words that you will spell")
-    with served(Path("listed.fsr")) as app:
+    with served(tmp_path / "listed.fsr") as app:
         see(page, "from a list of 2 words")
         page.get_by_text("Word list", exact=True).click()
         expect(box).to_have_value(re.compile("LAW"))
