@@ -105,8 +105,8 @@ class Recognizer:
         with Workers() as all_cores, one_blas_thread():
             workers = workers or all_cores
             require_usable(corpus, chosen, workers)
-            digests = {one.source.fingerprint() for one in recordings}
             others = [one for one in corpus.recordings if one.split != "train"]
+            digests = {one.source.fingerprint() for one in recordings} if others else set()
             loaded = recordings + [one for one in others if one.source.fingerprint() in digests]
             fps = method.working_fps(corpus.fps)
             examples = load_examples(loaded, method.front_end, fps, workers)
