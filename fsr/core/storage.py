@@ -62,6 +62,8 @@ def together(folder: Path, outdated: Iterable[Path] = ()) -> Iterator[Path]:
     except OSError as error:
         if isinstance(error.filename, str):  # Users know a file by the name that it was to have.
             error.filename = error.filename.replace(f"{draft.name}{os.sep}new{os.sep}", "")
+        elif error.errno in (errno.ENOSPC, errno.EDQUOT):  # Other libraries' writers name no file.
+            error.filename = str(folder)
         raise
     finally:
         try:

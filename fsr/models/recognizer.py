@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from fsr.core.errors import FsrError
 from fsr.core.phrases import counted, shown_name
 from fsr.core.settings import SettingsSource, read_settings
-from fsr.core.storage import together
+from fsr.core.storage import together, write_atomically
 from fsr.core.workers import Workers
 from fsr.core.workers.blas import one_blas_thread
 from fsr.corpus.camera import Camera
@@ -288,7 +288,7 @@ class Recognizer:
         )
         with together(Path(folder)) as draft:
             for name, content in files.items():
-                (draft / name).write_bytes(content)
+                write_atomically(draft / name, content)
 
     def open(
         self,

@@ -16,7 +16,7 @@ import pytest
 from fsr.cli.command import handle_os_errors
 from fsr.core import jit
 from fsr.core.cache import remember
-from fsr.core.storage import write_atomically
+from fsr.core.storage import together, write_atomically
 from fsr.hmm.htk.tools import Workspace
 from fsr.io.htk.parameters import encode_parameters
 from tests.pages import CHECKOUT
@@ -121,5 +121,12 @@ def test_output_to_a_full_disk_gets_a_message(tmp_path, line, unbuffered):
             stderr=subprocess.PIPE,
             text=True,
         )
-    assert (run.returncode, run.stderr.count("\n")) == (1, 1)
-    assert run.stderr.startswith("error: standard output: No space left on device.")
+    (message,) = (line for line in run.stderr.splitlines() if not line.startswith("note: "))
+    assert run.returncode == 1
+    assert message.startswith("error: standard output: No space left on device.")
+
+
+def test_a_full_disk_is_named_when_another_library_writes(tmp_path):
+    with pytest.raises(OSError, match="No space") as failure, together(tmp_path):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    assert failure.value.filename == str(tmp_path)

@@ -169,4 +169,5 @@ print([track.tobytes().hex() for track in load_tracks(sources, PaperExtractor(),
     )
     first, second = [run.communicate()[0] for run in (start(), start())]
     assert first == second == start().communicate()[0] != b""
-    assert len([path for path in tmp_path.rglob("*") if path.is_file()]) == 10
+    assert len(list(tmp_path.glob("features/*/*"))) == 10
+    assert not list(tmp_path.rglob("*.part"))
