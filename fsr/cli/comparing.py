@@ -1,5 +1,6 @@
 """Tasks that set methods beside each other, and vary what they are given."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -32,7 +33,7 @@ def compare(
     result = library.compare(system, corpus=corpus, metric=metric, missing=missing)
     with output.open().draft() as draft:
         section = result.write(draft)
-    show([section], output.out)
+    show([replace(section, brief=section.tables)], output.out)
 
 
 @command()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -13,6 +14,7 @@ from fsr.cli.options import CorpusOptions, OutputOptions, SettingsFile, WorkerOp
 from fsr.cli.recognition import LanguageOptions, ModelCode, ModelFile
 
 if TYPE_CHECKING:
+    from fsr.corpus.records import Corpus
     from fsr.report.page import Section
 
 Network = Literal["dictionary", "free"]
@@ -58,8 +60,7 @@ class ExperimentOptions:
         keywords |= {"engine": self.engine.open(), "lexicon": self.lexicon}
         corpus = self.corpus.open(workers=self.run.workers)
         sections = self.run.call(reproduce, what, corpus, **keywords)
-        show(sections, self.run.output.out, in_full=what != "all")
-        show_inferred(corpus.description, corpus.inferred)
+        show(sections, self.run.output.out, corpus, in_full=what != "all")
 
 
 @command()
@@ -191,18 +192,30 @@ def evaluate(
         section = experiments.evaluate(
             recognizer, corpus, engine=opened, output=output.open(), workers=pool
         )
-    show([section], output.out)
-    show_inferred(corpus.description, corpus.inferred)
+    show([section], output.out, corpus)
 
 
-def show(sections: Sequence["Section"], folder: Path, in_full: bool = True) -> None:
-    """Only the first section is shown with the tables that support it."""
-    from fsr.report.tables import as_text
+def show(
+    sections: Sequence["Section"],
+    folder: Path,
+    corpus: "Corpus | None" = None,
+    in_full: bool = True,
+) -> None:
+    """The first section in brief and the others' main tables, and then the files to open."""
+    from fsr.report.tables import as_texts
 
-    for section in sections:
-        tables = section.tables if in_full and section is sections[0] else section.tables[:1]
+    first = sections[0] if in_full else None
+    shown = [one.brief if one is first else one.tables[:1] for one in sections]
+    texts = iter(as_texts([table for tables in shown for table in tables]))
+    for section, tables in zip(sections, shown, strict=True):
         remarks = [f"{section.remark}\n"] if section.remark else []
-        print(section.title, *remarks, *map(as_text, tables), sep="\n")
-    stems = [one.pictures[0].stem for one in sections[:1] if in_full and one.pictures]
-    names = "".join(f", with names that start with {stem.name}" for stem in stems if stem)
-    print(f"Tables, figures and hypotheses are in {folder}{names}.")
+        print(section.title, *remarks, *islice(texts, len(tables)), sep="\n")
+    if corpus:
+        show_inferred(corpus.description, corpus.inferred)
+    if not first:
+        print(f"Each of its tables and figures also has files of its own in {folder}.")
+        return
+    print("Files to open:")
+    for name, content in first.files.items():
+        print(f"  {folder / name}{' ' * (max(map(len, first.files)) - len(name))}   {content}")
+    print("The table is also there as .csv and .tex.")

@@ -6,6 +6,10 @@ from dataclasses import dataclass
 MEAN = "Mean"
 DEVIATION = "Standard deviation"
 AUTHORS_RECORDINGS = "the authors' recordings"
+LETTERS = frozenset("ABCEILMNOPRSTUWY")
+ACRONYMS = "ABW ASL CBOS CEA EUR MOPS MSW NATO NBP NCBIR NCN PAN PAP PIS OBOP PLN PO PRL RP WYO"
+LIKE_THE_PAPER = "like_the_paper"
+"""The key under which a result's record says whether its data is of the authors' kind."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 """Where results go, and what is recorded beside them."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +10,8 @@ from typing import Any
 from fsr.core.errors import FsrError
 from fsr.corpus.records import Corpus, Recording
 from fsr.evaluation.provenance import Provenance, fingerprint_of, provenance
+from fsr.evaluation.published import ACRONYMS, LETTERS, LIKE_THE_PAPER
+from fsr.frontends.depth.descriptors.names import ALL_FEATURES
 from fsr.hmm.engine import Engine
 from fsr.report.folder import Draft, drafting
 from fsr.report.style import FORMATS, ONE_COLUMN, TWO_COLUMNS, Look
@@ -57,17 +59,37 @@ def provenance_of(
     )
     listed = sorted(set(lexicon or ()))
     words = {"words": len(listed), "fingerprint": fingerprint_of(listed)} if listed else None
-    return provenance(
+    reading = json.loads(corpus.description.reading)
+    is_alike = is_like_the_paper(reading, corpus.words("test"), corpus.alphabet)
+    run = provenance(
         corpus.name,
         corpus.synthetic,
         len(corpus.recordings),
         fingerprint_of(content),
-        reading=json.loads(corpus.description.reading),
+        reading=reading,
         inferred=dict(corpus.inferred),
         caveats=list(filter(None, caveats)),
         lexicon=words,
         settings=settings,
         engine={"name": engine.name, "version": engine.version} if engine else None,
+    )
+    return run | {LIKE_THE_PAPER: is_alike}
+
+
+def is_like_the_paper(
+    reading: Mapping[str, Any], words: Collection[Letters], alphabet: Iterable[str]
+) -> bool:
+    """Whether a corpus is Kinect 2 depth, or its features, of the paper's letters and acronyms.
+
+    No corpus names its sign language, so the words and the camera must stand for it.
+    """
+    has_features = not set(reading.get("features", ())).isdisjoint(ALL_FEATURES)
+    theirs = {tuple(word) for word in ACRONYMS.split()}.intersection(words)
+    return (
+        (reading.get("input") == "depth" or has_features)
+        and reading.get("camera", {}).get("preset", "kinect2") == "kinect2"
+        and LETTERS.issuperset(alphabet)
+        and 2 * len(theirs) > len(words)
     )
 
 

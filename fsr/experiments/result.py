@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,15 +11,16 @@ from matplotlib.figure import Figure
 
 from fsr.core.errors import FsrError
 from fsr.core.storage import recover, write_atomically
+from fsr.evaluation.published import LIKE_THE_PAPER
 from fsr.evaluation.results import Scoresheet
-from fsr.experiments.output import Output
+from fsr.experiments.output import Output, is_like_the_paper
 from fsr.experiments.saved import is_saved, read_sheet, write_sheet
 from fsr.report.files import hypotheses_of, latex_of, values_of
 from fsr.report.folder import DATA_FILES, Draft, drafting
 from fsr.report.kinds import view_of
 from fsr.report.latex import as_tabular
 from fsr.report.page import Section, as_html
-from fsr.report.tables import Table, as_text
+from fsr.report.tables import Table, as_texts
 from fsr.report.view import View
 
 if TYPE_CHECKING:
@@ -35,7 +37,7 @@ class Result:
     """The stem of the files that it was loaded from. They hold more than it does."""
 
     def __repr__(self) -> str:
-        return "\n".join(map(as_text, [*self._view.summary(), self._table]))
+        return "\n".join(as_texts([*self._view.summary(), self._table]))
 
     def _repr_html_(self) -> str:
         return "".join(map(as_html, [*self._view.summary(), self._table]))
@@ -113,7 +115,11 @@ class Result:
 def load(path: Path | str) -> Result:
     """A saved table or curve, by its JSON file."""
     stem = Path(path).expanduser().with_suffix("")
-    return Result(*read_sheet(stem), stem)
+    sheet, record = read_sheet(stem)
+    if LIKE_THE_PAPER not in record:  # Before 0.4.0.
+        words = {one.reference for one in chain(*sheet.points.values())}
+        record[LIKE_THE_PAPER] = is_like_the_paper(record.get("reading", {}), words, chain(*words))
+    return Result(sheet, record, stem)
 
 
 def redraw(path: Path | str, output: Output = Output()) -> list[Section]:

@@ -80,8 +80,10 @@ def write_timing(
         caveats=folder.origin.caveats,
     )
     folder.write_record(name.stem, {"frames": len(frames), "sequences": len(sample)})
-    write_table(table, folder.path / name.stem, [_PUBLISHED], folder.origin.corpus)
-    return Section(name.title, [table, _PUBLISHED])
+    theirs = [_PUBLISHED] * folder.origin.is_like_the_paper
+    write_table(table, folder.path / name.stem, theirs, folder.origin.corpus)
+    files = {f"{name.stem}.md": "the table"}
+    return Section(name.title, [table, *theirs], brief=[table, *theirs], files=files)
 
 
 def _spread(recordings: Sequence[Recording], most: int) -> Sequence[Recording]:

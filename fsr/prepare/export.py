@@ -104,9 +104,10 @@ def write_features(
             if lost := len(track) - len(front_end.features(track, 1, 1).frames):
                 dropped[one.id] = lost
         names = {"features": list(front_end.names[shape])} if front_end.names else {}
-        _write_manifest(
-            corpus, draft, paths, {"input": "features", **names, "camera.fps": corpus.fps}
-        )
+        camera: Keys = {"camera.fps": corpus.fps}
+        if preset := corpus.description.camera.preset:  # Tables tell the paper's data by it.
+            camera["camera.preset"] = preset
+        _write_manifest(corpus, draft, paths, {"input": "features", **names, **camera})
     return frames, dropped
 
 

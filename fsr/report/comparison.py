@@ -7,7 +7,7 @@ from fsr.core.errors import FsrError
 from fsr.core.phrases import some_of
 from fsr.evaluation.intervals import Rate
 from fsr.evaluation.predictions import Metric
-from fsr.evaluation.published import DEVIATION, MEAN
+from fsr.evaluation.published import DEVIATION, MEAN, TABLE7, Published
 from fsr.evaluation.results import SIGNIFICANCE, Comparison
 from fsr.report import files
 from fsr.report.confusions import draw_confusions
@@ -78,14 +78,12 @@ class ComparisonView(View[Comparison]):
             csv_rows=[*rows, *whole, *seeds],
         )
 
-    def extras(self) -> list[Table]:
-        tables = super().extras()
-        if theirs := self.sheet.heading.published:
-            tables.append(files.published_table(theirs, system_rows=self.systems_are_rows))
-        return tables
+    def published(self) -> list[Table]:
+        theirs = self._published
+        return [files.published_table(theirs, system_rows=self.systems_are_rows)] if theirs else []
 
     def details(self) -> Details:
-        metric, published = self.sheet.heading.metric, self.sheet.heading.published
+        metric, published = self.sheet.heading.metric, self._published
         for point, own in self.sheet.points.items():
             rows = list(self._by_person(point, own))
             if not self.systems_are_rows:
@@ -141,6 +139,12 @@ class ComparisonView(View[Comparison]):
         picture = self.origin.picture(stem, 0, look, words, self.caveats)
         counts = own.confusions(heading.metric)
         return picture, draw_confusions(counts, picture, missing=missing)
+
+    @property
+    def _published(self) -> Published | None:
+        """Table 7 is always run on the recordings that its figure is of."""
+        theirs = self.sheet.heading.published
+        return theirs if theirs is TABLE7 or self.origin.is_like_the_paper else None
 
     def _rates(self) -> dict[str, list[Rate]]:
         """For each system, the signers' rates and then their mean."""

@@ -62,9 +62,10 @@ def write_values(
     write_csv(path, [*header, *[NOTE] * len(note)], ([*map(_bare, row), *note] for row in rows))
 
 
-def write_latex(tables: Sequence[Table], stem: Path) -> None:
+def write_latex(tables: Sequence[Table], stem: Path, source: str) -> None:
+    """Even without tables there is a file, since a paper may input it."""
     labels = [stem.name, *(f"{stem.name}-{number}" for number in range(2, len(tables) + 1))]
-    latex = "\n".join(map(as_latex, tables, labels))
+    latex = "\n".join(map(as_latex, tables, labels)) or f"% No further tables. {source}\n"
     write_atomically(stem.with_name(f"{stem.name}.tex"), latex.encode())
 
 

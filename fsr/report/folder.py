@@ -140,7 +140,7 @@ def _numbered_files(folder: Path, name: str) -> Iterator[Path]:
 
 def _optional_files(folder: Path, name: str) -> Iterator[Path]:
     """Those that the next run may not write. A picture without our caption is the user's own."""
-    yield from (folder / f"{name}{ending}" for ending in (".json", "-tests.csv", "-extras.tex"))
+    yield from (folder / f"{name}{ending}" for ending in (".json", "-tests.csv"))
     yield from _numbered_files(folder, name)
     for file in _files(folder, name):
         if (stem := str(file).removesuffix(_CAPTION)) != str(file):

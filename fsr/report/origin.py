@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from fsr.core.phrases import shown_name
+from fsr.evaluation.published import LIKE_THE_PAPER
 from fsr.report.style import Look, Picture
 from fsr.report.tables import one_line
 
@@ -19,6 +20,11 @@ class Origin:
     @property
     def synthetic(self) -> bool:
         return bool(self.provenance["corpus"]["synthetic"])
+
+    @property
+    def is_like_the_paper(self) -> bool:
+        """Only then may the figures of the authors' recordings stand beside it."""
+        return bool(self.provenance.get(LIKE_THE_PAPER))
 
     @property
     def corpus(self) -> str:

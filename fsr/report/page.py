@@ -2,8 +2,8 @@
 
 import base64
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -25,6 +25,10 @@ class Section:
     tables: Sequence[Table] = ()
     pictures: Sequence[Picture] = ()
     remark: str = ""
+    brief: Sequence[Table] = ()
+    """Those of its tables that its task prints."""
+    files: Mapping[str, str] = field(default_factory=dict)
+    """The few to open first: what each holds, by its name."""
 
 
 def tables_first(sections: Sequence[Section]) -> list[Section]:

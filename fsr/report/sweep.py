@@ -83,8 +83,10 @@ class SweepView(View[Sweep]):
         )
 
     def extras(self) -> list[Table]:
-        published = [_PUBLISHED] * (self.sheet.setting == STATES)
-        return [*map(self._rates, Vocabulary), *super().extras(), *published]
+        return [*map(self._rates, Vocabulary), *super().extras()]
+
+    def published(self) -> list[Table]:
+        return [_PUBLISHED] * (self.sheet.setting == STATES and self.origin.is_like_the_paper)
 
     def details(self) -> Details:
         sweep, title = self.sheet, _system_title(self.sheet).lower()

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from textwrap import fill
 
@@ -109,6 +109,20 @@ def as_text(table: Table) -> str:
         lines += [""] if number else []
         lines += [rule, header, rule, *body, rule, *([*summary, rule] if summary else [])]
     return "\n".join([*lines, *notes]) + "\n"
+
+
+def as_texts(tables: Sequence[Table]) -> list[str]:
+    """For one terminal. What must be said of them all is said under the first."""
+    noted = [set(notes) for table in tables if (notes := table.all_notes())]
+    shared = set.intersection(*noted) if noted else set()
+    return [
+        as_text(
+            replace(table, caveats=(), notes=[n for n in table.all_notes() if n not in shared])
+            if number
+            else table
+        )
+        for number, table in enumerate(tables)
+    ]
 
 
 def as_markdown(table: Table) -> str:

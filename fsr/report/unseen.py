@@ -35,9 +35,11 @@ class UnseenView(View[UnseenSigners]):
             csv_header=["person", "network", "training", *systems],
         )
 
-    def extras(self) -> list[Table]:
+    def published(self) -> list[Table]:
         has_dictionary = any(one.network is Vocabulary.DICTIONARY for one in self.sheet.points)
-        return super().extras() + [files.published_table(UNSEEN_SIGNER)] * has_dictionary
+        return [files.published_table(UNSEEN_SIGNER)] * (
+            has_dictionary and self.origin.is_like_the_paper
+        )
 
     def details(self) -> Details:
         for (network, training), systems in self._conditions().items():

@@ -14,7 +14,7 @@ from fsr.evaluation.predictions import Predictions
 from fsr.evaluation.published import MEAN
 from fsr.evaluation.results import SIGNIFICANCE, Point, Scoresheet
 from fsr.report import files, hard_cases
-from fsr.report.folder import ResultsFolder
+from fsr.report.folder import HYPOTHESES, ResultsFolder
 from fsr.report.origin import Origin
 from fsr.report.page import Section
 from fsr.report.style import Look, Picture
@@ -74,6 +74,10 @@ class View(ABC, Generic[Sheet]):
         notes = [note, *[TOO_FEW_TO_TEST] * (not self.can_test())]
         return [Table(caption, header, rows, notes=notes, caveats=self.caveats)] if rows else []
 
+    def published(self) -> list[Table]:
+        """The paper's figures, if they were measured on the same kind of data."""
+        return []
+
     @property
     def systems_shown(self) -> Sequence[str]:
         """Those whose hard cases matter to the table."""
@@ -87,10 +91,9 @@ class View(ABC, Generic[Sheet]):
     def interval_notes(self) -> list[str]:
         count, notes = len(self.sheet.signers), [files.INTERVALS]
         if self._signers_are_sample:
-            notes.append(
-                f"Those over all signers hold for new ones, with these {count} as the sample."
-            )
-            notes += ["That is too few for a close estimate."] * (count < _FEWEST_SIGNERS)
+            few = " That is too few for a close estimate." * (count < _FEWEST_SIGNERS)
+            sample = f"with these {count} as the sample"
+            notes.append(f"Intervals over all signers hold for new ones, {sample}.{few}")
         elif self.sheet.of_unseen_signers:
             notes.append("One signer is too few to say anything about other new signers.")
         return notes
@@ -109,18 +112,27 @@ class View(ABC, Generic[Sheet]):
 
     def write(self, folder: ResultsFolder) -> Section:
         """Its tables and figures."""
-        stem, main, extras = folder.path / self.sheet.name.stem, self.table(), self.extras()
-        appendix = [*hard_cases.as_tables(self.sheet.hard_cases, self.systems_shown), *extras]
+        name, main, published = self.sheet.name, self.table(), self.published()
+        stem, extras = folder.path / name.stem, [*self.extras(), *published]
+        cases = hard_cases.as_tables(self.sheet.hard_cases, self.systems_shown)
+        appendix = [*cases, *extras]
         summary, corpus = self.summary(), self.origin.corpus * self.names_corpus
         files.write_table(main, stem, appendix, corpus, summary)
-        if extras:
-            files.write_latex(extras, Path(f"{stem}-extras"))
+        files.write_latex(extras, Path(f"{stem}-extras"), self.origin.source)
         drawings = [self.draw(folder.look, stem)]
         if self.confusions():
             drawings.append(self.draw_confusions(folder.look, Path(f"{stem}-confusions")))
-        return Section(
-            self.sheet.name.title, [*summary, main, *appendix], [one for one, _ in drawings]
+        more = ["hard cases by signer"] * bool(cases) + ["paired tests"] * bool(
+            self.sheet.contrasts
         )
+        first_files = {
+            f"{name.stem}.md": ", with ".join(filter(None, ["the table", " and ".join(more)])),
+            f"{name.stem}.pdf": "its figure",
+            f"{name.stem}{HYPOTHESES}": "what each recording was read as",
+        }
+        tables, pictures = [*summary, main, *appendix], [one for one, _ in drawings]
+        brief = [*summary, main, *published]
+        return Section(name.title, tables, pictures, brief=brief, files=first_files)
 
     def _by_person(self, point: Point, predictions: Predictions) -> Details:
         for person, own in [*predictions.by_signer.items(), (MEAN, predictions)]:

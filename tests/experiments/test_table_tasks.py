@@ -46,7 +46,6 @@ def test_table4_has_the_promised_files_and_values(fsr, make_corpus, read, tmp_pa
         "1",
     )
     assert float(cell["low"]) < float(cell["rate"]) < float(cell["high"])
-    assert (cell["published"], cell["published_on"]) == ("67.4", "the authors' recordings")
     assert len(read("table4-tests.csv")) == 3
 
     about = record(tmp_path, "table4")
@@ -56,7 +55,7 @@ def test_table4_has_the_promised_files_and_values(fsr, make_corpus, read, tmp_pa
         assert "Our lab" in (tmp_path / f"results/table4.{kind}").read_text(encoding="utf-8")
     assert (tmp_path / "results/table4.pdf").read_bytes().startswith(b"%PDF")
     assert b"Our lab" in (tmp_path / "results/table4.png").read_bytes()
-    assert "91.7 [" in done.out and "measured on the authors' recordings" in done.out
+    assert "91.7 [" in done.out
     assert not list(tmp_path.glob("results/unseen*"))
 
 
@@ -75,7 +74,9 @@ def test_hard_cases_are_counted_by_signer_and_no_test_recording_is_dropped(
     assert answers == [""] * 3
     cases = [case for case in record(tmp_path, "table4")["hard_cases"] if case["system"] == "B2"]
     assert {(case["signer"], case["count"]) for case in cases} == {("II", 2), ("I", 1)}
-    assert "II: 2" in done.out and "I: 1" in done.out
+    listed = (tmp_path / "results/table4.md").read_text(encoding="utf-8")
+    assert "II: 2" in listed and "I: 1" in listed
+    assert "the table, with hard cases by signer" in done.out
 
 
 def test_leave_one_out_trains_without_the_tested_signer(fsr, make_corpus, read):
