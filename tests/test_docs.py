@@ -1,6 +1,7 @@
 """The docs' examples run, their links lead somewhere, and every task explains itself."""
 
 import re
+import threading
 import tomllib
 from dataclasses import replace
 from itertools import product
@@ -9,13 +10,15 @@ import numpy as np
 import pytest
 
 from fsr.cli import namespace
+from fsr.frontends.landmarks.tracking import stored
 from fsr.models.improved.recipe import ImprovedRecipe
 from fsr.models.settings import Settings
 from fsr.synthetic import protocol
 from fsr.text.spreadsheet import write_csv
 from tests.engines import needs_htk
 from tests.landmarks.takes import points
-from tests.pages import CHECKOUT, examples
+from tests.pages import CHECKOUT, examples, latex_inputs, tasks
+from tests.tracking import stand_ins
 
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 
@@ -35,38 +38,76 @@ def in_brief(monkeypatch):
     monkeypatch.setattr(ImprovedRecipe, "fit", fit_briefly)
 
 
-@pytest.mark.parametrize(
-    ("page", "expected"),
-    [
-        ("docs/experiments.md", "Standard deviation"),
-        pytest.param("docs/htk.md", "Standard deviation", marks=needs_htk),
-        ("docs/recognizer.md", '"text": "PAN"'),
-    ],
-)
-def test_commands(fsr, in_brief, page, expected):
+def run(fsr, lines, *more):
+    """All that the lines print."""
     printed = ""
-    for line in "".join(examples(page, "sh")).splitlines():
-        outcome = fsr(line.removeprefix("fsr "))
+    for line in lines:
+        outcome = fsr(line, *more)
         assert outcome.status == 0, outcome.err
         printed += outcome.out
-    assert expected in printed
+    return printed
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [("docs/htk.md", "Standard deviation"), ("docs/recognizer.md", '"text": "PAN"')],
+)
+def test_commands(fsr, in_brief, page, expected):
+    assert expected in run(fsr, tasks(page))
+
+
+def test_the_paper_s_tables_from_the_synthetic_corpus(fsr, in_brief, tmp_path):
+    lines = [line for line in tasks("docs/reproducing.md") if not re.search("recordings|htk", line)]
+    run(fsr, dict.fromkeys(line.removesuffix(" --quick") for line in lines), "--quick")
+    assert all((tmp_path / f"results/table{number}.tex").exists() for number in (4, 5, 6))
+
+
+@needs_htk
+def test_the_paper_s_table_with_htk(fsr, in_brief, tmp_path):
+    lines = [line for line in tasks("docs/reproducing.md") if "htk" in line]
+    assert "Standard deviation" in run(fsr, lines)
+    assert any(tmp_path.glob("htk-files/**/commands.sh"))
+
+
+def test_the_paper_s_table_from_one_s_own_recordings(fsr, tmp_path):
+    names = [f"transitions/anna/{pair}/{take}" for pair in ("PA", "AN") for take in range(3)]
+    for take, name in enumerate([*names, "acronyms/anna/PAN_1"]):
+        (path := tmp_path / "recordings" / name).parent.mkdir(parents=True, exist_ok=True)
+        np.save(path, points(re.search("[A-Z]+", name)[0], "I", take))
+    run(fsr, [line for line in tasks("docs/reproducing.md") if "recordings" in line])
+    table, figure = (tmp_path / name for name in latex_inputs("docs/reproducing.md"))
+    assert "anna" in table.read_text() and "table4" in figure.read_text()
+
+
+def test_videos_of_letters_reach_a_table(fsr, in_brief, monkeypatch, tmp_path):
+    monkeypatch.setattr(stored, "open_networks", stand_ins.networks)
+    monkeypatch.setattr(stored, "_opened", threading.local())
+    for take, (signer, letter, number) in enumerate(product(("anna", "ben"), "AB", (1, 2))):
+        path = tmp_path / f"signs/{signer}/{letter}_{number}.mp4"
+        stand_ins.write_video(path, stand_ins.spelled(letter, take))
+    stand_ins.write_video(tmp_path / "hello.mp4", stand_ins.spelled("AB", 2))
+    page = "docs/videos-to-table.md"
+    printed = run(fsr, [line for line in tasks(page) if line != "get-hand-model"])
+    assert printed.splitlines()[-1].split()[0] == "AB"
+    (table,) = latex_inputs(page)
+    assert "100.0" in (tmp_path / table).read_text()
+    for name in re.findall(r"`(cross-validation-.*?)`", (CHECKOUT / page).read_text("utf-8")):
+        assert (tmp_path / "results" / name).exists()
 
 
 @pytest.mark.parametrize(
     ("page", "expected"),
     [
-        ("docs/experiments.md", r"(?s)Letter rate .* not the\spaper's.*States: B1 5, .*"),
         ("docs/annotating.md", r"\[\('Plan', 2\), \('solo', [5-7]\)\]\n"),
         ("docs/features.md", r"\(\d+, 48\)\n"),
-        ("docs/python.md", r"<Word '\w+', confidence [01]\.\d\d>\n"),
+        ("docs/python.md", r"(?s)<Word '\w+', confidence [01]\.\d\d>\nLetter rate .*"),
         ("docs/synthetic.md", r"\d+ \(424, 512\) True\n"),
         ("docs/recognizer.md", r"PLAN [01]\.\d+ .*\nALA\nPLAN\n"),
     ],
 )
 def test_python(in_brief, monkeypatch, tmp_path, capsys, page, expected):
     monkeypatch.chdir(tmp_path)
-    (example,) = examples(page, "python")
-    exec(example, {})
+    exec("".join(examples(page, "python")), {})
     assert re.fullmatch(expected, capsys.readouterr().out)
 
 
@@ -75,9 +116,7 @@ def test_a_method_of_one_s_own_reaches_a_table_by_tasks_and_by_python(fsr, in_br
     for name, source in zip(("hog.py", "dtw.py"), files, strict=True):
         assert len(source.splitlines()) < 20
         (tmp_path / name).write_text(source)
-    for line in "".join(examples("docs/own-code.md", "sh")).splitlines():
-        outcome = fsr(line.removeprefix("fsr "))
-        assert outcome.status == 0, outcome.err
+    run(fsr, tasks("docs/own-code.md"))
     exec(notebook, names := {})
     assert list(names["rates"]) == ["B2", "HOG B2", "HOG DTW"]
     assert names["rates"].loc["Mean"].min() > 60
@@ -103,23 +142,19 @@ def test_the_guide_s_network_reaches_a_table_and_serves_as_a_recogniser(fsr, tmp
         np.save(folder / f"{signer}-{label}.npy", points(label, signer))
     listed = [(f"{signer}-{label}.npy", signer, label, split) for signer, label, split in rows]
     write_csv(folder / "manifest.csv", ["path", "signer", "label", "split"], listed)
-    printed = []
-    for line in "".join(examples("docs/your-method.md", "sh")).splitlines():
-        briefly = "" if "--model" in line else "--settings brief.toml --jobs 1"
-        outcome = fsr(line.removeprefix("fsr "), briefly)
-        assert outcome.status == 0, outcome.err
-        printed.append(outcome.out)
-    (latex,) = re.findall(r"input{(.*)}", *examples("docs/your-method.md", "latex"))
+    printed = [
+        run(fsr, [line], "" if "--model" in line else "--settings brief.toml --jobs 1")
+        for line in tasks("docs/your-method.md")
+    ]
+    (latex,) = latex_inputs("docs/your-method.md")
     assert re.search("improved.*CTC.*Uncomposed", (tmp_path / latex).read_text())
     assert '"text": "PAN"' in printed[2]
     assert re.search(r"\nI +100", printed[4]), printed[4]
 
 
 def test_the_settings_example_is_valid():
-    first, second = map(
-        Settings.model_validate, map(tomllib.loads, examples("docs/htk.md", "toml"))
-    )
-    assert (first.paper.minimum_variance, second.paper.units) == (0.01, "letters")
+    (example,) = examples("docs/htk.md", "toml")
+    assert Settings.model_validate(tomllib.loads(example)).paper.units == "letters"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
