@@ -20,7 +20,7 @@ from tests.landmarks.takes import points
 from tests.pages import CHECKOUT, examples, latex_inputs, tasks
 from tests.tracking import stand_ins
 
-PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
+PAGES = [CHECKOUT / "README.md", CHECKOUT / "CHANGELOG.md", *sorted(CHECKOUT.glob("docs/*.md"))]
 
 
 @pytest.fixture
