@@ -137,6 +137,14 @@ def _run(function: Callable[..., None], typed: dict[str, Any]) -> None:
         raise Exit(f"error: {error}") from error
     except KeyboardInterrupt as error:
         raise Exit("Interrupted.", _INTERRUPTED) from error
+    except Exception as error:
+        jit = sys.modules.get("fsr.core.jit")  # Importing it could fail, and hide this error.
+        if jit and (folder := jit.damaged_folder(error)):
+            raise Exit(
+                f"error: numba cannot load the compiled code in {folder} ({error!r:.80}). Delete "
+                "that folder, and fsr will compile the code again."
+            ) from error
+        raise
 
 
 def _arguments(function: Callable[..., Any], typed: dict[str, Any]) -> dict[str, Any]:

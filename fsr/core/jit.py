@@ -1,11 +1,14 @@
 """The one way in which hot loops are compiled."""
 
+import os
+import pickle
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryFile
 from threading import Lock
+from traceback import walk_tb
 from typing import Any, TypeVar, cast
 
 import numba
@@ -73,13 +76,33 @@ def _cached_in(folder: Path, function: Function, options: dict[str, Any]) -> Fun
 
 @cache
 def _make_ready(folder: Path) -> bool:
-    """Whether it can be used. numba stops at a full disk, and at the empty files of a crash."""
+    """Whether it can be used. numba stops at a full disk, and at the files that a crash spoilt."""
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
         with TemporaryFile(dir=folder) as probe:
             probe.write(bytes(_ROOM_BYTES))
         for file in folder.glob("*/*.nb[ic]"):
-            if not file.stat().st_size:
+            if not _looks_whole(file):
                 file.unlink()
         return True
     return False
+
+
+def _looks_whole(file: Path) -> bool:
+    """Whether it starts and ends as a pickle does. Reading all of it would slow each start."""
+    with file.open("rb", buffering=0) as content:
+        if content.read(1) != pickle.PROTO:
+            return False
+        content.seek(-1, os.SEEK_END)
+        return content.read(1) == pickle.STOP
+
+
+def damaged_folder(error: Exception) -> Path | None:
+    """That of the kernel which numba was loading from its cache, if `error` arose there."""
+    kernels = list[Any]()
+    for frame, _ in walk_tb(error.__traceback__):
+        kernels += filter(is_jitted, frame.f_locals.values())
+        if frame.f_globals.get("__name__") == "numba.core.caching" and kernels:
+            place = kernels[-1].stats.cache_path
+            return Path(place).parents[1] if place else None
+    return None

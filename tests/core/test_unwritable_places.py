@@ -12,8 +12,9 @@ from pathlib import Path
 import numba
 import numpy as np
 import pytest
+from invoke import Exit
 
-from fsr.cli.command import handle_os_errors
+from fsr.cli.command import command, handle_os_errors
 from fsr.core import jit
 from fsr.core.cache import remember
 from fsr.core.storage import together, write_atomically
@@ -67,13 +68,36 @@ def test_a_run_needs_no_writable_folder_at_all(new_kernel, monkeypatch, cache):
     assert remember("test", "key", lambda: b"made") == b"made"
 
 
-def test_a_kernel_runs_though_its_cache_is_full_or_was_left_empty(new_kernel, tmp_path):
+def test_a_kernel_runs_though_its_cache_is_full(new_kernel):
     with no_room():
         assert new_kernel()(2) == 4
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+@pytest.mark.parametrize(
+    "spoil",
+    [lambda _: b"", lambda it: it[:20], lambda it: bytes(len(it)), lambda _: b"Other text."],
+)
+def test_a_kernel_that_a_crash_spoilt_is_compiled_again(new_kernel, tmp_path, suffix, spoil):
     new_kernel()(2)
-    (index,) = tmp_path.rglob("*.nbi")
-    index.write_bytes(b"")
+    (file,) = tmp_path.rglob(f"*.{suffix}")
+    file.write_bytes(spoil(file.read_bytes()))
     assert new_kernel()(2) == 4
+    assert (again := new_kernel())(2) == 4 and again.stats.cache_hits
+
+
+def test_damage_inside_a_kernel_s_file_names_the_folder_to_delete(new_kernel, tmp_path):
+    @command()
+    def double():
+        """Double two."""
+        new_kernel()(2)
+
+    new_kernel()(2)
+    (file,) = tmp_path.rglob("*.nbc")
+    file.write_bytes(file.read_bytes()[:2] + b"\xff.")
+    with pytest.raises(Exit) as failure:
+        double.body(None)
+    assert f"in {tmp_path / 'cache/kernels'} (" in failure.value.message
 
 
 def test_a_failed_write_names_the_file_and_leaves_the_old_one(tmp_path):
