@@ -160,4 +160,6 @@ def _grid(table: Table, escape: Callable[[str], str], bold: str = "") -> list[li
 
 
 def _escape_markdown(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|&~$#]", r"\\\g<0>", one_line(text))
+    """A tag opens with an entity, since only some renderers let a backslash escape it."""
+    escaped = re.sub(r"[\\`*_\[\]>|&~$#]", r"\\\g<0>", one_line(text))
+    return re.sub("<(?! )", "&lt;", escaped)

@@ -10,6 +10,7 @@ from fsr.text.spreadsheet import read_text
 from fsr.text.table import Row, Table, read_table
 
 _HEADINGS = {"word", "words", "label", "labels", "acronym", "acronyms", "lexicon", "dictionary"}
+_OTHER_COLUMNS = {"count", "counts", "frequency", "freq", "rank", "id", "note", "notes"}
 _COMMENT = re.compile(r"(?m)(^[ \t\"]*|(?<=\s))#.*|\A\"?sep=.*")
 _LIST_MARK = re.compile(
     r"(?m)^ *(?:\(?\d+[.)](?:[^\S\n]+|(?=[^\W\d]))|[*+][^\S\n]+|[-•·–](?:[^\S\n]+|(?=[^\W\d])))"
@@ -76,7 +77,9 @@ def _typed_words(path: Path, text: str) -> tuple[list[tuple[int, str]], bool]:
     """
     rows = list(Table(path, text, lambda _: False, spaces=False).rows())
     if len(rows) == 1:
-        return [(rows[0][0], cell) for cell in rows[0][1] if cell], False
+        ((line, cells),) = rows
+        is_header = _is_header(path, list(filter(None, cells)))
+        return [(line, cell) for cell in cells if cell and not is_header], is_header
     start, column = _heading(path, rows) or (0, _only_column(path, rows))
     for line, cells in rows[-1:]:
         word = "".join(cells[column:][:1])
@@ -112,6 +115,13 @@ def _heading(path: Path, rows: list[Row]) -> tuple[int, int] | None:
         if not find_phrases(filled[:1]):
             break
     return None
+
+
+def _is_header(path: Path, cells: list[str]) -> bool:
+    """Whether a lone row heads an empty table, and is no list of words on one line."""
+    names = {cell.casefold() for cell in cells}
+    is_table = path.suffix.lower() in (".csv", ".tsv") or not names.isdisjoint(_OTHER_COLUMNS)
+    return is_table and not names.isdisjoint(_HEADINGS)
 
 
 def _only_column(path: Path, rows: list[Row]) -> int:

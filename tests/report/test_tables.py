@@ -54,7 +54,7 @@ def test_csv_holds_bare_values_and_no_formula(tmp_path):
 
 def test_markdown_keeps_names_as_text():
     markdown = as_markdown(table_of(["a|b <i>\n*c*"], 1))
-    assert r"| a\|b \<i\> \*c\*" in markdown
+    assert r"| a\|b &lt;i\> \*c\*" in markdown
     assert "88.7 [85.2, 91.0] |" in markdown
 
 

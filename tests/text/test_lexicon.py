@@ -126,3 +126,12 @@ def test_a_document_is_named(tmp_path):
     (tmp_path / "words.rtf").write_text(r"{\rtf1 PAN}")
     with pytest.raises(FsrError, match=r"words\.rtf is a formatted document"):
         read_lexicon(tmp_path / "words.rtf")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("a.txt", "word,count\n"), ("a.csv", "Label;Meaning"), ("a.csv", "word")]
+)
+def test_a_header_alone_is_no_list_of_words(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(FsrError, match="holds no words"):
+        read_lexicon(tmp_path / name)
