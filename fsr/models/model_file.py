@@ -79,6 +79,10 @@ def read_model(path: Path, recipe: object = None) -> tuple[ModelCard, StorableMo
         card = ModelCard.model_validate(stored)
         if "fingerprints" not in stored:
             card, arrays = _from_format_1(card, arrays)
+        if "training_frames" not in stored and card.description.input in ("landmarks", "video"):
+            # Before 0.4.0, a hand named left was mirrored whatever `mirrored` said.
+            description = card.description.updated({"landmarks.flip_left": True})
+            card = card.model_copy(update={"description": description})
         if card.code and not code:
             raise FsrError(
                 f"{path} is a model of the class {card.recipe!r}, whose code it does not hold. "

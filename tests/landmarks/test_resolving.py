@@ -9,7 +9,9 @@ from fsr.core.errors import FsrError
 from fsr.core.notes import say_once
 from fsr.frontends.landmarks.coordinates import is_hand, require_upright
 from fsr.prepare.opening import open_corpus, open_recording
+from fsr.recognizer import Recognizer
 from tests.io.hands import PLAIN, RESTING, SPELLING, T, hand, open_saved, rows, saved, wide
+from tests.pages import CHECKOUT
 
 WORD = hand(90)
 NUMBERS = np.broadcast_to(np.arange(21)[:, None], (90, 21, 1))
@@ -194,3 +196,21 @@ def test_stills_without_a_header_have_their_class_first(tmp_path, classes):
 def test_faults_in_a_table_of_stills(tmp_path, table, message):
     with pytest.raises(FsrError, match=message):
         open_corpus(saved(tmp_path, table, ".csv"))
+
+
+@pytest.mark.parametrize(("stated", "sign"), [("", -1), ("true", -1), ("false", 1)])
+def test_a_model_gets_a_hand_named_left_as_it_did_in_training(tmp_path, stated, sign):
+    named = PLAIN.assign(handedness="Left")
+    (corpus := tmp_path / "corpus").mkdir()
+    file = open_saved(corpus, named, ".csv", stated and f"camera.mirrored = {stated}").path
+    (corpus / "manifest.csv").write_text(f"path,signer,label,split\n{file.name},anna,A,train")
+    source = open_recording(saved(tmp_path, named, ".csv"), open_corpus(corpus).description)
+    assert_array_equal(source.landmarks(), SPELLING * np.float32([sign, 1, 1]))
+
+
+@pytest.mark.parametrize(("mirrored", "sign"), [(None, -1), (True, 1), (False, -1)])
+def test_for_a_model_of_0_3_0_the_name_adds_to_mirrored(tmp_path, mirrored, sign):
+    Recognizer.load(CHECKOUT / "tests/stored/0.3.0/landmarks.fsr").save(tmp_path / "again.fsr")
+    file = saved(tmp_path, PLAIN.assign(handedness="Left"), ".csv")
+    source = Recognizer.load(tmp_path / "again.fsr").open(file, mirrored=mirrored)
+    assert_array_equal(source.landmarks(), SPELLING * np.float32([sign, 1, 1]))

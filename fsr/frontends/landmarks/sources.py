@@ -147,7 +147,7 @@ def as_right_hand(
     points: Floats, description: CorpusDescription, *, is_left: bool = False
 ) -> Floats:
     """With as many axes as the description has."""
-    signs = np.array([-1 if is_left or description.camera.mirrored else 1, 1, 1], np.float32)
+    signs = np.array([-1 if is_left != description.camera.mirrored else 1, 1, 1], np.float32)
     return (points * signs)[..., : description.landmarks.dimensions]
 
 

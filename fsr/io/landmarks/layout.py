@@ -19,6 +19,8 @@ class LandmarkLayout(SettingsTable):
     """Shares of the picture, or one unit on all axes."""
     up: Up | None = None
     side: Side | None = None
+    flip_left: bool | None = None
+    """Whether a hand that its file calls left is mirrored, on top of `camera.mirrored`."""
     by_axis: bool | None = None
     """Whether a flat row holds all x, then all y, then all z."""
     hands_at: tuple[NonNegativeInt, NonNegativeInt] | None = None

@@ -139,11 +139,7 @@ def _hand(findings: Findings, hands: landmarks.Sightings) -> dict[str, Any]:
     if hands.count > 1 and coordinates.is_centred(points[rows]):
         findings.note(_CENTRED)
     is_named_left = 2 * np.count_nonzero(hands.names[rows] == "left") > len(rows)
-    is_left = is_named_left and not (
-        description.camera.mirrored or findings.is_stated("camera.mirrored")
-    )
-    if is_left:
-        findings.note(_LEFT)
+    is_left = is_named_left and _flips_left(findings)
     return {
         "has_hand": bool(len(rows)),
         "rows": np.packbits(np.bincount(rows, minlength=len(points))).tobytes().hex(),
@@ -152,3 +148,13 @@ def _hand(findings: Findings, hands: landmarks.Sightings) -> dict[str, Any]:
         "turned": turned,
         "is_close": is_close,
     }
+
+
+def _flips_left(findings: Findings) -> bool:
+    """Whether a hand named left is mirrored. A model gets it as it got those of its training."""
+    findings.measure("landmarks.flip_left", findings.trained.get("landmarks.flip_left"))
+    if findings.description.camera.mirrored or findings.is_stated("camera.mirrored"):
+        findings.measure("landmarks.flip_left", False)
+    if (flips := findings.description.landmarks.flip_left) is None:
+        findings.note(_LEFT)
+    return flips is not False
