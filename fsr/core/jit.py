@@ -104,5 +104,5 @@ def damaged_folder(error: Exception) -> Path | None:
         kernels += filter(is_jitted, frame.f_locals.values())
         if frame.f_globals.get("__name__") == "numba.core.caching" and kernels:
             place = kernels[-1].stats.cache_path
-            return Path(place).parents[1] if place else None
+            return Path(place) if place else None
     return None

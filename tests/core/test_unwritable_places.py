@@ -97,7 +97,7 @@ def test_damage_inside_a_kernel_s_file_names_the_folder_to_delete(new_kernel, tm
     file.write_bytes(file.read_bytes()[:2] + b"\xff.")
     with pytest.raises(Exit) as failure:
         double.body(None)
-    assert f"in {tmp_path / 'cache/kernels'} (" in failure.value.message
+    assert f"in {file.parent} (" in failure.value.message
 
 
 def test_a_failed_write_names_the_file_and_leaves_the_old_one(tmp_path):
