@@ -40,9 +40,6 @@ class WatchedWorkers(Workers):
     def announce(self, items: Sequence[Item], doing: str) -> Iterator[Item]:
         return self._watch(items, len(items), doing)
 
-    def ahead(self, items: Iterable[Item]) -> Iterator[Item]:
-        return self._watch(super().ahead(items), 0, "")
-
     def _watch(self, items: Iterable[Item], total: int, doing: str) -> Iterator[Item]:
         for done, item in enumerate(items):
             if self.stopping.is_set():

@@ -61,8 +61,9 @@ class ImprovedSettings(SettingsTable):
     """How much each training frame is turned, tilted, resized and shifted."""
     hidden_layers: tuple[Annotated[int, Field(ge=1, le=2048)], ...] = (256, 256, 128)
     """The shape network's."""
-    steps: int = Field(default=2000, ge=10, le=1_000_000)
-    """Batches that the shape network learns from. The rest of training grows with its root."""
+    steps: int | None = Field(default=None, ge=10, le=1_000_000)
+    """Batches that the shape network learns from. The rest of training grows with its root.
+    None suits it to the corpus's size."""
     dropout: float = Field(default=0.1, ge=0, le=0.9)
     """The share of the shape network's inputs that is hidden in training."""
     axes: int = Field(default=24, ge=1, le=256)

@@ -122,6 +122,15 @@ class Workers:
         with self._cluster.holding(alone) if self._cluster else nullcontext(alone) as function:
             return self.map(function, jobs, doing)
 
+    def both(
+        self, first: Callable[[], Outcome], second: Callable[[], Outcome]
+    ) -> tuple[Outcome, Outcome]:
+        """Two brief calls at once. This thread makes the first, which saves waking another."""
+        if self.local.count == 1:
+            return first(), second()
+        coming = self.local._executor.submit(second)
+        return first(), coming.result()
+
     def ahead(self, items: Iterable[Item]) -> Iterator[Item]:
         """Yield `items`, while another of this machine's cores makes the next one."""
         local, remaining = self.local, iter(items)

@@ -1,10 +1,12 @@
 """Show a hand's points as another hand, seen from another side, would have given them."""
 
+import math
+
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from fsr.core.arrays import Floats
-from fsr.frontends.landmarks.skeleton import bones_of, points_of
+from fsr.core.jit import kernel
+from fsr.frontends.landmarks.bones import with_bones_resized
 from fsr.frontends.shapes import Draw
 
 # Standard deviations at strength 1: radians; the logarithms of x, y and of z, which trackers only
@@ -18,7 +20,24 @@ _NOISE = 0.027
 def augment_shapes(shapes: Floats, draw: Draw) -> Floats:
     """(frames, 21, 2 or 3) shapes, each resized bone by bone, disturbed, stretched and turned."""
     axes = shapes.shape[2]
-    points = points_of(bones_of(shapes) * (1 + _BONE * draw(20, 1))) + _NOISE * draw(21, axes)
-    turns = Rotation.from_rotvec(_TURN * draw(3)).as_matrix().astype(np.float32)
-    mappings = turns * np.exp(_STRETCH * draw(3))[:, :, None]
+    points = with_bones_resized(np.require(shapes, np.float32, ["C", "W"]), 1 + _BONE * draw(20))
+    points += _NOISE * draw(21, axes)
+    mappings = _rotations(_TURN * draw(3)) * np.exp(_STRETCH * draw(3))[:, :, None]
     return points @ mappings[:, :axes, :axes]
+
+
+@kernel
+def _rotations(turns: Floats) -> Floats:
+    """A matrix for each rotation vector, by Rodrigues' formula."""
+    matrices = np.empty((len(turns), 3, 3), np.float32)
+    for frame in range(len(turns)):
+        turn = turns[frame]
+        angle = math.sqrt(turn[0] ** 2 + turn[1] ** 2 + turn[2] ** 2) + 1e-9
+        cosine, sine = math.cos(angle), math.sin(angle)
+        for axis in range(3):
+            second, third = (axis + 1) % 3, (axis + 2) % 3
+            along, across = turn[axis] * (1 - cosine) / angle**2, sine / angle
+            matrices[frame, axis, axis] = along * turn[axis] + cosine
+            matrices[frame, axis, second] = along * turn[second] - across * turn[third]
+            matrices[frame, axis, third] = along * turn[third] + across * turn[second]
+    return matrices

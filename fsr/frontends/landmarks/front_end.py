@@ -12,7 +12,7 @@ from fsr.core.code import source_digest
 from fsr.corpus.description import CorpusDescription
 from fsr.corpus.sources import LandmarkSource, Source
 from fsr.frontends.base import Finder, Follower, FrontEnd, Hand, HandFrames
-from fsr.frontends.landmarks.skeleton import POINTS, bones_of, normalise, steps
+from fsr.frontends.landmarks.skeleton import POINTS, normalise, steps
 from fsr.frontends.landmarks.sources import streamed
 from fsr.frontends.shapes import Draw
 from fsr.frontends.store import FeatureStore
@@ -68,16 +68,16 @@ class LandmarkFrontEnd(FrontEnd):
         return shapes * np.tile(signs, len(POINTS))
 
     def augment(self, shapes: Floats, draw: Draw) -> Floats:
-        from fsr.frontends.landmarks.augmentation import augment_shapes  # Imports SciPy.
+        from fsr.frontends.landmarks.augmentation import augment_shapes  # Imports numba.
 
         return augment_shapes(self._as_points(shapes), draw).reshape(shapes.shape)
 
     def expand(self, shapes: Floats) -> Floats:
         """The points, and the bones' directions."""
-        points = normalise(self._as_points(shapes))[0]
-        bones = bones_of(points)
-        bones /= np.sqrt(np.einsum("fba,fba->fb", bones, bones))[..., None] + 1e-6
-        return np.hstack([points, bones]).reshape(len(shapes), -1)
+        from fsr.frontends.landmarks.bones import with_bone_directions
+
+        points = np.ascontiguousarray(normalise(self._as_points(shapes))[0], np.float32)
+        return with_bone_directions(points).reshape(len(shapes), -1)
 
     def idle_shapes(self) -> Floats:
         return self.split(hand_frames(self._extract(idle_hands().as_landmarks())))[0]

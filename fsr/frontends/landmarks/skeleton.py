@@ -12,7 +12,6 @@ PALM = (WRIST, *KNUCKLES)
 PALM_METRES = 0.09
 """From the wrist to a knuckle, in a usual hand."""
 PARENTS = [parent for digit in DIGITS for parent in (0, *digit[:-1])]
-_BONES_TO_POINT = np.vstack([np.zeros(20), np.kron(np.eye(5), np.tri(4))]).astype(np.float32)
 
 
 def palm_sizes(points: Floats) -> Floats:
@@ -44,13 +43,3 @@ def normalise(points: Floats) -> tuple[Floats, Floats, Floats]:
 def steps(centres: Floats, sizes: Floats) -> Floats:
     """The palm's moves from frame to frame in metres, x left and y up, by its size meanwhile."""
     return -PALM_METRES * np.diff(centres, axis=0) / ((sizes[1:] + sizes[:-1]) / 2)[:, None]
-
-
-def bones_of(points: Floats) -> Floats:
-    """The 20 vectors from each joint to the next."""
-    return points[:, 1:] - points[:, PARENTS]
-
-
-def points_of(bones: Floats) -> Floats:
-    """The points of a hand whose wrist is at the origin."""
-    return _BONES_TO_POINT @ bones

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from fsr.core.arrays import Floats
+from fsr.core.jit import reordering_kernel
 from fsr.models.improved.mlp import Network, log_softmax
 from fsr.models.improved.shapes import ShapeNetwork
+from fsr.models.improved.strokes import SMALL_PATH, stroke_features
 
 REACHES = (32, 64)
 """Frames to either side over which the hand's path is shown."""
@@ -19,9 +21,6 @@ _WINDOWS = ((0, 2), (2, 7), (7, 24))  # Frames before and after, which are avera
 _SHOWN_AXES = 16
 # Metres along x, y and z. Longer moves count by their logarithm.
 _STEP = np.array([0.01, 0.01, 0.03], np.float32)
-_SMALL_PATH = 3  # Steps. A longer path is also shown at one size, so that its form stands out.
-_STROKE_POINTS = 6
-_TREMOR = 0.1  # Steps a frame, which add nothing to a path's length.
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,26 +35,23 @@ class ContextFeatures:
 
     def __call__(self, shapes: Floats, path: Floats, rows: np.ndarray) -> tuple[Floats, Floats]:
         """The inputs for some `rows`, and the shape network's log probabilities for all."""
-        scores, expanded = self.shapes(shapes), self.shapes.front_end.expand(shapes)
-        posteriors = np.exp(scores / 2)
-        forms = self.shapes.network.standardise(expanded) @ self.axes
+        scores, inputs = self.shapes.scores_and_inputs(shapes)
+        posteriors, forms = np.exp(scores / 2), inputs @ self.axes
         shown = _SHOWN_AXES if self.shapes.front_end.position_columns else 0
         values = np.hstack([posteriors, forms[:, :shown]])
         lags = np.outer([1, -1], _NEAR_LAGS + self.reaches).ravel()
         others = (rows[:, None] + lags).clip(0, len(shapes) - 1)
-        moves, new_posteriors, new_forms = (
-            series[others] - series[rows, None] for series in (path / _STEP, posteriors, forms)
-        )
-        distances = _lengths(moves)
+        places = path / _STEP
+        moves, distances = places[others] - places[rows, None], _distances(places, rows, others)
         columns = [
             values[rows],
             *(_window_changes(values, rows) if self.deltas else []),
             np.arcsinh(moves).reshape(len(rows), -1),
             np.arcsinh(2 * distances),
-            (moves / (distances.max(axis=1) + _SMALL_PATH)[:, None, None]).reshape(len(rows), -1),
-            _lengths(new_posteriors),
-            np.log(0.05 + _lengths(new_forms)),
-            *(_strokes(path, rows, reach) for reach in self.reaches if shown),
+            (moves / (distances.max(axis=1) + SMALL_PATH)[:, None, None]).reshape(len(rows), -1),
+            _distances(posteriors, rows, others),
+            np.log(0.05 + _distances(forms, rows, others)),
+            *(stroke_features(places, rows, self.reaches) if shown else []),
         ]
         return np.hstack(columns), scores
 
@@ -85,28 +81,14 @@ def _window_changes(values: Floats, rows: np.ndarray) -> list[Floats]:
     return changes
 
 
-def _strokes(path: Floats, rows: np.ndarray, reach: int) -> Floats:
-    """The path before and after each row, at even steps of its length: alike at any speed."""
-    padded = np.pad(path[:, :2] / _STEP[:2], [(1, 1), (0, 0)], "edge")
-    smooth = (padded[:-2] + padded[1:-1] + padded[2:]) / 3
-    steps = np.linalg.norm(np.diff(smooth, axis=0, prepend=smooth[:1]), axis=1)
-    travelled = np.cumsum(np.maximum(steps - _TREMOR, 1e-3), dtype=np.float64)
-    ends = (rows[:, None] + [-reach, reach]).clip(0, len(path) - 1)
-    lengths = travelled[ends] - travelled[rows, None]
-    shares = np.arange(1, _STROKE_POINTS + 1) / _STROKE_POINTS
-    places = travelled[rows, None, None] + lengths[:, :, None] * shares
-    points = np.stack([np.interp(places, travelled, axis) for axis in smooth.T], axis=-1)
-    points -= smooth[rows, None, None]
-    sizes = np.ptp(points, axis=(1, 2)).max(axis=1, keepdims=True) + _SMALL_PATH
-    directions = np.diff(points, axis=2, prepend=0)
-    directions /= np.linalg.norm(directions, axis=3, keepdims=True) + 1
-    columns = (
-        points.reshape(len(rows), -1) / sizes,
-        directions.reshape(len(rows), -1),
-        abs(lengths) / sizes,
-    )
-    return np.hstack(columns).astype(np.float32)
-
-
-def _lengths(vectors: Floats) -> Floats:
-    return np.sqrt(np.einsum("rlv,rlv->rl", vectors, vectors))
+@reordering_kernel
+def _distances(series: Floats, rows: np.ndarray, others: np.ndarray) -> Floats:
+    """From each row of `series` in `rows` to each of its `others`."""
+    distances = np.empty(others.shape, np.float32)
+    for number, row in enumerate(rows):
+        for lag, other in enumerate(others[number]):
+            square = np.float32(0)
+            for column in range(series.shape[1]):
+                square += (series[other, column] - series[row, column]) ** 2
+            distances[number, lag] = np.sqrt(square)
+    return distances

@@ -1,6 +1,6 @@
 """Train the context network on real takes, and on words that are composed of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -10,15 +10,14 @@ from fsr.core.workers import Workers
 from fsr.models.improved.clips import Clips
 from fsr.models.improved.composer import Composer
 from fsr.models.improved.context import REACHES, ContextFeatures, ContextNetwork
-from fsr.models.improved.mlp import BATCH, Mlp, Network, Optimiser
+from fsr.models.improved.mlp import Mlp, Network, Optimiser
 from fsr.models.improved.scores import BETWEEN
 from fsr.models.improved.shapes import ShapeNetwork
 from fsr.models.improved.takes import Take
 from fsr.models.improved.twins import swapping_chances
 from fsr.models.settings import ImprovedSettings
 
-# At the default of `steps`. They grow with its root.
-_WORDS, _STEPS = 3000, 3000
+_WORDS, _STEPS = 3000, 3000  # At an effort of 1.
 _MOST_WORDS, _WORDS_AT_ONCE, _WORDS_FOR_AXES = 10_000, 100, 150
 _PLAYS = 2  # Of each real take, while these do not outnumber the composed words.
 _FRAMES_A_WORD = 50  # Slow words would otherwise crowd out fast ones.
@@ -35,12 +34,13 @@ class ContextTrainer:
         shapes: ShapeNetwork,
         idle: Floats | None,
         settings: ImprovedSettings,
+        effort: float,
         random: np.random.Generator,
         workers: Workers,
     ) -> None:
         self._shapes, self._idle, self._settings = shapes, idle, settings
         self._random, self._workers = random, workers
-        self.effort = (settings.steps / ImprovedSettings().steps) ** 0.5
+        self._effort = effort
         self._lots: list[tuple[np.ndarray, Ints]] = []
         self._features: ContextFeatures | None = None
         self._network: Network | None = None
@@ -48,7 +48,7 @@ class ContextTrainer:
     def learn(self, takes: Sequence[Take], others: Sequence[Take], share: float) -> ContextNetwork:
         """Words are composed of `takes`. These and the `others` are also played as they are."""
         front_end, strength = self._shapes.front_end, self._settings.augmentation
-        random, effort = self._random, self.effort * share
+        random, effort = self._random, self._effort * share
         clips = Clips(takes, front_end, swapping_chances(self._shapes, takes, strength, random))
         composer = partial(Composer, clips, self._idle, front_end, strength)
         features = self._features = self._features or self._new_features(composer(random))
@@ -64,7 +64,7 @@ class ContextTrainer:
             return np.concatenate(inputs, dtype=np.float16), np.concatenate(labels)
 
         real = [take for take in (*takes, *others) if len(take.values) > 1]
-        composed = round(min(_WORDS * self.effort, _MOST_WORDS) * share)
+        composed = round(min(_WORDS * self._effort, _MOST_WORDS) * share)
         played = random.permutation(np.arange(len(real)).repeat(_PLAYS))[:composed]
         numbers = random.permutation(np.append(played, np.full(composed, -1)))
         lots = np.array_split(numbers, 1 + len(numbers) // _WORDS_AT_ONCE)
@@ -76,11 +76,11 @@ class ContextTrainer:
         letters = max(int(take.word.max()) for take in takes) + 1
         network = self._network = self._network or self._new_network(inputs, letters)
         steps = int(_STEPS * effort)
-        optimiser, drawing = Optimiser(network, steps, _DROPOUT, random), random.spawn(1)[0]
-        drawn = (drawing.integers(len(inputs), size=BATCH) for _ in range(steps))
-        batches = self._workers.ahead((inputs[r].astype(np.float32), labels[r]) for r in drawn)
-        for _ in self._workers.announce(range(steps), "Learning to spell"):
-            optimiser.learn(*next(batches))
+        Optimiser(network, steps, _DROPOUT, random).learn_in_halves(
+            partial(_batches, inputs, labels),
+            self._workers.announce(range(steps), "Learning to spell"),
+            self._workers,
+        )
         return ContextNetwork(features, network)
 
     def _new_features(self, composer: Composer) -> ContextFeatures:
@@ -95,3 +95,11 @@ class ContextTrainer:
         some = inputs[:_ROWS_FOR_SCALE].astype(np.float32)
         mlp = Mlp.untrained([inputs.shape[1], *_LAYERS, letters - BETWEEN], self._random)
         return Network(some.mean(axis=0), 1 / (some.std(axis=0) + _LEAST_SPREAD), mlp)
+
+
+def _batches(
+    inputs: np.ndarray, labels: Ints, random: np.random.Generator, size: int
+) -> Iterator[tuple[Floats, Ints]]:
+    while True:
+        rows = random.integers(len(inputs), size=size)
+        yield inputs[rows].astype(np.float32), labels[rows]

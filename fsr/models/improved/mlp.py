@@ -1,17 +1,22 @@
 """A small multilayer perceptron (MLP), and training it by AdamW."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count, pairwise, takewhile
+from functools import partial
+from itertools import count, pairwise, starmap, takewhile
+from operator import iadd
 from typing import Self
 
 import numpy as np
 
 from fsr.core.arrays import Floats, Ints
 from fsr.core.jit import reordering_kernel
+from fsr.core.workers import Workers
 
 Loss = Callable[[Floats, np.ndarray], Floats]
 """A loss's gradient with respect to the outputs, given the outputs and their targets."""
+Batches = Callable[[np.random.Generator, int], Iterator[tuple[Floats, np.ndarray]]]
+"""Endless batches of inputs and targets, of a given size."""
 
 BATCH = 256
 _RATE, _WARM_UP = 3e-3, 0.1
@@ -130,17 +135,33 @@ class Optimiser:
         self._moments = [np.zeros((2, part.size), np.float32) for part in self._parameters]
 
     def learn(self, inputs: Floats, targets: np.ndarray) -> None:
+        self._descend(self._gradients(self._random, inputs, targets))
+
+    def learn_in_halves(self, batches: Batches, steps: Iterable[int], workers: Workers) -> None:
+        """Two cores each take half a batch. One core takes both, and gives the same network."""
+
+        def gradients(random: np.random.Generator) -> Iterator[list[Floats]]:
+            return starmap(partial(self._gradients, random), batches(random, BATCH // 2))
+
+        halves = [partial(next, gradients(random)) for random in self._random.spawn(2)]
+        for _ in steps:
+            first, second = workers.both(*halves)
+            self._descend([*map(iadd, first, second)])  # Adam's steps ignore the factor of two.
+
+    def _gradients(
+        self, random: np.random.Generator, inputs: Floats, targets: np.ndarray
+    ) -> list[Floats]:
         inputs = self._network.standardise(inputs)
-        inputs *= (
-            self._random.integers(256, size=inputs.shape, dtype=np.uint8) >= 256 * self._dropout
-        )
+        inputs *= random.integers(256, size=inputs.shape, dtype=np.uint8) >= 256 * self._dropout
         inputs *= 1 / (1 - self._dropout)
+        return self._network.mlp.gradients(inputs, targets, self._loss)
+
+    def _descend(self, gradients: Sequence[Floats]) -> None:
         self._step += 1
         progress = self._step / (self._steps + 1)
         rate = self._rate * min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
         unbiased = (1 - _SQUARE_MOMENTUM**self._step) ** 0.5 / (1 - _MOMENTUM**self._step)
         step, kept = np.float32(rate * unbiased), np.float32(1 - rate * _WEIGHT_DECAY)
-        gradients = self._network.mlp.gradients(inputs, targets, self._loss)
         for part, gradient, moments in zip(self._parameters, gradients, self._moments, strict=True):
             flat = part.reshape(-1, copy=False)
             _adam(flat, gradient.ravel(), moments[0], moments[1], step, kept)

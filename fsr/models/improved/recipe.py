@@ -48,13 +48,16 @@ class ImprovedRecipe(BuiltinRecipe):
     def classify(
         self, frames: Floats, letters: Sequence[Letters], tested: Floats, workers: Workers
     ) -> Sequence[Letters]:
+        from fsr.models.improved.training import steps_for
+
         # No neighbouring frames outvote a mistake here, so longer training pays.
         settings, classes = self.settings.improved, sorted(set(letters))
         takes = []
         for label, letter in enumerate(classes):
             own = frames[[letter == shown for shown in letters]]
             takes.append(Take("", np.array([label], np.int32), own, np.zeros(len(own), np.int32)))
-        trainer = ShapeTrainer(takes, None, self.front_end, settings, workers)
+        steps = steps_for(settings, len(frames))
+        trainer = ShapeTrainer(takes, None, self.front_end, settings, steps, workers)
         trainer.learn(takes, share=2)
         posteriors = trainer.network(self.front_end.split(tested)[0])
         return [classes[label] for label in posteriors.argmax(axis=1)]

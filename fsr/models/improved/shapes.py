@@ -1,8 +1,10 @@
 """The shape network tells letters and an idle hand apart, in single frames of either hand."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -93,15 +95,21 @@ class ShapeNetwork:
 
     def __call__(self, shapes: Floats) -> Floats:
         """Each frame's log probability of each class. It is the same for either hand."""
-        both = np.vstack([shapes, self.front_end.mirror(shapes)])
-        outputs = self.network(self.front_end.expand(both))
-        return log_softmax((outputs[: len(shapes)] + outputs[len(shapes) :]) / 2)
+        return self.scores_and_inputs(shapes)[0]
+
+    def scores_and_inputs(self, shapes: Floats) -> tuple[Floats, Floats]:
+        """Those log probabilities, and the shapes as the first layer takes them."""
+        inputs, embeddings = self._ends(shapes)
+        return log_softmax(self.network.mlp.outputs(embeddings)), inputs
 
     def embed(self, shapes: Floats) -> Floats:
         """Each frame's last hidden layer. It is the same for either hand."""
+        return self._ends(shapes)[1]
+
+    def _ends(self, shapes: Floats) -> tuple[Floats, Floats]:
         both = self.front_end.expand(np.vstack([shapes, self.front_end.mirror(shapes)]))
-        hidden = self.network.mlp.activations(self.network.standardise(both))[-1]
-        return (hidden[: len(shapes)] + hidden[len(shapes) :]) / 2
+        layers, count = self.network.mlp.activations(self.network.standardise(both)), len(shapes)
+        return layers[0][:count], (layers[-1][:count] + layers[-1][count:]) / 2
 
     def novelty(self, replay: Replay, new: Frames | None = None) -> Novelty:
         """Against the replay's shapes and any `new` ones. It tells no more of a hand than those."""
@@ -143,18 +151,19 @@ class ShapeTrainer:
         idle: Floats | None,
         front_end: FrontEnd,
         settings: ImprovedSettings,
+        steps: int,
         workers: Workers,
     ) -> None:
         self._idle, self._settings, self._workers = idle, settings, workers
-        self._varying, self._dropping = np.random.default_rng(settings.seed).spawn(2)
+        self._steps, self._random = steps, np.random.default_rng(settings.seed)
         self._letters = max(int(take.word.max()) for take in takes) + 1
         frames = Frames.of(takes, front_end).with_idle(idle, self._letters)
-        batches = frames.batches(front_end, settings.augmentation, self._varying, _FRAMES_FOR_SCALE)
+        batches = frames.batches(front_end, settings.augmentation, self._random, _FRAMES_FOR_SCALE)
         inputs, _ = next(batches)
         spread = inputs.std(axis=0) if front_end.needs_scaling else np.ones_like(inputs[0])
         scale = np.divide(1, spread, out=np.zeros_like(spread), where=np.ptp(inputs, axis=0) > 0)
         classes = self._letters + (idle is not None)
-        mlp = Mlp.untrained([len(scale), *settings.hidden_layers, classes], self._varying)
+        mlp = Mlp.untrained([len(scale), *settings.hidden_layers, classes], self._random)
         self.network = ShapeNetwork(front_end, Network(inputs.mean(axis=0), scale, mlp))
 
     def learn(
@@ -164,25 +173,24 @@ class ShapeTrainer:
 
         Returns the takes as aligned, and a sample of the shards'.
         """
-        steps, extra = share * self._settings.steps, _SHARD_SHARE * self._settings.steps
+        steps, extra = share * self._steps, _SHARD_SHARE * self._steps
         total, others = int(steps + extra * len(shards)), []
-        optimiser = Optimiser(self.network.network, total, self._settings.dropout, self._dropping)
-        turns: list[float | Callable[[], list[Take]]] = [*shards, *_TURNS]
-        for turn in self._workers.announce(turns, "Learning the hand shapes"):
-            if callable(turn):
-                self._learn(loaded := self.aligned(turn()), int(extra), optimiser)
-                others += loaded[:: len(shards)]
-            else:
-                self._learn(takes, int(turn * steps), optimiser)
-                takes = self.aligned(takes)
+        optimiser = Optimiser(self.network.network, total, self._settings.dropout, self._random)
+        clock = self._workers.announce(range(total), "Learning the hand shapes")
+        for load in shards:
+            self._learn(loaded := self.aligned(load()), islice(clock, int(extra)), optimiser)
+            others += loaded[:: len(shards)]
+        for turn in _TURNS:
+            turn_steps = None if turn == _TURNS[-1] else int(turn * steps)
+            self._learn(takes, islice(clock, turn_steps), optimiser)
+            takes = self.aligned(takes)
         return takes, others
 
     def aligned(self, takes: Sequence[Take]) -> list[Take]:
         return self._workers.local.map(self.network.align, takes, batch=50)
 
-    def _learn(self, takes: Sequence[Take], steps: int, optimiser: Optimiser) -> None:
+    def _learn(self, takes: Sequence[Take], steps: Iterable[int], optimiser: Optimiser) -> None:
         front_end = self.network.front_end
         frames = Frames.of(takes, front_end).with_idle(self._idle, self._letters)
-        batches = frames.batches(front_end, self._settings.augmentation, self._varying)
-        for batch in self._workers.ahead(next(batches) for _ in range(steps)):
-            optimiser.learn(*batch)
+        batches = partial(frames.batches, front_end, self._settings.augmentation)
+        optimiser.learn_in_halves(batches, steps, self._workers)

@@ -22,6 +22,12 @@ from fsr.models.settings import ImprovedSettings
 
 _FIRST_ROUND = 0.55  # Its share of the work.
 _CALIBRATION_LETTERS = 400
+_STEPS_A_LETTER, _FEWEST_STEPS, _FULL_STEPS = 10, 200, 2000
+
+
+def steps_for(settings: ImprovedSettings, letters: int) -> int:
+    """`letters` counts every letter of every take. A few takes are soon learnt."""
+    return settings.steps or min(max(_STEPS_A_LETTER * letters, _FEWEST_STEPS), _FULL_STEPS)
 
 
 def train(
@@ -44,8 +50,10 @@ def train(
     takes, idle = takes_of(first), front_end.idle_shapes()
     is_held = held_out(takes, random)
     kept, held = [*compress(takes, ~is_held)], [*compress(takes, is_held)]
-    shapes = ShapeTrainer(kept, idle, front_end, settings, workers)
-    context = ContextTrainer(shapes.network, idle, settings, random, workers)
+    steps = steps_for(settings, sum(len(example.letters) for example in examples))
+    effort = (steps / _FULL_STEPS) ** 0.5
+    shapes = ShapeTrainer(kept, idle, front_end, settings, steps, workers)
+    context = ContextTrainer(shapes.network, idle, settings, effort, random, workers)
 
     def trained(
         takes: list[Take], share: float, shards: Sequence[Callable[[], list[Take]]] = ()
@@ -59,7 +67,7 @@ def train(
     model, kept = trained(kept, _FIRST_ROUND)
     held = shapes.aligned(held)
     strength = 0 if held else settings.augmentation  # Varied takes stand in for other signers.
-    count = round(_CALIBRATION_LETTERS * min(1, context.effort))
+    count = round(_CALIBRATION_LETTERS * min(1, effort))
     calibrator = calibrate(model, held or kept, strength, count, random, workers)
     later = [partial(takes_of, shard) for shard in further]
     return replace(trained(kept + held, 1 - _FIRST_ROUND, later)[0], calibrator=calibrator)
