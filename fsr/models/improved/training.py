@@ -22,7 +22,7 @@ from fsr.models.settings import ImprovedSettings
 
 _FIRST_ROUND = 0.55  # Its share of the work.
 _CALIBRATION_LETTERS = 400
-_STEPS_A_LETTER, _FEWEST_STEPS, _FULL_STEPS = 10, 200, 2000
+_STEPS_A_LETTER, _FEWEST_STEPS, _FULL_STEPS = 10, 600, 2000
 
 
 def steps_for(settings: ImprovedSettings, letters: int) -> int:
