@@ -1,6 +1,6 @@
-"""Track one video with MediaPipe, for `benchmarks.tracking`. It runs in an environment of its own.
+"""Track videos with MediaPipe, for the benchmarks. It runs in an environment of its own.
 
-python mediapipe_peer.py VIDEO OUT.npz
+python mediapipe_peer.py VIDEO OUT.npz [VIDEO OUT.npz ...]
 """
 
 import sys
@@ -35,4 +35,5 @@ def track(video: str, out: str) -> None:
 
 
 if __name__ == "__main__":
-    track(*sys.argv[1:])
+    for pair in zip(sys.argv[1::2], sys.argv[2::2], strict=True):
+        track(*pair)

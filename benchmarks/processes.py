@@ -1,6 +1,7 @@
 """Time a whole process, and find its peak memory."""
 
 import os
+import shlex
 import subprocess
 import sys
 from functools import partial
@@ -10,15 +11,17 @@ from resource import RUSAGE_CHILDREN, getrusage
 from benchmarks.timing import Timing, seconds_of
 from fsr.core.errors import FsrError
 
-_CHECKOUT = Path(__file__).parent.parent
+CHECKOUT = Path(__file__).parent.parent
 _BYTES_A_MEMORY_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
-def time_process(title: str, line: str, folder: Path, cache: Path | None = None) -> Timing:
+def time_process(
+    title: str, line: str, folder: Path, cache: Path | None = None, checkout: Path = CHECKOUT
+) -> Timing:
     """Run `python -m line` in `folder`, with `cache` in the place of the user's."""
-    changes = {"PYTHONPATH": str(_CHECKOUT), **({"FSR_CACHE": str(cache)} if cache else {})}
+    changes = {"PYTHONPATH": str(checkout), **({"FSR_CACHE": str(cache)} if cache else {})}
     # A process inherits its parent's peak memory, so a small one stands between.
-    command = [sys.executable, "-m", __name__, sys.executable, "-m", *line.split()]
+    command = [sys.executable, "-m", __name__, sys.executable, "-m", *shlex.split(line)]
     run = subprocess.run(
         command, cwd=folder, env=os.environ | changes, capture_output=True, text=True
     )

@@ -13,12 +13,18 @@ Quick = Annotated[bool, "Use a small part of the synthetic corpus."]
 def bench(
     *,
     part: Annotated[
-        Literal["peers", "settings", "inputs", "formats", "usage", "scale", "large", "video"],
+        Literal[
+            "peers", "settings", "inputs", "formats", "usage", "scale", "large", "video", "waits"
+        ],
         "What to time (default: peers).",
     ] = "peers",
     quick: Quick = False,
-    videos: Annotated[Path | None, "For --part video: a folder of videos of spelling."] = None,
-    mediapipe: Annotated[Path | None, "For --part video: a Python with mediapipe==0.10.21."] = None,
+    videos: Annotated[Path | None, "For video and waits: a folder of videos of spelling."] = None,
+    mediapipe: Annotated[
+        Path | None, "For video and waits: a Python with mediapipe==0.10.21."
+    ] = None,
+    data: Annotated[Path | None, "For --part waits: the folder that bench-real takes."] = None,
+    earlier: Annotated[Path | None, "For --part waits: a checkout of an earlier release."] = None,
 ) -> None:
     """Time fsr beside PCL, HTK and MediaPipe. Run it on an otherwise idle machine."""
     from benchmarks.engines import compare_settings
@@ -29,6 +35,7 @@ def bench(
     from benchmarks.speed import measure_speed
     from benchmarks.tracking import measure_tracking
     from benchmarks.usage import measure_usage
+    from benchmarks.waits import measure_waits
     from fsr.core.workers import Workers
     from fsr.synthetic import synthetic_corpus
 
@@ -43,13 +50,15 @@ def bench(
             "scale": measure_scale(quick),
             "large": measure_large(quick, workers),
             "video": measure_tracking(videos, mediapipe),
+            "waits": measure_waits(data, earlier, videos, mediapipe),
         }[part]
         cores = (
             f"{workers.count} cores"
-            if part in ("usage", "scale", "large")
+            if part in ("usage", "scale", "large", "waits")
             else "One core, unless stated"
         )
-        print(f"Corpus: {videos if part == 'video' else corpus.name}. {cores}.\n")
+        inputs = {"video": videos, "waits": f"{corpus.name} and {data}"}.get(part, corpus.name)
+        print(f"Corpus: {inputs}. {cores}.\n")
         _print_table(("Work", "fsr", "Peer", "Faster by", "Remark"), (t.cells() for t in timings))
 
 

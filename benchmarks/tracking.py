@@ -22,7 +22,7 @@ from fsr.io.colour import VIDEO_SUFFIXES, read_pictures
 from fsr.prepare.opening import open_recording
 
 _PEER = "MediaPipe, two hands"
-_PEER_SCRIPT = Path(__file__).with_name("mediapipe_peer.py")
+PEER_SCRIPT = Path(__file__).with_name("mediapipe_peer.py")
 _ROUNDS = 3
 
 
@@ -63,7 +63,7 @@ def _track_with_peer(video: Path, python: Path) -> tuple[float, Floats]:
     """Its spelling hand is chosen as that of a file of landmarks is."""
     with TemporaryDirectory() as folder:
         out = Path(folder, "hands.npz")
-        run = subprocess.run([python, _PEER_SCRIPT, video, out], capture_output=True, text=True)
+        run = subprocess.run([python, PEER_SCRIPT, video, out], capture_output=True, text=True)
         if run.returncode:
             raise FsrError(f"{python} could not run MediaPipe:\n{run.stderr[-500:]}")
         with np.load(out) as stored:

@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.real.answers import Letters
+from fsr.evaluation.published import ACRONYMS
 
 LANDMARKS = 'input = "landmarks"\n'
 KINECT_1 = '[camera]\npreset = "kinect1"\n'
 
 _PAPER_LETTERS = "ABCEILMNOPRSTUWY"
-_ACRONYMS = "ABW ASL CBOS CEA EUR MOPS MSW NATO NBP NCBIR NCN PAN PAP PIS OBOP PLN PO PRL RP WYO"
 _FRAME_NUMBERS = {"train": range(100, 280), "test": range(310, 400)}
 _TAKES, _RUN_FRAMES, _HOLD_FRAMES = 10, (6, 9), np.linspace(10, 70, 8).astype(int)
 _PIXELS = 150  # The Flemish points lie between −1 and 1.
@@ -79,7 +79,7 @@ def flemish_stills(table: Path, folder: Path) -> Iterator[Row]:
 def spliced_words(signer: Path, folder: Path) -> Iterator[Row]:
     """The paper's transitions and acronyms, each letter a run of real frames from `dataset5`."""
     random = np.random.default_rng(0)
-    words = {"train": [*map("".join, permutations(_PAPER_LETTERS, 2))], "test": _ACRONYMS.split()}
+    words = {"train": [*map("".join, permutations(_PAPER_LETTERS, 2))], "test": ACRONYMS.split()}
     for split, spelled in words.items():
         frames = _frames_by_letter(signer, split)
         for word in spelled:

@@ -51,9 +51,12 @@ def index(
     )
     print(f"Wrote {out / 'manifest.csv'}, and corpus.toml beside it")
     show_corpus(corpus)
-    task = "reproduce-table4" if corpus.split("test") else "train --out model.fsr"
-    if corpus.split("test") and all(len(word) == 1 for word in corpus.words("train")):
-        task += " --recipe improved"
+    if not corpus.split("test"):
+        task = "cross-validate" if corpus.signers("train")[1:] else "train --out model.fsr"
+    elif all(len(word) == 1 for word in corpus.words("train")):
+        task = "reproduce-table4 --recipe improved"
+    else:
+        task = "reproduce-table4"
     print(*remarks, f"Next: fsr {task} --corpus {shlex.quote(str(out))}", sep="\n")
 
 

@@ -97,13 +97,16 @@ def distances(first: Fingerprint, second: Fingerprint) -> Floats:
 
 def _depth_digest(depths: Floats) -> bytes:
     """Of how often each depth occurs, wherever it lies. A sensor's noise makes that unique."""
-    if np.count_nonzero(depths > 0) > _MOST_DEPTHS:
-        depths = depths[::8]
-    depths = depths[depths > 0]
-    near = depths[depths < _REACH]
-    counts = np.bincount((near if len(near) else depths).astype(np.float16).view(np.uint16))
+    rows = np.ascontiguousarray(depths[::8])
+    if any(np.count_nonzero(some > 0) > _MOST_DEPTHS for some in (rows, depths)):
+        depths = rows
+    is_valid = depths > 0
+    is_near = is_valid & (depths < _REACH)
+    halves = depths[is_near if is_near.any() else is_valid].astype(np.float16).view(np.uint16)
+    least = halves.min(initial=2**15)
+    counts = np.bincount(halves - least)
     values = np.flatnonzero(counts > 0)
-    content = np.array([values, counts[values]], "<i4").tobytes()
+    content = np.array([values + least, counts[values]], "<i4").tobytes()
     return shake_128(content).digest(BYTES) if len(values) >= _FEWEST_VALUES else b""
 
 

@@ -30,7 +30,10 @@ _MOST_PHRASES = 500
 
 
 def unspaced(examples: Sequence[Example]) -> list[Example]:
-    return [replace(one, letters=without_spaces(one.letters)) for one in examples]
+    return [
+        replace(one, letters=without_spaces(one.letters)) if SPACE in one.letters else one
+        for one in examples
+    ]
 
 
 def learn_spacing(

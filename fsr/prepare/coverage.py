@@ -24,7 +24,7 @@ def check_coverage(
         yield Problem("The corpus has no train recordings. Write train in some rows' split.")
         return
     if not corpus.split("test"):
-        message = "The corpus has no test recordings, so it serves `fsr train` but no table."
+        message = "The corpus has no test recordings. `train` and `cross-validate` need none."
         yield Problem(message, is_error=False)
     words = corpus.words("test")
     if lexicon is not None and (unlisted := set(words) - set(lexicon)):

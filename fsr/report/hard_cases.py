@@ -46,7 +46,5 @@ def caveats_of(cases: HardCases, shown: Collection[str] = ()) -> list[str]:
         caveats.append(f"{what}: {'; '.join(counts)}.")
     if cases.unspellable:
         words = some_of([format_label(word) for word in cases.unspellable], 8)
-        caveats.append(
-            f"Words that need an untrained transition and cannot be recognised: {words}."
-        )
+        caveats.append(f"Labels that need an untrained letter or transition: {words}.")
     return caveats

@@ -7,6 +7,7 @@ from typing import cast
 
 from fsr.corpus.records import Corpus, Recording
 from fsr.corpus.splits import Split
+from fsr.evaluation.published import ACRONYMS
 from fsr.synthetic.alphabet import LETTERS, STROKES
 from fsr.synthetic.sources import SpelledWord
 
@@ -14,7 +15,6 @@ _TRAINING_SIGNERS = ("I", "II", "III")
 _TEST_SIGNERS = (*_TRAINING_SIGNERS, "IV")
 _DEV_SIGNERS = ("V", "VI", "VII")
 
-_ACRONYMS = "ABW ASL CBOS CEA EUR MOPS MSW NATO NBP NCBIR NCN PAN PAP PIS OBOP PLN PO PRL RP WYO"
 _DEV_WORDS = "BAL BUT CEL CYRA EMU ILE LAS LUBY MY NIC NOS OPAL OSA PLON RYBA SEN SOWA TRON TUM WIR"
 _VARIED_SIGNERS = ("slow", "fast", "shaky")
 _VARIED_WORDS = "ALA ANNA BAL JAŁ LAS ŁAN OPAL PAŃ SALON SĄ SÓL ŚLAP JEST MĄCI TRAWY BUT"
@@ -41,7 +41,7 @@ def synthetic_corpus(quick: bool = False, seed: int = 0, *, landmarks: bool = Fa
     transitions = ["".join(pair) for pair in permutations(extent.letters, 2)]
     recordings = (
         *_recordings("train", _TRAINING_SIGNERS, transitions, extent, seed),
-        *_recordings("test", _TEST_SIGNERS, _ACRONYMS.split(), extent, seed),
+        *_recordings("test", _TEST_SIGNERS, ACRONYMS.split(), extent, seed),
         *_recordings("dev", _DEV_SIGNERS, _DEV_WORDS.split(), extent, seed),
     )
     return _corpus(recordings, extent, seed, landmarks)

@@ -136,7 +136,7 @@ def test_other_alphabets_and_a_lexicon(fsr, make_corpus, read, tmp_path):
     assert read("table5-hypotheses.csv")[0]["hypothesis"] == "SZ Ó 1"
     assert record(tmp_path, "table5")["unspellable"] == ["ÓX"]
     said = " ".join(done.out.split())
-    assert "count as errors: 1Ó." in said and "cannot be recognised: ÓX." in said
+    assert "count as errors: 1Ó." in said and "untrained letter or transition: ÓX." in said
 
 
 def test_results_of_another_corpus_are_replaced_only_when_asked(
