@@ -33,14 +33,18 @@ class ContextFeatures:
     deltas: bool
     reaches: tuple[int, ...]
 
-    def __call__(self, shapes: Floats, path: Floats, rows: np.ndarray) -> tuple[Floats, Floats]:
-        """The inputs for some `rows`, and the shape network's log probabilities for all."""
+    def of_frames(self, shapes: Floats) -> tuple[Floats, Floats]:
+        """What needs no neighbours: the shape network's log probabilities, and the axes' values."""
         scores, inputs = self.shapes.scores_and_inputs(shapes)
-        posteriors, forms = np.exp(scores / 2), inputs @ self.axes
+        return scores, inputs @ self.axes
+
+    def __call__(self, scores: Floats, forms: Floats, path: Floats, rows: np.ndarray) -> Floats:
+        """The inputs for some `rows` of one recording."""
+        posteriors = np.exp(scores / 2)
         shown = _SHOWN_AXES if self.shapes.front_end.position_columns else 0
         values = np.hstack([posteriors, forms[:, :shown]])
         lags = np.outer([1, -1], _NEAR_LAGS + self.reaches).ravel()
-        others = (rows[:, None] + lags).clip(0, len(shapes) - 1)
+        others = (rows[:, None] + lags).clip(0, len(path) - 1)
         places = path / _STEP
         moves, distances = places[others] - places[rows, None], _distances(places, rows, others)
         columns = [
@@ -53,7 +57,7 @@ class ContextFeatures:
             np.log(0.05 + _distances(forms, rows, others)),
             *(stroke_features(places, rows, self.reaches) if shown else []),
         ]
-        return np.hstack(columns), scores
+        return np.hstack(columns)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +68,8 @@ class ContextNetwork:
     def __call__(self, values: Floats) -> tuple[Floats, Floats]:
         """Each frame's log probabilities by the shape network, and by this one."""
         shapes, path = self.features.shapes.front_end.split(values)
-        inputs, scores = self.features(shapes, path, np.arange(len(values)))
+        scores, forms = self.features.of_frames(shapes)
+        inputs = self.features(scores, forms, path, np.arange(len(values)))
         return scores, log_softmax(self.network(inputs))
 
 

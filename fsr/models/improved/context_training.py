@@ -8,7 +8,7 @@ import numpy as np
 from fsr.core.arrays import Floats, Ints
 from fsr.core.workers import Workers
 from fsr.models.improved.clips import Clips
-from fsr.models.improved.composer import Composer
+from fsr.models.improved.composer import Composer, Spelling
 from fsr.models.improved.context import REACHES, ContextFeatures, ContextNetwork
 from fsr.models.improved.mlp import Mlp, Network, Optimiser
 from fsr.models.improved.scores import BETWEEN
@@ -18,7 +18,7 @@ from fsr.models.improved.twins import swapping_chances
 from fsr.models.settings import ImprovedSettings
 
 _WORDS, _STEPS = 3000, 3000  # At an effort of 1.
-_MOST_WORDS, _WORDS_AT_ONCE, _WORDS_FOR_AXES = 10_000, 100, 150
+_MOST_WORDS, _WORDS_AT_ONCE, _WORDS_FOR_AXES = 10_000, 20, 150
 _PLAYS = 2  # Of each real take, while these do not outnumber the composed words.
 _FRAMES_A_WORD = 50  # Slow words would otherwise crowd out fast ones.
 _LAYERS, _DROPOUT = (256, 128), 0.25
@@ -55,13 +55,9 @@ class ContextTrainer:
 
         def compose(lot: tuple[np.ndarray, np.random.Generator]) -> tuple[np.ndarray, Ints]:
             numbers, own = lot
-            words, inputs, labels = composer(own), [], []
-            for number in numbers:
-                word = words.played(real[number]) if number >= 0 else words.word()
-                rows = own.permutation(len(word.classes))[:_FRAMES_A_WORD]
-                inputs.append(features(word.shapes, word.path, rows)[0])
-                labels.append(word.classes[rows])
-            return np.concatenate(inputs, dtype=np.float16), np.concatenate(labels)
+            maker = composer(own)
+            words = [maker.played(real[n]) if n >= 0 else maker.word() for n in numbers]
+            return _some_rows(words, features, own)
 
         real = [take for take in (*takes, *others) if len(take.values) > 1]
         composed = round(min(_WORDS * self._effort, _MOST_WORDS) * share)
@@ -95,6 +91,20 @@ class ContextTrainer:
         some = inputs[:_ROWS_FOR_SCALE].astype(np.float32)
         mlp = Mlp.untrained([inputs.shape[1], *_LAYERS, letters - BETWEEN], self._random)
         return Network(some.mean(axis=0), 1 / (some.std(axis=0) + _LEAST_SPREAD), mlp)
+
+
+def _some_rows(
+    words: Sequence[Spelling], features: ContextFeatures, random: np.random.Generator
+) -> tuple[np.ndarray, Ints]:
+    """The shape network takes all words at once, and leaves the interpreter to another thread."""
+    borders = np.cumsum([len(word.classes) for word in words])[:-1]
+    described = features.of_frames(np.concatenate([word.shapes for word in words]))
+    inputs, labels = [], []
+    for word, scores, forms in zip(words, *(np.split(a, borders) for a in described), strict=True):
+        rows = random.permutation(len(word.classes))[:_FRAMES_A_WORD]
+        inputs.append(features(scores, forms, word.path, rows))
+        labels.append(word.classes[rows])
+    return np.concatenate(inputs, dtype=np.float16), np.concatenate(labels)
 
 
 def _batches(
