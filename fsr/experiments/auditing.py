@@ -45,7 +45,7 @@ _FOLDS, _STEPS = 3, 500
 # leaves no more than this further share with a letter that their fold's model lacks.
 _LEAST_TRAINED, _MOST_LOST = 0.25, 0.05
 
-_Verdict = tuple[float | None, str]
+_Score = tuple[float | None, str]
 """A score, and any note."""
 
 
@@ -85,7 +85,7 @@ def audit(
         plan = Plan(Scoresheet(Heading(_NAME)), {Point("improved"): trials}, keeps_models=True)
         outcomes = run_plans(experiment, [plan], workers)
         (predictions,) = outcomes.sheet(plan).points.values()
-        scores, judges = dict[str, _Verdict](), dict[str, Recognizer]()
+        scores, judges = dict[str, _Score](), dict[str, Recognizer]()
         for recognizer, tested in recognizers_of(trials, experiment, outcomes, workers):
             ids = [one.id for one in tested]
             with one_blas_thread():
@@ -142,7 +142,7 @@ class _Scorer:
 
         self._model, self._alphabet, self._decoder = model, model.alphabet, cache(decoder)
 
-    def __call__(self, example: Example) -> _Verdict:
+    def __call__(self, example: Example) -> _Score:
         label, values = without_spaces(example.letters), np.asarray(example.values)
         if not len(values):
             return inf, "no hand"
@@ -163,7 +163,7 @@ class _Scorer:
         yield self._model.score(values).repeat(-(-states // len(values)), axis=0)
 
 
-def _ranked(predictions: Sequence[Prediction], scores: Mapping[str, _Verdict]) -> list[Suspect]:
+def _ranked(predictions: Sequence[Prediction], scores: Mapping[str, _Score]) -> list[Suspect]:
     words = [word for one in predictions for word in (one.reference, one.hypothesis)]
     shown = dict(zip(words, format_words(words), strict=True))
     suspects = (

@@ -7,7 +7,7 @@ from fsr.core.phrases import some_of
 from fsr.corpus.records import Corpus
 from fsr.evaluation.results import CrossValidation, Name, Point, Vocabulary
 from fsr.experiments.experiment import Experiment, Plan, UnsuitableCorpusError
-from fsr.experiments.fold_models import require_storable
+from fsr.experiments.fold_models import require_storable_models
 from fsr.experiments.static_letters import leaving_out
 from fsr.experiments.tables import require_named_signers
 
@@ -43,7 +43,7 @@ def cross_validation(
     heading = replace(heading, name=_NAME, condition=condition, notes=[*heading.notes, *notes])
     plan = Plan(CrossValidation(heading), trials, keeps_models=keep_models, with_confidence=True)
     if keep_models:
-        require_storable(plan)
+        require_storable_models(plan)
     return plan
 
 

@@ -38,7 +38,7 @@ def recognizers_of(
         yield replace(recognizer, grammar=grammar), [examples[id_] for id_ in trial.fold.test]
 
 
-def require_storable(plan: Plan) -> None:
+def require_storable_models(plan: Plan) -> None:
     for point, trials in plan.trials.items():
         if not isinstance(trials[0].recipe, ModelRecipe):
             raise FsrError(

@@ -15,7 +15,7 @@ from fsr.core.jit import kernel
 from fsr.core.workers import Workers
 from fsr.hmm.baum_welch import train_by_baum_welch
 from fsr.hmm.beam import BeamDecoder
-from fsr.hmm.decoder import Decoder
+from fsr.hmm.decoder import ExactDecoder
 from fsr.hmm.engine import Hypothesis, Models, Stage, TakesOf, Utterance
 from fsr.hmm.estimation import Estimate, Takes, join_takes, seven_digits
 from fsr.hmm.gaussians import MixtureTiles
@@ -91,7 +91,7 @@ class BuiltinEngine:
             search = partial(_search, BeamDecoder(models.topology, network), MixtureTiles(models))
             return workers.map(search, sequences, "Decoding", _SEQUENCES_A_BATCH)
         batches = workers.batches(sequences, _SEQUENCES_A_BATCH)
-        return [*chain(*workers.stream(Decoder(models, network).decode, batches, "Decoding"))]
+        return [*chain(*workers.stream(ExactDecoder(models, network).decode, batches, "Decoding"))]
 
 
 def _search(beam: BeamDecoder, tiles: MixtureTiles, frames: Floats) -> Hypothesis:

@@ -76,7 +76,7 @@ class _Search(NamedTuple):
     entered_at: Ints
 
 
-class Decoder:
+class ExactDecoder:
     """Finds the best path exactly. Time and memory grow with the whole network's size."""
 
     def __init__(self, models: ModelSet, network: Network) -> None:

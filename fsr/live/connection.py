@@ -3,7 +3,7 @@
 from fsr.core.errors import FsrError
 from fsr.live.app import App
 from fsr.live.faults import explain
-from fsr.live.frames import Frame, Picture, SteadyClock
+from fsr.live.frames import Frame, Jpeg, SteadyClock
 from fsr.live.lists import read_words
 from fsr.live.models import ready_speller
 from fsr.live.reading import Reading
@@ -71,7 +71,7 @@ class Connection:
         return ended | app.shown()
 
     def _look(self, look: Look) -> Answer:
-        picture = Picture(look.jpeg, look.width, look.height)
+        picture = Jpeg(look.jpeg, look.width, look.height)
         points = self._tracker.push(picture.rgb(), look.seconds)
         frames = self._clock.push(Frame(look.seconds, points, picture))
         hand = None if points is None else points[:, :2].round().tolist()

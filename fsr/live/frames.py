@@ -14,7 +14,7 @@ FPS = USUAL_FPS
 _LONGEST_BRIDGED = 0.35
 
 
-class Picture(NamedTuple):
+class Jpeg(NamedTuple):
     jpeg: bytes
     width: int
     height: int
@@ -32,7 +32,7 @@ class Frame(NamedTuple):
     seconds: float
     points: Floats | None
     """(21, 3) pixels, or None for no hand."""
-    picture: Picture
+    picture: Jpeg
     follows_gap: bool = False
     """No picture came for so long before it that nobody knows what the hand did."""
 

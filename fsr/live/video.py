@@ -4,10 +4,10 @@ import io
 from collections.abc import Sequence
 
 from fsr.core.extras import import_extra
-from fsr.live.frames import FPS, Picture
+from fsr.live.frames import FPS, Jpeg
 
 
-def encode_video(pictures: Sequence[Picture]) -> bytes:
+def encode_video(pictures: Sequence[Jpeg]) -> bytes:
     """MP4, with one frame for each of the take's."""
     av, content = import_extra("av", "webcam", "This writes a video"), io.BytesIO()
     with av.open(content, "w", format="mp4") as container:

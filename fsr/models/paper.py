@@ -23,7 +23,7 @@ from fsr.models.deltas import ScalingWithDeltas
 from fsr.models.examples import Example, Values
 from fsr.models.hmm_model import HmmModel, observed_width, read_hmms
 from fsr.models.model import HardCase, TrainingWarning
-from fsr.models.paper_training import Training, stages_of
+from fsr.models.paper_training import PaperTraining, stages_of
 from fsr.models.recipe import BuiltinRecipe
 from fsr.models.scaling import SEQUENCES_AT_ONCE, MinMaxScaling
 from fsr.models.settings import PaperSettings, Settings
@@ -119,7 +119,7 @@ class PaperRecipe(BuiltinRecipe):
                 "{{ dimension }} for that number, as left_to_right.j2 does."
             )
         trainer = self.engine.trainer(f"{settings.topology}-{start.states}-states")
-        hmms, cases = Training(settings, trainer, scaling, start).run(usable, workers)
+        hmms, cases = PaperTraining(settings, trainer, scaling, start).run(usable, workers)
         shared = [HardCase.CONSTANT_FEATURE] if scaling.has_constant else []
         for example, own in zip(usable, cases, strict=True):
             warnings += [TrainingWarning(case, example.id, example.signer) for case in own + shared]

@@ -43,7 +43,7 @@ def stages_of(settings: PaperSettings) -> list[Stage]:
 
 
 @dataclass(frozen=True)
-class Training:
+class PaperTraining:
     """It holds no recordings, so that it travels lightly to a worker."""
 
     settings: PaperSettings

@@ -12,7 +12,7 @@ from fsr.core.workers import Workers
 from fsr.hmm.alignment import best_path
 from fsr.hmm.beam import BeamDecoder, Search
 from fsr.hmm.builtin import BuiltinEngine
-from fsr.hmm.decoder import Decoder
+from fsr.hmm.decoder import ExactDecoder
 from fsr.hmm.gaussians import MixtureTiles
 from fsr.hmm.grammar import Dictionary, FreeSpelling, LetterNgram, can_spell
 from fsr.hmm.models import log_probabilities
@@ -81,7 +81,7 @@ def test_both_searches_agree_with_brute_force(grammar, seed):
         if not model.unspellable([word])
     }
     network = build_network(grammar, model.hmms.units)
-    (exact,) = Decoder(model.hmms, network).decode([frames])
+    (exact,) = ExactDecoder(model.hmms, network).decode([frames])
     beam = BeamDecoder(model.topology, network)
     ranked = beam.best(MixtureTiles(model.hmms).log_densities(frames), 4)
     assert exact.letters == max(scores, key=scores.get)
@@ -176,7 +176,7 @@ def test_a_sequence_is_decoded_the_same_alone_and_among_others(units):
     network = build_network(LetterNgram([tuple("ABCA"), tuple("DAB")]), model.hmms.units)
     short, long = (model.transform(glides.track(word)) for word in ("DB", "ABCADCB"))
     sequences = [long[:0], long, short[:2], short[:0], short, long[:0]]
-    together = Decoder(model.hmms, network).decode(sequences)
+    together = ExactDecoder(model.hmms, network).decode(sequences)
     alone = map(
         BeamDecoder(model.topology, network).decode,
         map(MixtureTiles(model.hmms).log_densities, sequences),
