@@ -13,8 +13,7 @@ from fsr.corpus.sources import Source
 from fsr.experiments.experiment import Experiment, Plan, Trial
 from fsr.experiments.runner import Outcomes
 from fsr.models.examples import Example, load_examples
-from fsr.models.model import StorableModel
-from fsr.models.phrases import PhraseDecoder
+from fsr.models.phrases import parts_of
 from fsr.models.recipe import ModelRecipe
 from fsr.models.recognizer import Recognizer
 from fsr.models.user import scoring
@@ -29,11 +28,9 @@ def recognizers_of(
     examples = {e.id: e for e in load_examples(corpus.recordings, recipe.front_end, fps, workers)}
     for trial in trials:
         learnt = [one for one in examples.values() if one.id in trial.fold.train]
-        model, spacing = outcomes.fitted(trial).model, None
-        if isinstance(model, PhraseDecoder):
-            spacing, model = model.spacing, model.model
-        assert isinstance(trial.recipe, ModelRecipe) and isinstance(model, StorableModel)
-        recognizer = Recognizer.of(model, spacing, trial.recipe, corpus, learnt)
+        decoder = outcomes.fitted(trial).model
+        assert decoder and isinstance(trial.recipe, ModelRecipe)
+        recognizer = Recognizer.of(*parts_of(decoder), trial.recipe, corpus, learnt)
         grammar = experiment.grammar(trial.vocabulary, trial.fold.split)
         yield replace(recognizer, grammar=grammar), [examples[id_] for id_ in trial.fold.test]
 

@@ -19,7 +19,7 @@ from fsr.hmm.engine import Engine
 from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar, LetterNgram
 from fsr.models.alignment import forced_borders
 from fsr.models.examples import Example, Values
-from fsr.models.model import Decoder, Model, TrainingWarning
+from fsr.models.model import Decoder, Model, StorableModel, TrainingWarning
 from fsr.models.reader import DOUBTFUL_BELOW, WordReader
 from fsr.models.spacing import Spacing, spaces_of, with_spaces
 from fsr.models.words import Alternative, Letter, Word
@@ -73,6 +73,21 @@ def reader_of(
 
 def decoder_of(model: Model, spacing: Spacing | None, shapes: ShapeSpace) -> Decoder:
     return PhraseDecoder(model, spacing, shapes, model.warnings) if spacing else model
+
+
+def parts_of(decoder: Decoder) -> tuple[StorableModel, Spacing | None]:
+    """What `decoder_of` was given, for the decoder of a `ModelRecipe`."""
+    spacing = None
+    if isinstance(decoder, PhraseDecoder):
+        decoder, spacing = decoder.model, decoder.spacing
+    assert isinstance(decoder, StorableModel)
+    return decoder, spacing
+
+
+def read_values(reader: WordReader, values: Values, n_best: int) -> Word:
+    """For features whose frames and times are of no interest."""
+    rows = np.arange(len(values), dtype=np.int32)
+    return reader.read(Features(np.asarray(values), rows, rows[:0], USUAL_FPS), n_best)
 
 
 class PhraseReader(WordReader):
@@ -221,6 +236,4 @@ class PhraseDecoder(Decoder):
 
 
 def _read(reader: WordReader, values: Values) -> Letters:
-    rows = np.arange(len(values), dtype=np.int32)
-    word = reader.read(Features(np.asarray(values), rows, rows[:0], USUAL_FPS), 1)
-    return tuple(one.letter for one in word.letters)
+    return tuple(one.letter for one in read_values(reader, values, 1).letters)

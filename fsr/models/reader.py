@@ -21,7 +21,7 @@ from fsr.models.words import Alternative, Letter, Word
 from fsr.text.letters import Letters, format_label
 
 # Spellings that are weighed against each other, however few the caller asks to see.
-_RIVALS = 10
+RIVALS = 10
 DOUBTFUL_BELOW = 0.5
 
 
@@ -71,13 +71,13 @@ class WordReader:
 
     def search(self, values: Floats, n_best: int = 1) -> Evidence | None:
         scores, rows = self.model.score_word(values)
-        if not (ranked := self.decoder.best(scores, max(n_best, _RIVALS))):
+        if not (ranked := self.decoder.best(scores, max(n_best, RIVALS))):
             return None
         best = self.model.engine_path(values, self._grammar) or ranked[0]
         if not best.letters:  # An edited grammar may allow no path.
             return None
         is_listed = isinstance(self._grammar, Dictionary)
-        free = self.free.decoder.best(scores, _RIVALS) if is_listed else []
+        free = self.free.decoder.best(scores, RIVALS) if is_listed else []
         borders = letter_borders(best, scores, self.model.topology)
         return Evidence(values, rows, scores, best, borders, ranked, free)
 

@@ -5,25 +5,23 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import ClassVar, Self, cast
-
-import numpy as np
+from typing import ClassVar, Self
 
 from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
 from fsr.core.user_code import UserCode
 from fsr.core.workers import Workers
-from fsr.frontends.base import Features, FrontEnd
+from fsr.frontends.base import FrontEnd
 from fsr.hmm.engine import Engine
 from fsr.hmm.grammar import Grammar
 from fsr.models.examples import Example, Values
 from fsr.models.model import Decoder, StorableModel
-from fsr.models.phrases import PhraseDecoder, decoder_of, learn_spacing, reader_of, unspaced
+from fsr.models.phrases import decoder_of, learn_spacing, parts_of, read_values, reader_of, unspaced
+from fsr.models.reader import RIVALS
 from fsr.models.settings import Settings
 from fsr.text.letters import Letters, format_label
 
 FEATURES = "paper.features"
-_RIVALS = 10
 
 
 @dataclass(frozen=True)
@@ -127,13 +125,10 @@ class ModelRecipe(Recipe):
         self, model: Decoder, answers: Sequence[tuple[Values, Letters]], grammar: Grammar
     ) -> Sequence[float | None]:
         """As `recognize` gives them."""
-        spacing, found = None, []
-        if isinstance(model, PhraseDecoder):
-            spacing, model = model.spacing, model.model
-        reader = reader_of(cast(StorableModel, model), grammar, spacing, self.front_end)
+        own, spacing = parts_of(model)
+        reader, found = reader_of(own, grammar, spacing, self.front_end), []
         for values, letters in answers:
-            rows = np.arange(len(values), dtype=np.int32)
-            word = reader.read(Features(np.asarray(values), rows, rows[:0], 1), _RIVALS)
+            word = read_values(reader, values, RIVALS)
             rivals = {one.text: one.confidence for one in word.n_best}
             found.append(round(rivals.get(format_label(letters), 0.0), 4))
         return found
