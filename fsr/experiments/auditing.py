@@ -19,11 +19,10 @@ from fsr.corpus.records import Corpus, Recording, by_signer
 from fsr.evaluation.predictions import Prediction
 from fsr.evaluation.results import Heading, Name, Point, Scoresheet, Vocabulary
 from fsr.experiments.cross_validation import signer_groups, without_splits
-from fsr.experiments.experiment import Experiment, Fold, Plan
+from fsr.experiments.experiment import Experiment, Fold, Plan, leaving_out
 from fsr.experiments.fold_models import recognizers_of
 from fsr.experiments.output import Output
 from fsr.experiments.runner import run_plans
-from fsr.experiments.static_letters import leaving_out
 from fsr.hmm.beam import BeamDecoder
 from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar
 from fsr.inspection.recording import draw_inspection, inspect_recording

@@ -6,9 +6,8 @@ from fsr.core.errors import FsrError
 from fsr.core.phrases import some_of
 from fsr.corpus.records import Corpus
 from fsr.evaluation.results import CrossValidation, Name, Point, Vocabulary
-from fsr.experiments.experiment import Experiment, Plan, UnsuitableCorpusError
+from fsr.experiments.experiment import Experiment, Plan, UnsuitableCorpusError, leaving_out
 from fsr.experiments.fold_models import require_storable_models
-from fsr.experiments.static_letters import leaving_out
 from fsr.experiments.tables import require_named_signers
 
 _NAME = Name("cross-validation", "Cross-validation")

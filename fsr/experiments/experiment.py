@@ -17,7 +17,7 @@ from fsr.corpus.records import Corpus, by_signer
 from fsr.corpus.splits import Split
 from fsr.evaluation.provenance import Provenance
 from fsr.evaluation.results import Heading, Name, Point, Scoresheet, Vocabulary
-from fsr.experiments.output import provenance_of
+from fsr.experiments.provenance import provenance_of
 from fsr.experiments.systems import System, open_systems
 from fsr.hmm.engine import Engine
 from fsr.hmm.grammar import Dictionary, FreeSpelling, Grammar
@@ -196,6 +196,13 @@ class Experiment:
         settings = self.settings.model_dump(mode="json")
         run = provenance_of(self.corpus, (), settings, engine, self.lexicon)
         return run | {"methods": records or None, "design": plain or None}
+
+
+def leaving_out(corpus: Corpus, signers: Sequence[str]) -> Fold:
+    """All their recordings are tested, and all the others' are trained on."""
+    own = by_signer(corpus.recordings)
+    train = frozenset(one.id for one in corpus.recordings if one.signer not in signers)
+    return Fold(train, [one.id for signer in signers for one in own[signer]])
 
 
 def dictionary_notes(corpus: Corpus, dictionary: Sequence[Letters]) -> list[str]:

@@ -13,7 +13,8 @@ from fsr.core.errors import FsrError
 from fsr.core.storage import recover, write_atomically
 from fsr.evaluation.published import LIKE_THE_PAPER
 from fsr.evaluation.results import Scoresheet
-from fsr.experiments.output import Output, is_like_the_paper
+from fsr.experiments.output import Output
+from fsr.experiments.provenance import is_like_the_paper
 from fsr.experiments.saved import is_saved, read_sheet, write_sheet
 from fsr.report.files import hypotheses_of, latex_of, values_of
 from fsr.report.folder import DATA_FILES, Draft, drafting

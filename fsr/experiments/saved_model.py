@@ -25,7 +25,8 @@ from fsr.evaluation.results import (
     unanswered,
 )
 from fsr.experiments.experiment import dictionary_notes
-from fsr.experiments.output import Output, provenance_of
+from fsr.experiments.output import Output
+from fsr.experiments.provenance import provenance_of
 from fsr.experiments.result import Result
 from fsr.experiments.runner import predict
 from fsr.experiments.saved import write_sheet

@@ -1,6 +1,5 @@
 """Table 7: isolated letters, one frame each, by a recipe's classifier (Section 3.4)."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -9,7 +8,7 @@ from fsr.corpus.records import Corpus, by_signer
 from fsr.evaluation import published
 from fsr.evaluation.predictions import series_of
 from fsr.evaluation.results import Comparison, Name, Point, Vocabulary
-from fsr.experiments.experiment import Experiment, Fold, Plan
+from fsr.experiments.experiment import Experiment, Fold, Plan, leaving_out
 
 # Tenths of each letter's frames. Neighbouring frames are near copies, so a gap parts the two.
 _TRAIN_UNTIL, _TEST_FROM = 6, 7
@@ -52,13 +51,6 @@ def split_by_signer(frames: Corpus) -> list[Fold]:
             "another signer's folder, or use --split time, which is not comparable with the paper."
         )
     return [leaving_out(frames, [signer]) for signer in signers]
-
-
-def leaving_out(corpus: Corpus, signers: Sequence[str]) -> Fold:
-    """All their recordings are tested, and all the others' are trained on."""
-    own = by_signer(corpus.recordings)
-    train = frozenset(one.id for one in corpus.recordings if one.signer not in signers)
-    return Fold(train, [one.id for signer in signers for one in own[signer]])
 
 
 def split_by_time(frames: Corpus) -> Fold:

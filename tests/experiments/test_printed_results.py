@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from fsr.evaluation.published import LIKE_THE_PAPER
-from fsr.experiments.output import provenance_of
+from fsr.experiments.provenance import provenance_of
 from fsr.synthetic import synthetic_corpus, varied_corpus
 
 POLISH = {"letters": "APN", "words": ["PAN", "PAP"], "named": True}

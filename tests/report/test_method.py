@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from fsr.corpus.records import Corpus, Recording
 from fsr.corpus.sources import CloudSource, FeatureSource
-from fsr.experiments.output import provenance_of
+from fsr.experiments.provenance import provenance_of
 from fsr.frontends.depth.hand.cloud import CELL_COUNT
 from fsr.frontends.depth.hand.settings import HandSettings
 from fsr.inspection.method import panels
