@@ -10,7 +10,7 @@ from fsr.core import limits
 from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
 from fsr.io.htk.definitions import ModelDefinition, ModelFile, State
-from fsr.io.htk.model_parser import parse_model_file, read_model_file
+from fsr.io.htk.model_parser import read_model_file
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,11 +79,6 @@ def format_floor(floor: Floats) -> str:
 
 def read_models(path: Path) -> dict[str, Hmm]:
     return plain_models(read_model_file(path), str(path))
-
-
-def parse_models(text: str, origin: str) -> dict[str, Hmm]:
-    """The models in `text`, by name. `origin` names the text in errors."""
-    return plain_models(parse_model_file(text.encode(), origin), origin)
 
 
 def read_floor(path: Path) -> Floats:

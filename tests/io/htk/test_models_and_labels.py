@@ -4,11 +4,16 @@ from hypothesis import strategies as st
 
 from fsr.core.errors import FsrError
 from fsr.io.htk.labels import Label, read_labels
-from fsr.io.htk.models import format_models, parse_models, read_models
+from fsr.io.htk.model_parser import parse_model_file
+from fsr.io.htk.models import format_models, plain_models, read_models
 from tests.hmm.htk.parity_case import FIXTURES
 
 TERSE = """~o <VecSize> 2<nullD><USER> ~h "AB" <BeginHMM><NumStates> 3
 <State> 2<Mean> 2 0.5 -1 <Variance> 2 1 1<TransP> 3  0 1 0  0 0.25 0.75  0 0 0<EndHMM>"""
+
+
+def parse_models(text, origin):
+    return plain_models(parse_model_file(text.encode(), origin), origin)
 
 
 def test_keywords_may_abut_in_any_case_and_gconst_is_optional():
