@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import get_args
 
 import torch
@@ -70,15 +71,20 @@ class Reproduction:
         sources = [data.fingerprint for data in (dataset, pretraining) if data]
         versions = (code_digest("fsr.air.training"), torch.__version__)
         key = repr((versions, dataset.name, sources, getattr(settings, recipe), seed))
-        path = Entry("air", key).path
-        if not path.exists():
-            train(
-                dataset,
-                recipe=recipe,
-                seed=seed,
-                pretraining=pretraining,
-                settings=settings,
-                jobs=self.jobs,
-                progress=True,
-            ).save(path)
-        return AirModel.load(path)
+        entry = Entry("air", key)
+        with TemporaryDirectory(prefix="fsr-air-") as folder:
+            path = Path(folder, "model")
+            if content := entry.read():
+                path.write_bytes(content)
+            else:
+                train(
+                    dataset,
+                    recipe=recipe,
+                    seed=seed,
+                    pretraining=pretraining,
+                    settings=settings,
+                    jobs=self.jobs,
+                    progress=True,
+                ).save(path)
+                entry.write(path.read_bytes())
+            return AirModel.load(path)

@@ -135,6 +135,17 @@ def test_reproduce_labels_synthetic_results_and_resumes(fsr, brief, few_syntheti
     assert not Path("results/earlier").exists()
 
 
+def test_reproduce_needs_no_sound_cache(fsr, brief, few_synthetic, tmp_path, monkeypatch):
+    monkeypatch.setenv("FSR_CACHE", str(tmp_path / "cache"))
+    first = fsr("air-reproduce --seeds 1 --settings", brief)
+    damaged, other = tmp_path.glob("cache/air/*/*")
+    damaged.write_bytes(damaged.read_bytes()[:100])
+    other.unlink()
+    other.mkdir()  # Nothing can be stored in its place.
+    again = fsr("air-reproduce --seeds 1 --settings", brief)
+    assert (again.status, again.out) == (0, first.out)
+
+
 def test_reproduce_keeps_the_results_of_other_settings(fsr, brief, few_synthetic):
     fsr("air-reproduce --seeds 1 --settings", brief)
     first = {f.relative_to("results"): f.read_bytes() for f in Path("results").rglob("*.*")}
