@@ -79,7 +79,7 @@ def parts_of(decoder: Decoder) -> tuple[StorableModel, Spacing | None]:
     """What `decoder_of` was given, for the decoder of a `ModelRecipe`."""
     spacing = None
     if isinstance(decoder, PhraseDecoder):
-        decoder, spacing = decoder.model, decoder.spacing
+        spacing, decoder = decoder.spacing, decoder.model
     assert isinstance(decoder, StorableModel)
     return decoder, spacing
 
