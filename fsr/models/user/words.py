@@ -13,6 +13,7 @@ from fsr.models.improved.clips import Clips
 from fsr.models.improved.composer import Composer
 from fsr.models.improved.shapes import ShapeTrainer
 from fsr.models.improved.takes import Take
+from fsr.models.improved.training import steps_for
 from fsr.models.improved.twins import swapping_chances
 from fsr.models.settings import ImprovedSettings
 from fsr.models.user.selection import Selection
@@ -79,7 +80,8 @@ class ComposedWords(AugmentedWords):
     def of(cls, words: AugmentedWords, settings: ImprovedSettings, workers: Workers) -> Self:
         front_end = words.selection.front_end
         idle, random = front_end.idle_shapes(), np.random.default_rng(words.seed)
-        shapes = ShapeTrainer(words.takes, idle, front_end, settings, workers)
+        steps = steps_for(settings, sum(len(take.word) for take in words.takes))
+        shapes = ShapeTrainer(words.takes, idle, front_end, settings, steps, workers)
         takes, _ = shapes.learn(list(words.takes), _SHAPE_TRAINING)
         swaps = swapping_chances(shapes.network, takes, words.strength, random)
         return cls(takes, words.alphabet, words.selection, words.strength, words.seed, swaps, idle)
