@@ -174,8 +174,9 @@ def test_every_task_has_help(fsr, name):
     assert namespace[name].__doc__.split()[0] in outcome.out
 
 
-def test_tasks_are_listed_once_each_with_the_commonest_first(fsr):
-    listed = re.findall(r"^  (\S+)", fsr("--list").out, re.MULTILINE)
+@pytest.mark.parametrize("line", ["--list", "--help", ""])
+def test_tasks_are_listed_once_each_with_the_commonest_first(fsr, line):
+    listed = re.findall(r"^  (\S+)", fsr(line).out, re.MULTILINE)
     assert (listed[0], sorted(listed)) == ("recognize", sorted(namespace.task_names))
 
 
@@ -186,6 +187,10 @@ def test_tasks_are_listed_once_each_with_the_commonest_first(fsr):
         ("table4", "Did you mean reproduce-table4?"),
         ("xyzzy", "See `fsr --list`."),
         ("check --corpos x", "check takes no --corpos. Did you mean --corpus?"),
+        ("check .", "Did you mean --corpus .?"),
+        ("index", "error: ROOT is required. See `fsr index --help`."),
+        ("recognize a.mp4 --n-best", "error: --n-best needs a value."),
+        ("align a.mp4 --model asl --text Anna Lee", "in quotes"),
     ],
 )
 def test_a_mistyped_word_gets_a_suggestion(fsr, line, advice):

@@ -4,13 +4,15 @@ import json
 import os
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from annotated_types import Ge
 
+from fsr.cli.waiting import waiting
 from fsr.core.errors import FsrError
 
 if TYPE_CHECKING:
@@ -36,7 +38,7 @@ class AnswerOptions:
     def give(
         self,
         recordings: Mapping[Path, "Source | FsrError"],
-        words_of: Callable[[Path, "Source"], Iterable["Word"]],
+        words_of: Callable[[Path, "Source"], Iterator["Word"]],
         plain: Callable[["Word"], str],
         *,
         is_one: bool,
@@ -46,12 +48,16 @@ class AnswerOptions:
         from fsr.core.workers import Workers
 
         files = self._files(list(recordings), is_one)
+        busy = waiting if is_one else nullcontext
 
         def answer(path: Path, show: Callable[[str], object]) -> None:
             if isinstance(source := recordings[path], FsrError):
                 raise source
-            words = []
-            for word in words_of(path, source):
+            words, coming = [], words_of(path, source)
+            while True:
+                with busy(f"Reading {path.name}"):
+                    if (word := next(coming, None)) is None:
+                        break
                 named = {} if is_one else {"path": str(path)}
                 details = named | asdict(word) | {"synthetic_model": is_synthetic}
                 line = "\t".join([*named.values(), plain(word)])
@@ -60,7 +66,8 @@ class AnswerOptions:
             if path in files:
                 from fsr.models.annotating import save_words
 
-                save_words(words, files[path], path, source.stated_seconds)
+                with busy(f"Writing {files[path].name}"):
+                    save_words(words, files[path], path, source.stated_seconds)
 
         def attempt(path: Path) -> tuple[list[str], FsrError | None]:
             lines: list[str] = []
@@ -73,11 +80,12 @@ class AnswerOptions:
         if is_one:
             answer(next(iter(recordings)), lambda line: print(line, flush=True))
             return
-        failures = 0
+        # A progress bar takes over sys.stdout, and prints what it gets on the terminal.
+        failures, redirected = 0, None if sys.stdout and sys.stdout.isatty() else sys.stdout
         with Workers(self.jobs, progress=True) as workers:
             outcomes = workers.stream(attempt, list(recordings), "Reading")
             for (lines, error), path in zip(outcomes, recordings, strict=True):
-                print(*lines, sep="\n", end="\n" * bool(lines), flush=True)
+                print(*lines, sep="\n", end="\n" * bool(lines), file=redirected, flush=True)
                 if error:
                     failures += 1
                     named = f"{error}" if path.name in str(error) else f"{path}: {error}"

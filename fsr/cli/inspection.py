@@ -10,6 +10,7 @@ from fsr.cli.command import command
 from fsr.cli.hand_model import HandModelOption
 from fsr.cli.options import CorpusOptions, SettingsFile, WorkerOptions, open_settings, show_inferred
 from fsr.cli.recognition import ModelCode, SideOption
+from fsr.cli.waiting import waiting
 from fsr.core.errors import FsrError
 from fsr.core.phrases import counted, shown_name, some_of
 from fsr.core.storage import together
@@ -53,8 +54,9 @@ def inspect(
     if out.is_dir() and subject.path.is_dir() and out.samefile(subject.path):
         raise FsrError(f"In {out}, the picture would pass for a frame. Give --out another folder.")
     prepare_folder(out)
-    inspection = inspect_recording(subject, open_settings(settings), recognizer, numbers)
-    with together(out) as draft:
+    with waiting(f"Reading {path.name}"):
+        inspection = inspect_recording(subject, open_settings(settings), recognizer, numbers)
+    with waiting("Drawing"), together(out) as draft:
         draw_inspection(inspection, draft / subject.file_stem)
     print(*inspection.findings(), sep="\n")
     show_inferred(subject.source.description, subject.inferred)

@@ -5,6 +5,7 @@ import textwrap
 from difflib import get_close_matches
 from fnmatch import filter as matching
 from inspect import getdoc
+from pathlib import Path
 
 from invoke import Collection, Exit, ParseError, Program
 
@@ -31,23 +32,36 @@ class Overview(Program):
                 print(f"{title}:", *(_entry(self.collection, name) for name in names), "", sep="\n")
         print(f"`{self.binary} TASK --help` explains one.")
 
+    def print_help(self) -> None:
+        """invoke's own options are for shell commands, and fsr's tasks run none through it."""
+        print(f"Usage: {self.binary} TASK [OPTIONS], or {self.binary} --version\n")
+        self.list_flat()
+
     def parse_tasks(self) -> None:
         try:
             super().parse_tasks()
         except ParseError as error:
-            if not (unknown := re.fullmatch("No idea what '(.*)' is!", str(error))):
-                raise
-            word, task = unknown[1], error.context and error.context.name
-            if task:
-                options = self.parser.contexts[task].flag_names()
-                found, advice = f"{task} takes no {word}.", f"See `{self.binary} {task} --help`."
+            task = error.context and error.context.name
+            advice = f"See `{self.binary} {f'{task} --help' if task else '--list'}`."
+            if unknown := re.fullmatch("No idea what '(.*)' is!", str(error)):
+                found, advice = self._unknown(unknown[1], task, advice)
+            elif bare := re.match(r"Flag <Argument: ([\w-]+).* needed value", str(error)):
+                found = f"--{bare[1].replace('_', '-')} needs a value."
+            elif absent := re.search(r"required positional arguments: '(\w+)'", str(error)):
+                found = f"{absent[1].upper()} is required."
             else:
-                options = tuple(self.collection.task_names)
-                found, advice = f"There is no task {word}.", f"See `{self.binary} --list`."
-            near = [one for one in options if word in one] or get_close_matches(word, options, 1)
-            raise Exit(
-                f"error: {found} {f'Did you mean {near[0]}?' if near else advice}"
-            ) from error
+                raise
+            raise Exit(f"error: {found} {advice}") from error
+
+    def _unknown(self, word: str, task: str | None, advice: str) -> tuple[str, str]:
+        if task:
+            found, options = f"{task} takes no {word}.", self.parser.contexts[task].flag_names()
+        else:
+            found, options = f"There is no task {word}.", tuple(self.collection.task_names)
+        if "--corpus" in options and Path(word).is_dir():
+            return f"{task} takes a folder only after an option.", f"Did you mean --corpus {word}?"
+        near = [one for one in options if word in one] or get_close_matches(word, options, 1)
+        return found, f"Did you mean {near[0]}?" if near else advice
 
 
 def _entry(collection: Collection, name: str) -> str:

@@ -104,6 +104,8 @@ def align(
     from fsr.text.spreadsheet import read_text
 
     given = text or (text_file and read_text(text_file))
+    if text and path[1:]:
+        raise FsrError('Give one recording, and put a text of several words in quotes: "Anna Lee".')
     if (bool(corpus), len(path), bool(text) + bool(text_file)) not in ((False, 1, 1), (True, 0, 0)):
         raise FsrError("Give one recording and its --text or --text-file, or else only --corpus.")
     recognizer = Recognizer.load(model, recipe)
@@ -114,10 +116,13 @@ def align(
         recordings = {name: row.source for name, row in rows.items()}
     else:
         recordings = {path[0]: recognizer.open(path[0], mirrored=mirrored or None, side=side)}
-        say_doubts(path[0], recordings[path[0]])
 
-    def words_of(name: Path, source: "Source") -> "list[Word]":
-        return recognizer.align(source, split_words(rows[name].letters) if corpus else given or "")
+    def words_of(name: Path, source: "Source") -> "Iterator[Word]":
+        if corpus:
+            yield from recognizer.align(source, split_words(rows[name].letters))
+        else:
+            say_doubts(name, source)
+            yield from recognizer.align(source, given or "")
 
     is_synthetic = recognizer.card.synthetic
     answers.give(recordings, words_of, _timed, is_one=not corpus, is_synthetic=is_synthetic)
