@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.real.corpora import Row, with_points
 
-_THUMB, _INDEX, _MIDDLE, _RING, _LITTLE = range(5)
+_THUMB, _INDEX, _MIDDLE, _RING = range(4)
 # A letter's take, with some digits as they are in another letter.
 _SHAPES = {
     "three": ("V", "L", [_THUMB]),

@@ -43,7 +43,8 @@ def reordering_kernel(function: Function) -> Function:
     """Compile `function`, letting the compiler reorder and fuse arithmetic to vectorise it.
 
     Call it from Python only. Linked into another kernel it is optimised twice, and may then round
-    differently once it comes from numba's cache.
+    differently once it comes from numba's cache. Avoid `**` in it: numba compiles that once, with
+    the arithmetic of whichever kernel used it first.
     """
     return _compile(function, fastmath={"reassoc", "contract", "arcp", "nsz"})
 

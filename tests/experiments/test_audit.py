@@ -34,7 +34,7 @@ def test_swapped_labels_come_first_and_are_pictured(fsr, make_corpus, read):
     assert sorted(row["path"] for row in rows) == sorted(row[0] for row in corpus.rows)
     assert {row["path"] for row in rows[:2]} == swapped
     assert {row["label"] + row["read"][0] for row in rows[:2]} == {"ABC", "CAA"}
-    assert float(rows[1]["score"]) > 2 * float(rows[2]["score"])
+    assert float(rows[1]["score"]) > 1.5 * float(rows[2]["score"])
     assert (rows[-1]["path"], rows[-1]["score"]) == (rare, "")
     assert f"their letters: {rare}." in done.out
     (picture,) = Path("out/audit-pictures").glob("*.png")

@@ -94,6 +94,7 @@ def _distances(series: Floats, rows: np.ndarray, others: np.ndarray) -> Floats:
         for lag, other in enumerate(others[number]):
             square = np.float32(0)
             for column in range(series.shape[1]):
-                square += (series[other, column] - series[row, column]) ** 2
+                gap = series[other, column] - series[row, column]
+                square += gap * gap
             distances[number, lag] = np.sqrt(square)
     return distances

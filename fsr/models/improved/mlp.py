@@ -181,6 +181,7 @@ def _adam(
     for index in range(len(values)):
         gradient = gradients[index]
         means[index] += np.float32(1 - _MOMENTUM) * (gradient + tiny - means[index])
-        squares[index] += np.float32(1 - _SQUARE_MOMENTUM) * (gradient**2 + tiny - squares[index])
+        square = gradient * gradient
+        squares[index] += np.float32(1 - _SQUARE_MOMENTUM) * (square + tiny - squares[index])
         size = np.sqrt(squares[index]) + np.float32(1e-8)
         values[index] = values[index] * kept - step * means[index] / size
