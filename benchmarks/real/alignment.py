@@ -16,7 +16,7 @@ _SYNTHETIC_SIGNERS, _SYNTHETIC_WORDS = ("IV", "V", "VI", "VII"), 10
 
 
 def joined_words(
-    model: Recognizer, words: Sequence[Row], letters: Sequence[Row], seed: int
+    model: Recognizer, test: str, words: Sequence[Row], letters: Sequence[Row], seed: int
 ) -> Iterator[Answer]:
     """Ten minutes of real words, with absences and unrelated letters between them."""
     random, parts, placed, length = np.random.default_rng(seed), [], [], 0
@@ -30,13 +30,13 @@ def joined_words(
     frames, text = np.concatenate(parts, dtype=np.float32), [word.letters for word, _ in placed]
     for (row, own), found in zip(placed, model.align(frames, text, fps=_FPS), strict=True):
         is_within = found.letters[0].first_frame in own and found.letters[-1].end_frame in own
-        yield _answer("aligned", seed, f"{row.id} at {own.start}", row.id, is_within)
+        yield _answer(f"aligned {test}", seed, f"{row.id} at {own.start}", row.id, is_within)
     for place in random.choice(len(text), _SWAPS, replace=False):
         wrong = [other.letters for other in words if other.letters != text[place]]
         swapped = [*text[:place], wrong[random.integers(len(wrong))], *text[place + 1 :]]
         scores = [word.confidence for word in model.align(frames, swapped, fps=_FPS)]
         name = f"{''.join(swapped[place])} for {placed[place][0].id}"
-        yield _answer("swapped", seed, name, name, np.argmin(scores) == place)
+        yield _answer(f"swapped {test}", seed, name, name, np.argmin(scores) == place)
 
 
 def synthetic_borders(model: Recognizer, test: str, seed: int) -> Iterator[Answer]:

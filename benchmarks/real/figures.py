@@ -103,8 +103,11 @@ _FIGURES = [
     Figure("Ready model, learners' words: letter accuracy", "ready learners", letter_accuracy),
     Figure("Ready model, the same after adapt", "ready adapted", letter_accuracy),
     *_confidence("Ready model, ASL words", "ready"),
-    Figure("Joined ASL words: aligned within their clips", "aligned", _RIGHT),
-    Figure("A swapped word: has the lowest score", "swapped", _RIGHT),
+    *(
+        Figure(f"Joined ASL words, {model} model: {title}", f"{test} {model}", _RIGHT)
+        for model in ("ready", "trained")
+        for test, title in (("aligned", "within their clips"), ("swapped", "a swap scores lowest"))
+    ),
     *(
         Figure(f"Synthetic letters' borders, {recipe}: within 0.1 s", f"borders {recipe}", _RIGHT)
         for recipe in ("improved", "paper")

@@ -139,7 +139,9 @@ class Parts:
         words = [row for row in self._asl if row.split == "test"]
         letters = [row for signer in _UNTAUGHT for row in self._takes(signer)]
         for seed in range(self.seeds):
-            yield from alignment.joined_words(Recognizer.load("asl"), words, letters, seed)
+            trained = self._train(self.data / "asl-landmarks", seed)
+            for test, model in ("ready", Recognizer.load("asl")), ("trained", trained):
+                yield from alignment.joined_words(model, test, words, letters, seed)
         corpus = synthetic_corpus(quick=True, landmarks=True)
         for recipe in "improved", "paper":
             with Workers(self.jobs) as workers:
