@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from annotated_types import Ge
 
-from fsr.cli.waiting import waiting
 from fsr.core.errors import FsrError
+from fsr.core.workers.progress import waiting
 
 if TYPE_CHECKING:
     from fsr.corpus.sources import Source
@@ -80,12 +80,11 @@ class AnswerOptions:
         if is_one:
             answer(next(iter(recordings)), lambda line: print(line, flush=True))
             return
-        # A progress bar takes over sys.stdout, and prints what it gets on the terminal.
-        failures, redirected = 0, None if sys.stdout and sys.stdout.isatty() else sys.stdout
+        failures = 0
         with Workers(self.jobs, progress=True) as workers:
             outcomes = workers.stream(attempt, list(recordings), "Reading")
             for (lines, error), path in zip(outcomes, recordings, strict=True):
-                print(*lines, sep="\n", end="\n" * bool(lines), file=redirected, flush=True)
+                print(*lines, sep="\n", end="\n" * bool(lines), flush=True)
                 if error:
                     failures += 1
                     named = f"{error}" if path.name in str(error) else f"{path}: {error}"

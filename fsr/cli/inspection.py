@@ -10,10 +10,10 @@ from fsr.cli.command import command
 from fsr.cli.hand_model import HandModelOption
 from fsr.cli.options import CorpusOptions, SettingsFile, WorkerOptions, open_settings, show_inferred
 from fsr.cli.recognition import ModelCode, SideOption
-from fsr.cli.waiting import waiting
 from fsr.core.errors import FsrError
 from fsr.core.phrases import counted, shown_name, some_of
 from fsr.core.storage import together
+from fsr.core.workers.progress import waiting
 
 _LISTED = 20
 

@@ -78,7 +78,10 @@ def score(
     card, grammar = recognizer.card, recognizer.grammar
     corpus = open_corpus(corpus, card.description)
     if not (tested := corpus.split("test")):
-        raise FsrError(f"{corpus.name} has no recording whose split is test. Mark some.")
+        raise FsrError(
+            f"{corpus.name} has no recording whose split is test. Mark some in the manifest, or "
+            "run `fsr index` with --test-share or --test-signers."
+        )
     model_input, learnt = recognizer.input_for(corpus.description), set(card.fingerprints)
     model_input.require_suitable()
     require_usable(corpus, card.settings, workers)

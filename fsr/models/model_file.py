@@ -73,7 +73,7 @@ def write_model(path: Path, card: ModelCard, model: StorableModel, grammar: Gram
 def read_model(path: Path, recipe: object = None) -> tuple[ModelCard, StorableModel, Grammar]:
     """`recipe` is the user's class, if the model is of one. The file never finds code itself."""
     code = None if recipe is None else UserCode.open(recipe)
-    path = path if path.is_file() else READY_MODELS.get(str(path), path)
+    path = path if path.is_file() else READY_MODELS.get(str(path).lower(), path)
     with _ARCHIVE.read(path) as arrays:
         stored = json.loads(arrays["card"].tobytes())
         card = ModelCard.model_validate(stored)

@@ -23,9 +23,6 @@ def check_coverage(
     if not training:
         yield Problem("The corpus has no train recordings. Write train in some rows' split.")
         return
-    if not corpus.split("test"):
-        message = "The corpus has no test recordings. `train` and `cross-validate` need none."
-        yield Problem(message, is_error=False)
     words = corpus.words("test")
     if lexicon is not None and (unlisted := set(words) - set(lexicon)):
         yield Problem(

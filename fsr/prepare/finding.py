@@ -64,7 +64,7 @@ def find_recordings(
     left_out = []
     for reason, paths in filter(itemgetter(1), skipped.items()):
         names = sorted(path.relative_to(root).as_posix() for path in paths)
-        left_out.append(f"{len(names):,} {reason}: {some_of(names)}")
+        left_out.append(f"{len(names):,} {reason}: {some_of(names, 3)}")
     for pattern in patterns:
         if not any(entry.split == pattern.split for entry in entries):
             seen = "".join(f" {line}." for line in left_out)

@@ -1,6 +1,7 @@
 """Make a corpus of a folder: list its recordings, and split them."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -60,6 +61,7 @@ def index_folder(
     known: Keys = {}
     if patterns:
         rows, remarks = find_recordings(root, [Pattern(*one) for one in patterns.items()], out)
+        _require_no_take_in_labels(rows, patterns)
     else:
         rows, remarks = _contest_rows(root)
         stated = statements_above(governing.parent) if governing else ()
@@ -97,6 +99,17 @@ def index_folder(
             f"{out} cannot be written to: {error.strerror}. Give --out a folder of your own."
         ) from error
     return replace(corpus, recordings=tuple(recordings)), remarks
+
+
+def _require_no_take_in_labels(rows: Sequence[ManifestRow], patterns: Mapping[Split, str]) -> None:
+    if any("{take}" in pattern for pattern in patterns.values()) or not rows:
+        return
+    are_numbered = all(row.letters[1:] and row.letters[-1].isdigit() for row in rows)
+    if are_numbered and all(re.search(r"[_-]\d+\b", row.id) for row in rows):
+        raise FsrError(
+            f"Every label would end in a number, as that of {rows[0].id} does. If that counts the "
+            "takes, write {label}_{take} in the pattern. If not, write the manifest yourself."
+        )
 
 
 def _lacks_hand(recording: Recording) -> bool:

@@ -21,8 +21,8 @@ def parse_transcript(text: str, alphabet: Collection[str]) -> list[tuple[str, Le
         found = letter.findall("".join(parse_label(typed)))
         if unknown := [one for one in found if one not in alphabet and one.isalnum()]:
             raise FsrError(
-                f"{typed[:40]!r} has {unknown[0]}, which the model was not trained on. Leave that "
-                "word out of the text, or train on that letter too."
+                f"The model was not trained on {unknown[0]}. Leave {typed[:40]!r} out of the text, "
+                "or train on that letter too."
             )
         if letters := tuple(one for one in found if one in alphabet):
             words.append((typed, letters))

@@ -78,6 +78,13 @@ def test_digraphs_features_and_a_missing_signer(tmp_path, fsr):
     assert rows == [("lab", ("SZ", "O"), "train"), ("lab", ("SZ", "O", "K"), "test")]
 
 
+def test_a_take_s_number_does_not_become_a_letter(tmp_path, fsr):
+    for number, name in enumerate(("A_1.npy", "B_1.npy", "B_2.npy")):
+        store(tmp_path, name, FRAMES + number)
+    assert "write {label}_{take}" in fsr("index . --train '{label}'").err
+    assert not (tmp_path / "manifest.csv").exists()
+
+
 def test_it_says_what_did_not_match(tmp_path, fsr):
     for name in ("t/AB_1/{}.png", "t/AB 2/{}.png", "old/AB_1.npy"):
         store(tmp_path, name)

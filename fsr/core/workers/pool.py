@@ -4,7 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from functools import cached_property, partial
 from itertools import chain, islice
 from typing import Self, TypeVar
@@ -12,7 +12,7 @@ from typing import Self, TypeVar
 from fsr.core.errors import FsrError
 from fsr.core.workers.blas import one_blas_thread
 from fsr.core.workers.cluster import connect, explaining_loss
-from fsr.core.workers.progress import show_progress
+from fsr.core.workers.progress import show_progress, waiting
 
 Common = TypeVar("Common")
 Item = TypeVar("Item")
@@ -145,6 +145,10 @@ class Workers:
     def announce(self, items: Sequence[Item], doing: str) -> Iterator[Item]:
         """Yield `items` under a progress bar, for steps that must run one after another."""
         return Workers(1, progress=self._progress).stream(lambda item: item, items, doing)
+
+    def waiting(self, doing: str) -> AbstractContextManager[None]:
+        """For one step whose length is not known."""
+        return waiting(doing) if self._progress else nullcontext()
 
     def batches(self, items: Sequence[Item], largest: int) -> list[Sequence[Item]]:
         """Cut small items into batches of at most `largest`, enough to keep all workers busy."""

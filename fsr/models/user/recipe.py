@@ -145,7 +145,7 @@ class UserRecipe(Recipe):
             "composed": lambda: words(True),
         }
         asked = {name: make() for name, make in asked_for(own.fit, 2, offers).items()}
-        with self.code.running("in fit"):
+        with workers.waiting(f"Training {self.name}"), self.code.running("in fit"):
             own.fit(sequences, [one.letters for one in train], **asked)
         return own, selection, alphabet
 
