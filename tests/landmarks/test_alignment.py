@@ -53,7 +53,8 @@ def test_other_signing_is_passed_over_and_a_wrong_word_shows(landmark_recognizer
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [("BAX", "has X"), (" - ", "no word"), ("BAL " * 99, "more letters")]
+    ("text", "cause"),
+    [("BAX", "not trained on X"), (" - ", "no word"), ("BAL " * 99, "more letters")],
 )
 def test_a_text_that_cannot_be_aligned_is_refused(landmark_recognizer, text, cause):
     with pytest.raises(FsrError, match=cause):

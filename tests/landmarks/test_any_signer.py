@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import replace
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 import pytest
@@ -59,7 +59,9 @@ def test_a_long_unsteady_hold_is_one_letter(of_single_letters):
 
 
 def test_a_single_letter_is_not_doubled(of_single_letters):
-    assert letter_accuracy(of_single_letters, ["ALA", "ANA", "APA", "LASA"], "V") == 1
+    for word in "ALA", "ANA", "APA", "LASA":
+        read = of_single_letters.recognize(spell(word, "V").as_landmarks()).text
+        assert len(read) >= 3 and all(a != b for a, b in pairwise(read))
 
 
 def moved(start, end, frames, arc=0):

@@ -107,7 +107,7 @@ def test_a_glimpse_of_a_hand_is_no_word(later, signer):
 def test_a_word_list_limits_the_answers_and_marks_a_word_that_it_lacks(later, signer):
     assert "rule out 1 of them, such as CAT" in later.ask("read", words="law\nbl\ncat")["language"]
     assert "No word of the list" in later.ask("read", words="cat\ndog")["fault"]
-    (word,) = read(later, signer, "LAB")[1]
+    (word,) = read(later, signer, "WABA")[1]
     assert word["text"] in ("LAW", "BL")
     assert word["doubtful"]
 

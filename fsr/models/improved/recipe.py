@@ -9,6 +9,7 @@ import numpy as np
 from fsr.core.arrays import Floats
 from fsr.core.errors import FsrError
 from fsr.core.workers import Workers
+from fsr.core.workers.blas import one_blas_thread
 from fsr.models.examples import Example
 from fsr.models.hmm_model import HmmModel
 from fsr.models.improved.format1 import EmbeddingModel
@@ -42,7 +43,8 @@ class ImprovedRecipe(BuiltinRecipe):
             raise FsrError("No training recording shows a hand. Run `fsr check` to see why.")
         empty = (example for example in examples if not len(example.values))
         warnings = tuple(TrainingWarning(HardCase.NO_HAND, e.id, e.signer) for e in empty)
-        model = train(seen, self.front_end, self.settings.improved, workers)
+        with one_blas_thread():
+            model = train(seen, self.front_end, self.settings.improved, workers)
         return replace(model, warnings=warnings)
 
     def classify(
