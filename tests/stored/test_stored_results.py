@@ -13,7 +13,7 @@ RECORDS = sorted(Path(__file__).parent.glob("*/other-results/*.json"))
 
 def test_each_kind_is_stored():
     kinds = {type(fsr.load(record).sheet).__name__ for record in RECORDS}
-    assert kinds == {"Ablation", "LearningCurve", "Sweep", "UnseenSigners"}
+    assert kinds == {"Ablation", "CrossValidation", "LearningCurve", "Sweep", "UnseenSigners"}
 
 
 @pytest.mark.parametrize("record", RECORDS, ids=lambda record: record.stem)
