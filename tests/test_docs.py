@@ -36,6 +36,7 @@ def in_brief(monkeypatch):
         return fit(replace(recipe, settings=settings), *arguments)
 
     monkeypatch.setattr(ImprovedRecipe, "fit", fit_briefly)
+    monkeypatch.setattr(ImprovedRecipe, "trains_long_in_python", False)
 
 
 def run(fsr, lines, *more):

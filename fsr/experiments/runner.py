@@ -11,6 +11,7 @@ from fsr.evaluation.predictions import Prediction, Predictions
 from fsr.evaluation.results import HardCases, Scoresheet, Vocabulary, unanswered
 from fsr.experiments.experiment import Experiment, Plan, Trial
 from fsr.frontends.base import FrontEnd
+from fsr.frontends.store import StoredArray
 from fsr.hmm.engine import Engine
 from fsr.hmm.grammar import Grammar
 from fsr.models.examples import Example, dev_recordings, fingerprints_of, load_examples
@@ -164,15 +165,25 @@ def _load(
 def _share_out(
     material: _Material, jobs: Mapping[_Fit, _Job], workers: Workers
 ) -> dict[_Fit, Fitted]:
-    """Users' recipes hold the interpreter lock, so they get processes. The others get threads."""
-    theirs = {fit for fit in jobs if any(code.is_portable for code in fit[0].user_code)}
+    """Recipes that hold the interpreter lock get processes. The others get threads.
+
+    Each process has a copy of the features, so fsr's own take them only for a corpus in memory.
+    """
+    values = (one.values for examples in material.examples.values() for one in examples)
+    can_copy = len(jobs) > 1 and not any(isinstance(one, StoredArray) for one in values)
+    apart = {
+        fit
+        for fit, job in jobs.items()
+        if any(code.is_portable for code in job.recipe.user_code)
+        or (can_copy and job.recipe.trains_long_in_python and not job.recipe.user_code)
+    }
     done: dict[_Fit, Fitted] = {}
-    for is_theirs in (True, False):
-        if own := {fit: job for fit, job in jobs.items() if (fit in theirs) == is_theirs}:
+    for is_apart in (True, False):
+        if own := {fit: job for fit, job in jobs.items() if (fit in apart) == is_apart}:
             # A fit whose models are trained apart can use all the workers by itself.
             is_parallel = all(job.recipe.trains_units_apart for job in own.values())
             fewest = 2 * workers.count if is_parallel else 2
-            pool = workers.processes if is_theirs else workers
+            pool = workers.processes if is_apart else workers
             fits = pool.share(_work, material, list(own.values()), "Training and decoding", fewest)
             done |= dict(zip(own, fits, strict=True))
     return done

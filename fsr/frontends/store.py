@@ -19,6 +19,7 @@ from fsr.frontends.tracks import extract_track
 
 Reload = Callable[[], Floats]
 _HEADER = Struct("<2I")
+_WORTH_PROCESSES = 1000  # Recordings. Threads wait for each other between a frame's kernels.
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,8 @@ class FeatureStore:
         entries = list(map(self._entry, sources))
         are_new = [bool(entry and not entry.path.is_file()) for entry in entries]
         new = [source for source, is_new in zip(sources, are_new, strict=True) if is_new]
-        workers = workers.processes if self.in_python else workers
+        is_long = len(new) >= _WORTH_PROCESSES and not self.is_quick
+        workers = workers.processes if self.in_python or is_long else workers
         extracted = workers.stream(partial(fingerprinted, self.extract), new, "Extracting features")
         for source, entry, is_new in zip(sources, entries, are_new, strict=True):
             found = next(extracted) if is_new else self.read(source, entry)

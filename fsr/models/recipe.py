@@ -48,6 +48,11 @@ class Recipe(ABC):
         return self.fit(examples, workers)
 
     @property
+    def trains_long_in_python(self) -> bool:
+        """Whether several fits at once are worth a process each."""
+        return False
+
+    @property
     def trains_units_apart(self) -> bool:
         """Whether each transition has a model, which needs recordings of its own."""
         return False

@@ -115,3 +115,14 @@ def test_stills_in_one_table_get_the_svm_and_any_classifier(fsr, read):
 def test_a_corpus_without_two_named_signers_is_refused(fsr, make_corpus, signers, message):
     make_corpus(train=signers, test=[])
     assert message in fsr("cross-validate --corpus corpus").err
+
+
+def test_folds_in_processes_give_the_answers_of_one_core(make_corpus, monkeypatch):
+    monkeypatch.setattr("fsr.models.improved.recipe._WORTH_A_PROCESS", 10)
+    corpus = make_corpus(train=["I", "II"], test=["I", "II"]).folder
+    settings = {"improved": {"steps": 10, "hidden_layers": [16]}}
+    one, two = (
+        api.run("improved", corpus, "cross-validate", settings=settings, jobs=jobs).hypotheses()
+        for jobs in (1, 2)
+    )
+    assert len(one) and one.equals(two)

@@ -68,7 +68,7 @@ class Workers:
 
     @cached_property
     def processes(self) -> "Workers":
-        """As many workers, for users' Python code, of which threads run only one at a time."""
+        """As many workers, for long work in Python, of which threads run only one at a time."""
         return self if self._cluster else _Processes(self.count, progress=self._progress)
 
     def map(
@@ -194,8 +194,7 @@ class _Processes(Workers):
             yield from pool(map(delayed(function), items))
         except BrokenExecutor as error:
             raise FsrError(
-                "A process that ran your code died: it crashed, or ran out of memory. "
-                "Try again with --jobs 1."
+                "A worker process died: it crashed, or ran out of memory. Try again with --jobs 1."
             ) from error
 
 

@@ -21,6 +21,8 @@ from fsr.models.model import HardCase, TrainingWarning
 from fsr.models.recipe import BuiltinRecipe
 from fsr.text.letters import Letters
 
+_WORTH_A_PROCESS = 500  # Steps.
+
 
 class ImprovedRecipe(BuiltinRecipe):
     """It trains without its engine."""
@@ -32,6 +34,10 @@ class ImprovedRecipe(BuiltinRecipe):
         if arrays is None or "calibration_right" in arrays:
             return ImprovedModel
         return Format2Model if "axes" in arrays else EmbeddingModel
+
+    @property
+    def trains_long_in_python(self) -> bool:
+        return (self.settings.improved.steps or _WORTH_A_PROCESS) >= _WORTH_A_PROCESS
 
     def working_fps(self, corpus_fps: float) -> float:
         return FPS
