@@ -41,7 +41,7 @@ class Overview(Program):
         try:
             super().parse_tasks()
         except ParseError as error:
-            task = error.context and error.context.name
+            task = error.context.name if error.context else None
             advice = f"See `{self.binary} {f'{task} --help' if task else '--list'}`."
             if unknown := re.fullmatch("No idea what '(.*)' is!", str(error)):
                 found, advice = self._unknown(unknown[1], task, advice)
