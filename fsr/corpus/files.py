@@ -75,7 +75,7 @@ class FileSource(Source):
         with reading(str(self.path)):
             return digest_files(self.files())
 
-    def fingerprint(self) -> str:
+    def digest(self) -> str:
         return digest(self.file_digests()).hex()
 
 

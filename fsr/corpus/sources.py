@@ -51,7 +51,7 @@ class Source(ABC):
         """All its frames at once."""
 
     @abstractmethod
-    def fingerprint(self) -> str:
+    def digest(self) -> str:
         """A cheap digest of the content as it is stored."""
 
     def doubts(self) -> list[Doubt]:

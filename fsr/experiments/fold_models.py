@@ -73,7 +73,7 @@ def model_files(path: Path) -> list[Path]:
 
 
 def fold_that_tested(source: Source, files: Sequence[Path], recipe: str | None = None) -> Path:
-    digest = source.fingerprint()
+    digest = source.digest()
     unseen = [one for one in files if digest not in Recognizer.load(one, recipe).card.fingerprints]
     if len(unseen) != 1:
         raise FsrError(

@@ -20,7 +20,7 @@ def provenance_of(
     lexicon: Sequence[Letters] | None = None,
 ) -> Provenance:
     content = (
-        (r.id, r.signer, r.letters, r.split, r.source.fingerprint(), _is_mirrored(r))
+        (r.id, r.signer, r.letters, r.split, r.source.digest(), _is_mirrored(r))
         for r in corpus.recordings
     )
     listed = sorted(set(lexicon or ()))

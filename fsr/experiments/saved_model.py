@@ -85,7 +85,7 @@ def score(
     model_input, learnt = recognizer.input_for(corpus.description), set(card.fingerprints)
     model_input.require_suitable()
     require_usable(corpus, card.settings, workers)
-    known = [one for one in corpus.recordings if one.source.fingerprint() in learnt]
+    known = [one for one in corpus.recordings if one.source.digest() in learnt]
     refuse_learnt([one.id for one in known if one.split == "test"])
     model_input.require_true_scale(
         model_input.front_end.sample_hands([one.source for one in tested])

@@ -88,7 +88,7 @@ class StoredArray:
 def key_of(source: Source, of_code: Callable[..., str] = code_digest) -> str:
     """Its content, how that is read, and the code that reads it."""
     code = of_code(type(source).__module__, fingerprinted.__module__)
-    return f"{source.fingerprint()} {source.reading} {code}"
+    return f"{source.digest()} {source.reading} {code}"
 
 
 def store_of(extractor: Extractor) -> FeatureStore:

@@ -106,8 +106,8 @@ class Recognizer:
             workers = workers or all_cores
             require_usable(corpus, chosen, workers)
             others = [one for one in corpus.recordings if one.split != "train"]
-            digests = {one.source.fingerprint() for one in recordings} if others else set()
-            loaded = recordings + [one for one in others if one.source.fingerprint() in digests]
+            digests = {one.source.digest() for one in recordings} if others else set()
+            loaded = recordings + [one for one in others if one.source.digest() in digests]
             fps = method.working_fps(corpus.fps)
             examples = load_examples(loaded, method.front_end, fps, workers)
             require_apart(fingerprints_of(loaded, examples))
@@ -145,7 +145,7 @@ class Recognizer:
             features=method.front_end.names,
             width=examples[0].values.shape[1],
             hand_areas=tuple(np.percentile(areas, [10, 90]).tolist()) if areas else None,
-            fingerprints=tuple(dict.fromkeys(source.fingerprint() for source in sources)),
+            fingerprints=tuple(dict.fromkeys(source.digest() for source in sources)),
             training_frames=TrainingFrames().with_more(seen),
             spacing=spacing,
             caveats=tuple(method.caveats()),
@@ -270,7 +270,7 @@ class Recognizer:
         shown, labels = zip(*usable, strict=True)
         with one_blas_thread():
             model = self.model.adapt(shown, labels)
-        learnt = (*self.card.fingerprints, *(source.fingerprint() for source in sources))
+        learnt = (*self.card.fingerprints, *(source.digest() for source in sources))
         frames = self.card.training_frames.with_more([fingerprint for _, fingerprint in found])
         card = self.card.model_copy(update={"fingerprints": learnt, "training_frames": frames})
         return replace(self, card=card, model=model)

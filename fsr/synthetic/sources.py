@@ -41,7 +41,7 @@ class _Rendered(DepthSource):
     @abstractmethod
     def _identity(self) -> str: ...
 
-    def fingerprint(self) -> str:
+    def digest(self) -> str:
         return f"synthetic/{self._identity}"
 
     def frames(self) -> Iterator[Floats]:
@@ -71,13 +71,13 @@ class Tracked(LandmarkSource):
         }
     )
 
-    def fingerprint(self) -> str:
-        return f"{self.performed.fingerprint()}/landmarks"
+    def digest(self) -> str:
+        return f"{self.performed.digest()}/landmarks"
 
     def landmarks(self) -> Floats:
         hand = draw_signer(self.performed.signer, self.performed.seed).hand
         poses = self.performed.performance().poses
-        return track_hand(hand, poses, random_stream("noise", self.fingerprint()))
+        return track_hand(hand, poses, random_stream("noise", self.digest()))
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ class Blobs(CloudSource):
     broken: bool = False
     reads: list = field(default_factory=list)
 
-    def fingerprint(self):
+    def digest(self):
         return f"blobs/{self.seed}/{self.sizes}"
 
     def clouds(self):

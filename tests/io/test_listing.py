@@ -114,16 +114,16 @@ def test_digests_are_remembered_until_a_file_changes(tmp_path, monkeypatch):
     monkeypatch.setattr(cache, "_QUICK_TO_DIGEST", 0)
     file = tmp_path / "a.npy"
     np.save(file, FRAMES)
-    first = s.open_crops(file).fingerprint()
+    first = s.open_crops(file).digest()
     with monkeypatch.context() as patch:
         patch.setattr(cache, "_digest_file", None)
-        assert s.open_crops(file).fingerprint() == first
+        assert s.open_crops(file).digest() == first
     (entry,) = (tmp_path / "cache").glob("digests/*/*")
     entry.write_bytes(entry.read_bytes()[:-1])
-    assert s.open_crops(file).fingerprint() == first
+    assert s.open_crops(file).digest() == first
     np.save(file, FRAMES + 1)
     os.utime(file, (1, 1))
-    assert s.open_crops(file).fingerprint() != first
+    assert s.open_crops(file).digest() != first
 
 
 @pytest.mark.parametrize("pattern", ["*_ż7.png", "ż7_*.png", "*_ż7*"])

@@ -23,7 +23,7 @@ LANDMARKS = LandmarkFrontEnd(3, 100.0)
 class Points(LandmarkSource):
     count: int
 
-    def fingerprint(self):
+    def digest(self):
         return str(self.count)
 
     def landmarks(self):
@@ -34,7 +34,7 @@ class Points(LandmarkSource):
 class Ready(FeatureSource):
     values: np.ndarray
 
-    def fingerprint(self):
+    def digest(self):
         return "ready"
 
     def features(self):

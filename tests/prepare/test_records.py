@@ -37,7 +37,7 @@ def test_landmarks_and_features_in_memory(caplog):
     assert "fps = 30.0 is assumed. Give fps to settle it." in caplog.text
     values = np.random.default_rng(0).normal(size=(9, 5)).astype(np.float32)
     np.testing.assert_array_equal(open_recording(values, fps=10).features(), values)
-    assert open_recording(values).fingerprint() != open_recording(values + 1).fingerprint()
+    assert open_recording(values).digest() != open_recording(values + 1).digest()
     with pytest.raises(FsrError, match="fps is 0"):
         open_recording(values, fps=0)
 

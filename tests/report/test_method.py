@@ -33,7 +33,7 @@ class Plates(CloudSource):
     def __init__(self, *heights):
         self.heights = heights
 
-    def fingerprint(self):
+    def digest(self):
         return str(self.heights)
 
     def clouds(self):
@@ -43,7 +43,7 @@ class Plates(CloudSource):
 
 
 class Ready(FeatureSource):
-    def fingerprint(self):
+    def digest(self):
         return "ready"
 
     def features(self):

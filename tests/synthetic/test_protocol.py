@@ -45,10 +45,10 @@ def test_the_quick_corpus_is_a_coherent_part_of_the_full_one():
         assert all(trained[signer, pair] >= 3 for signer in ("I", "II", "III") for pair in needed)
 
 
-def test_no_two_recordings_share_a_fingerprint():
+def test_no_two_recordings_share_a_digest():
     sources = [r.source for seed in (0, 1) for r in synthetic_corpus(seed=seed).recordings]
     sources += [spell("PO"), spell("PO", take=1), spell("PO", "II"), spell("PO", seed=1)]
-    assert len({source.fingerprint() for source in sources}) == len(sources)
+    assert len({source.digest() for source in sources}) == len(sources)
 
 
 def test_sources_are_small_when_pickled():

@@ -59,7 +59,7 @@ def test_a_session_can_pause_on_the_last_letter_instead():
     assert start - end > 30
     assert np.ptp(pause[:, FINGERS], axis=0).max() < 1e-9
     assert np.abs(pause[:, WRIST]).max() < 0.12
-    assert recording.fingerprint() != session("PAN NATO").fingerprint()
+    assert recording.digest() != session("PAN NATO").digest()
 
 
 def test_a_word_is_text_in_either_case_or_a_sequence_of_letters():

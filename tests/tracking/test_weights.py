@@ -150,9 +150,9 @@ def test_a_corpus_without_the_model_has_one_problem(fsr, tmp_path):
 
 def test_another_model_shares_nothing_in_the_cache(networks, tmp_path, monkeypatch):
     Image.fromarray(picture(hand(100, 150))).save(tmp_path / "a.jpg")
-    source, fingerprints = open_source(tmp_path / "a.jpg"), set()
+    source, digests = open_source(tmp_path / "a.jpg"), set()
     for model in "", archive(tmp_path / "other.zip", NETWORKS):
         monkeypatch.setenv(weights.VARIABLE, str(model))
-        fingerprints.add(source.fingerprint())
+        digests.add(source.digest())
         source.landmarks()
-    assert len(fingerprints) == networks.palm.runs == 2
+    assert len(digests) == networks.palm.runs == 2

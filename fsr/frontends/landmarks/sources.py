@@ -114,10 +114,10 @@ class VideoFile(FileSource, LandmarkSource):
             if not wanted:
                 return
 
-    def fingerprint(self) -> str:
+    def digest(self) -> str:
         from fsr.frontends.landmarks.tracking.weights import model_key
 
-        return super().fingerprint() + model_key()
+        return super().digest() + model_key()
 
     @property
     def _turns(self) -> int:
