@@ -14,7 +14,7 @@ from fsr.io.video import TimedFrame
 
 
 def in_video(file: str) -> Iterator[Tip]:
-    seconds, points, _ = track_files([file], USUAL_FPS)
+    seconds, points, *_ = track_files([file], USUAL_FPS)
     _, first = next(read_pictures([file], USUAL_FPS))
     hands = (None if np.isnan(hand).any() else hand for hand in points)
     return fingertip_path(zip(seconds.tolist(), hands, strict=True), first.shape[1::-1])

@@ -46,9 +46,16 @@ def index(
     given: dict[Split, str | None] = {"train": train, "test": test, "dev": dev}
     patterns, out = {split: text for split, text in given.items() if text}, out or root
     signers = [name.strip() for name in (test_signers or "").split(",") if name.strip()]
-    corpus, remarks = index_folder(
-        root, patterns, out, test_share=test_share, test_signers=signers, overwrite=overwrite
-    )
+    with WorkerOptions().open() as workers:
+        corpus, remarks = index_folder(
+            root,
+            patterns,
+            out,
+            workers,
+            test_share=test_share,
+            test_signers=signers,
+            overwrite=overwrite,
+        )
     print(f"Wrote {out / 'manifest.csv'}, and corpus.toml beside it")
     show_corpus(corpus)
     if not corpus.split("test"):

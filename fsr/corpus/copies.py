@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from fsr.core.arrays import Ints
-from fsr.corpus.fingerprint import BYTES, SAME, Fingerprint, distances
+from fsr.corpus.fingerprint import BYTES, SAME, Fingerprint, distances, in_rows
 
 _ROUNDS = 6
 
@@ -15,7 +15,7 @@ def find_copies(fingerprints: Sequence[Fingerprint], groups: Sequence[Hashable])
     numbers = {group: number for number, group in enumerate(dict.fromkeys(groups))}
     if len(numbers) < 2:
         return [np.zeros(0, np.int32)] * len(groups)
-    lengths, frames = [len(own) for own in fingerprints], np.concatenate(fingerprints)
+    lengths, frames = [own.size // BYTES for own in fingerprints], in_rows(fingerprints)
     group_of = np.array([numbers[group] for group in groups], np.int32).repeat(lengths)
     holder_of = np.arange(len(lengths), dtype=np.int32).repeat(lengths)
     holders = np.full(len(frames), -1, np.int32)
@@ -26,8 +26,11 @@ def find_copies(fingerprints: Sequence[Fingerprint], groups: Sequence[Hashable])
             own, other = _with_last_stranger(way, group_of[way])
             is_same = distances(frames.take(own, axis=0), frames.take(other, axis=0)) < SAME
             holders[own[is_same]] = holder_of[other[is_same]]
-    found = np.flatnonzero(holders >= 0)
-    return np.split(holders[found], np.searchsorted(found, np.cumsum(lengths)[:-1]))
+    in_any_view = (
+        found.reshape(one.shape[1] // BYTES, -1).max(axis=0)
+        for one, found in zip(fingerprints, np.split(holders, np.cumsum(lengths)[:-1]), strict=True)
+    )
+    return [found[found >= 0] for found in in_any_view]
 
 
 def _z_order(frames: Fingerprint) -> np.ndarray:

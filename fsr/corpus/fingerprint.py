@@ -3,11 +3,14 @@
 Each byte is the fine part of one measure of the frame, like the minutes of a time without its hour.
 That tells two frames apart, but does not give the hand. Model files hold such bytes, so what is
 measured must not change.
+
+Colour has two such views of each frame. Its landmarks match those that were exported from it. Its
+picture matches a mirrored or compressed copy, in which the tracker finds slightly other landmarks.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from copy import copy
-from functools import cache
+from functools import cache, partial
 from hashlib import shake_128
 from typing import TypeVar
 
@@ -18,14 +21,18 @@ from fsr.core.arrays import Floats
 from fsr.corpus.sources import CloudSource, DepthSource, FeatureSource, LandmarkSource, Source
 
 Fingerprint = NDArray[np.uint8]
-"""(frames, BYTES). Frames that show nothing, or repeat the one before, are left out."""
+"""(frames, BYTES for each view), without frames that show nothing or repeat the one before."""
 Result = TypeVar("Result")
 
 BYTES = 16
 SAME, NEAR = 10, 28
 """Distances: of a frame from its rounded copy, and from most of its neighbours in a video."""
 NOTHING: Fingerprint = np.zeros((0, BYTES), np.uint8)
+THUMBNAIL = 16
+"""Pixels along each side."""
 _STEP = 0.00025
+# A small hand hardly changes a thumbnail, so its shape has a share in the picture's view.
+_HAND_SHARE = 1 / 16
 # Fewer values than this agree by chance.
 _FEWEST_COLUMNS, _FEWEST_VALUES = 6, 12
 # Metres. Further off, float16 no longer holds millimetres.
@@ -56,19 +63,32 @@ def fingerprinted(work: Callable[[Source], Result], source: Source) -> tuple[Res
         case CloudSource():
             readers["clouds"] = lambda: passing(source.clouds(), 2)
         case LandmarkSource():
-            readers["landmarks"] = lambda: whole(source.landmarks(), of_landmarks)
+            readers["landmarks"] = lambda: whole(
+                source.landmarks(), partial(of_landmarks, appearance=source.appearance())
+            )
         case FeatureSource():
             readers["features"] = lambda: whole(source.features(), of_features)
     return work(watched), found[-1] if found else NOTHING
 
 
-def of_landmarks(points: Floats) -> Fingerprint:
+def of_landmarks(points: Floats, appearance: Floats | None = None) -> Fingerprint:
     """Each axis is centred and scaled on its own, so the picture's size and side do not matter."""
     axes = points.transpose(0, 2, 1)[:, :2] @ _centring(points.shape[1])
     spreads = np.sqrt(np.einsum("fap,fap->fa", axes, axes))
     seen = spreads[:, 0] * spreads[:, 1] > 0
     measures = axes[seen] @ _weights(points.shape[1])[:, : BYTES // 2] / spreads[seen, :, None]
-    return _fine_parts(np.abs(measures).reshape(-1, BYTES))
+    shapes = np.abs(measures).reshape(-1, BYTES)
+    if appearance is None:
+        return _fine_parts(shapes)
+    return _fine_parts(np.hstack([shapes, appearance[seen] + _HAND_SHARE * shapes]))
+
+
+def appearance_of(thumbnail: np.ndarray) -> Floats:
+    """BYTES measures of an RGB thumbnail, which its side, brightness and contrast do not change."""
+    grey = thumbnail.sum(axis=2, dtype=np.float32)
+    folded = (grey + grey[:, ::-1])[:, : THUMBNAIL // 2].ravel()
+    folded -= folded.mean()
+    return folded @ _weights(len(folded)) / (np.linalg.norm(folded) + 1)
 
 
 def of_features(rows: Floats) -> Fingerprint:
@@ -85,8 +105,15 @@ def of_features(rows: Floats) -> Fingerprint:
     return frames
 
 
-def from_bytes(content: bytes) -> Fingerprint:
-    return np.frombuffer(content, np.uint8).reshape(-1, BYTES)
+def from_bytes(content: bytes, width: int = BYTES) -> Fingerprint:
+    return np.frombuffer(content, np.uint8).reshape(-1, width)
+
+
+def in_rows(fingerprints: Iterable[Fingerprint]) -> Fingerprint:
+    """(rows, BYTES): each one's first view of all its frames, and then its second."""
+    return np.concatenate(
+        [one[:, at : at + BYTES] for one in fingerprints for at in range(0, one.shape[1], BYTES)]
+    )
 
 
 def distances(first: Fingerprint, second: Fingerprint) -> Floats:

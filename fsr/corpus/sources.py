@@ -115,6 +115,10 @@ class LandmarkSource(Source):
     def landmarks(self) -> Floats:
         """(frames, 21, 3 or 2) in one unit: x right, y down, z away. NaN without a hand."""
 
+    def appearance(self) -> Floats | None:
+        """For the fingerprint: a few measures of each frame's picture, if it has pictures."""
+        return None
+
     def array(self) -> Floats:
         return self.landmarks()
 

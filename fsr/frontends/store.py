@@ -18,7 +18,7 @@ from fsr.frontends.depth.descriptors.extractor import Extractor
 from fsr.frontends.tracks import extract_track
 
 Reload = Callable[[], Floats]
-_HEADER = Struct("<2I")
+_HEADER = Struct("<3I")
 _WORTH_PROCESSES = 1000  # Recordings. Threads wait for each other between a frame's kernels.
 
 
@@ -105,12 +105,13 @@ def load_tracks(sources: Sequence[Source], extractor: Extractor, workers: Worker
 def _read(entry: Entry | None) -> tuple[Floats, Fingerprint] | None:
     if not (content := entry and entry.read()):
         return None
-    rows, width = _HEADER.unpack_from(content)
+    rows, width, fingerprint_width = _HEADER.unpack_from(content)
     # Kernels would be compiled a second time for an array that is read-only.
     track = np.frombuffer(content, "<f4", rows * width, _HEADER.size).reshape(rows, width).copy()
-    return track, from_bytes(content[_HEADER.size + track.nbytes :])
+    return track, from_bytes(content[_HEADER.size + track.nbytes :], fingerprint_width)
 
 
 def _write(entry: Entry | None, track: Floats, fingerprint: Fingerprint) -> bool:
-    parts = _HEADER.pack(*track.shape), track.astype("<f4").tobytes(), fingerprint.tobytes()
+    header = _HEADER.pack(*track.shape, fingerprint.shape[1])
+    parts = header, track.astype("<f4").tobytes(), fingerprint.tobytes()
     return bool(entry and entry.write(b"".join(parts)))

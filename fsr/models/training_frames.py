@@ -11,7 +11,7 @@ from fsr.core.errors import FsrError
 from fsr.core.phrases import counted, some_of
 from fsr.core.settings import SettingsTable
 from fsr.corpus.copies import find_copies
-from fsr.corpus.fingerprint import Fingerprint, from_bytes
+from fsr.corpus.fingerprint import Fingerprint, from_bytes, in_rows
 from fsr.prepare.leaks import FEWEST_SHARED, OVERLAP
 
 _MOST_FRAMES = 2**15
@@ -31,7 +31,7 @@ class TrainingFrames(SettingsTable):
         return from_bytes(sample).tobytes()
 
     def with_more(self, fingerprints: Sequence[Fingerprint]) -> Self:
-        old, new = from_bytes(self.sample), np.concatenate(fingerprints)[:: self.one_in]
+        old, new = from_bytes(self.sample), in_rows(fingerprints)[:: self.one_in]
         step = ceil((len(old) + len(new)) / _MOST_FRAMES) or 1
         kept = sorted(set(map(bytes, np.concatenate([old, new])[::step])))
         return type(self)(sample=b"".join(kept), one_in=self.one_in * step)

@@ -5,14 +5,15 @@ from operator import methodcaller
 
 from fsr.core.errors import FsrError
 from fsr.core.phrases import some_of
-from fsr.corpus.fingerprint import fingerprinted
+from fsr.core.workers import Workers
+from fsr.corpus.fingerprint import Fingerprint, fingerprinted
 from fsr.corpus.records import Recording
 from fsr.corpus.splits import last_share
-from fsr.prepare.leaks import alike
+from fsr.prepare.leaks import Fingerprints, alike
 
 
 def held_out(
-    rows: Sequence[Recording], share: float | None, signers: Sequence[str]
+    rows: Sequence[Recording], share: float | None, signers: Sequence[str], workers: Workers
 ) -> set[Recording]:
     training = [row for row in rows if row.split == "train"]
     known = list(dict.fromkeys(row.signer for row in training))
@@ -26,7 +27,13 @@ def held_out(
         takes: dict[object, list[Recording]] = {}
         for row in training:
             takes.setdefault((row.signer, row.letters if has_takes else ()), []).append(row)
-        held = {row for own in takes.values() for row in _whole_takes(own, last_share(own, share))}
+        stills = [row for row in training if row.source.is_still]
+        found = workers.map(_fingerprint, stills, "Comparing the stills")
+        fingerprints = dict(zip(stills, found, strict=True))
+        held = set()
+        for own in takes.values():
+            own_stills = {row: fingerprints[row] for row in own if row in fingerprints}
+            held.update(_whole_takes(own, last_share(own, share), own_stills))
     kept = {letter for row in training if row not in held for letter in row.letters}
     if share and kept and (lost := sorted({x for row in held for x in row.letters} - kept)):
         raise FsrError(
@@ -38,14 +45,16 @@ def held_out(
     return held
 
 
-def _whole_takes(own: list[Recording], last: Collection[Recording]) -> Collection[Recording]:
+def _fingerprint(row: Recording) -> Fingerprint:
+    return fingerprinted(methodcaller("array"), row.source)[1]
+
+
+def _whole_takes(
+    own: list[Recording], last: Collection[Recording], stills: Fingerprints
+) -> Collection[Recording]:
     """`last`, changed so that no still is parted from its copies and neighbouring frames."""
-    # Photographs would have to be tracked.
-    if not all(one.source.is_still and one.source.description.input != "video" for one in own):
-        return last
-    fingerprints = {one: fingerprinted(methodcaller("array"), one.source)[1] for one in own}
     take_of = {one: {one} for one in own}
-    for one, other in alike(fingerprints):
+    for one, other in alike(stills):
         if take_of[one] is not take_of[other]:
             small, large = sorted((take_of[one], take_of[other]), key=len)
             large |= small

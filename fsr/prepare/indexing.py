@@ -10,6 +10,7 @@ from typing import cast
 from fsr.core.errors import FsrError
 from fsr.core.phrases import some_of
 from fsr.core.storage import recover, together
+from fsr.core.workers import Workers
 from fsr.corpus.description import DESCRIPTION, Keys
 from fsr.corpus.files import FileSource
 from fsr.corpus.manifest import ManifestRow
@@ -45,6 +46,7 @@ def index_folder(
     root: Path,
     patterns: Mapping[Split, str],
     out: Path,
+    workers: Workers,
     *,
     test_share: float | None = None,
     test_signers: Sequence[str] = (),
@@ -76,7 +78,7 @@ def index_folder(
     if not patterns and (empty := set(filter(_lacks_hand, corpus.recordings))):
         remarks.append(f"Left out, having no hand: {some_of(sorted(r.id for r in empty), 3)}")
         corpus = replace(corpus, recordings=tuple(r for r in corpus.recordings if r not in empty))
-    held = held_out(corpus.recordings, test_share, test_signers)
+    held = held_out(corpus.recordings, test_share, test_signers, workers)
     recordings = [replace(one, split="test") if one in held else one for one in corpus.recordings]
     recordings.sort(key=lambda one: (one.split != "train", one.split))
     way, labels = (

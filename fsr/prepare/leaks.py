@@ -7,7 +7,7 @@ import numpy as np
 
 from fsr.core.phrases import counted, some_of
 from fsr.corpus.copies import find_copies
-from fsr.corpus.fingerprint import NEAR, Fingerprint, distances
+from fsr.corpus.fingerprint import BYTES, NEAR, Fingerprint, distances
 from fsr.corpus.problems import Problem, by_remedy, stop_on_error
 from fsr.corpus.records import Recording
 
@@ -102,7 +102,8 @@ def _stills(fingerprints: Fingerprints) -> list[list[Recording]]:
 def _neighbours(
     stills: list[Recording], fingerprints: Fingerprints
 ) -> Iterator[tuple[Recording, Recording]]:
-    frames = np.concatenate([fingerprints[one] for one in stills])
+    views = np.stack([fingerprints[one].reshape(-1, BYTES) for one in stills])
     for step in range(1, min(len(stills), _STILLS_COMPARED)):
-        for number in np.flatnonzero(distances(frames[:-step], frames[step:]) < NEAR):
+        is_near = distances(views[:-step], views[step:]) < NEAR
+        for number in np.flatnonzero(is_near.any(axis=1)):
             yield stills[number], stills[number + step]

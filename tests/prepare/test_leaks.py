@@ -8,7 +8,7 @@ import pytest
 
 from fsr.core.errors import FsrError
 from fsr.core.workers import Workers
-from fsr.corpus.fingerprint import NEAR, SAME, distances, of_features, of_landmarks
+from fsr.corpus.fingerprint import NEAR, SAME, appearance_of, distances, of_features, of_landmarks
 from fsr.models.training_frames import TrainingFrames
 from fsr.prepare.leaks import find_leaks
 from fsr.prepare.opening import open_corpus
@@ -151,9 +151,14 @@ def test_features_that_all_look_alike_match_only_as_a_whole():
 
 def test_what_is_measured_stays_as_in_stored_models():
     values = np.sin(np.arange(63, dtype=np.float32) ** 2)
+    thumbnail = (np.arange(768) ** 2 % 251).astype(np.uint8).reshape(16, 16, 3)
     for frame, stored in (
         (of_landmarks(values.reshape(1, 21, 3)), "a30139c9c1977ccd2db1e3667c40eae4"),
         (of_features(values[None]), "e73d07057bece5095eb52083ce36a210"),
+        (
+            of_landmarks(values.reshape(1, 21, 3), appearance_of(thumbnail)[None])[:, 16:],
+            "1c10d39899a696523b2e4a96c146e915",
+        ),
     ):
         assert distances(frame, np.frombuffer(bytes.fromhex(stored), np.uint8)) < 1
 

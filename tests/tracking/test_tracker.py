@@ -156,6 +156,8 @@ def test_a_live_follower_forgets(networks, monkeypatch):
 
 def test_uneven_times_are_brought_to_even_steps():
     values = np.array([0, 1, 4, np.nan, 8], np.float32)
-    track = Track(np.array([5.0, 5.1, 5.4, 5.7, 5.8]), np.tile(values[:, None, None], (21, 3)))
+    track = Track(
+        np.array([5.0, 5.1, 5.4, 5.7, 5.8]), np.tile(values[:, None, None], (21, 3)), values
+    )
     expected = [0, 1, 2, 3, 4, 4, np.nan, np.nan, 8]
     np.testing.assert_allclose(track.at_rate(10)[:, 0, 0], expected, atol=1e-4)

@@ -95,6 +95,10 @@ class VideoFile(FileSource, LandmarkSource):
     def landmarks(self) -> Floats:
         return as_right_hand(self.pixels(), self.description)
 
+    def appearance(self) -> Floats:
+        track = self._track()
+        return track.appearance[track.own_frames(self.fps).round().astype(int)]
+
     def doubts(self) -> list[Doubt]:
         track = self._track()
         way = None if self.description.landmarks.up else turned_way(_seen(track.points))

@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from fsr.core.arrays import Doubles, Floats
 from fsr.corpus.description import Side
+from fsr.corpus.fingerprint import THUMBNAIL, appearance_of
 from fsr.frontends.landmarks.skeleton import palm_sizes
 from fsr.frontends.landmarks.speller import KnownHand, SpellerChoice, choose_spellers, is_close
 from fsr.frontends.landmarks.tracking.crops import around_hand
@@ -26,6 +28,8 @@ class Track(NamedTuple):
     seconds: Doubles
     points: Floats
     """(frames, 21, 3) pixels, NaN in a frame without the hand."""
+    appearance: Floats
+    """What the fingerprint takes of each whole picture."""
     is_close: bool = False
     """Whether another hand was about as likely to be the one that spells."""
 
@@ -46,7 +50,14 @@ def track_recording(
     frames: Callable[[], Iterable[TimedFrame]], networks: HandNetworks, side: Side | None = None
 ) -> Track:
     """`frames` gives RGB pictures. They are read again only if a resting hand was followed."""
-    sights = list(_look(frames(), networks, side))
+    appearance = []
+
+    def measured() -> Iterator[TimedFrame]:
+        for seconds, rgb in frames():
+            appearance.append(appearance_of(_thumbnail(rgb)))
+            yield seconds, rgb
+
+    sights = list(_look(measured(), networks, side))
     searches = [(sight.seconds, sight.hands) for sight in sights if sight.is_whole]
     choices = list(choose_spellers(searches, side))
     points = np.full((len(sights), 21, 3), np.nan, np.float32)
@@ -64,7 +75,14 @@ def track_recording(
             points[number] = _find_again(networks, rgb, guesses, sights[number])
     if len(sights) == 1 and (found := sights[0].points) is not None:
         points[0] = _with_border(next(iter(frames()))[1], found, networks)
-    return Track(np.array([sight.seconds for sight in sights]), points, is_close(choices))
+    seconds = np.array([sight.seconds for sight in sights])
+    return Track(seconds, points, np.array(appearance), is_close(choices))
+
+
+def _thumbnail(rgb: np.ndarray) -> np.ndarray:
+    """From a sample of the pixels, since averaging them all would slow the tracker down."""
+    sample = cv2.resize(rgb, (10 * THUMBNAIL, 10 * THUMBNAIL))
+    return cv2.resize(sample, (THUMBNAIL, THUMBNAIL), interpolation=cv2.INTER_AREA)
 
 
 def _look(

@@ -41,7 +41,7 @@ def track_files(
     content = remember("tracks", f"{parts} {code_digest(__name__)}", track)
     with PARSING:
         kept = dict(np.load(io.BytesIO(content)))
-    return Track(kept["seconds"], kept["points"], bool(kept["is_close"]))
+    return Track(kept["seconds"], kept["points"], kept["appearance"], bool(kept["is_close"]))
 
 
 def _networks() -> HandNetworks:
