@@ -15,7 +15,7 @@ from fsr.frontends.checks import Checked, Survey, check_tracks
 from fsr.frontends.shapes import ShapeSpace
 from fsr.frontends.store import FeatureStore
 from fsr.frontends.tracks import HandFrame, hand_frames
-from fsr.frontends.views import View
+from fsr.frontends.views import FrameView
 
 Follower = Callable[[Any], HandFrame | None]
 """Takes a recording's frames one by one, in order."""
@@ -116,7 +116,7 @@ class FrontEnd(ShapeSpace, ABC):
         """A recording's track, without the store, and the hand in each frame if it finds hands."""
         return self.store.extract(source), []
 
-    def inspect(self, source: Source, look: Callable[[View], View]) -> Floats:
+    def inspect(self, source: Source, look: Callable[[FrameView], FrameView]) -> Floats:
         """A recording's track. `look` is shown each frame that can be pictured, and returns it."""
         return self.store.extract(source)
 

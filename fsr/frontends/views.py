@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, slots=True)
-class View:
+class FrameView:
     """One frame. Clouds have no `depth`, and frames without a hand have no `cloud`."""
 
     number: int

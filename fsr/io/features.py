@@ -10,7 +10,7 @@ from fsr.core.limits import require_frames
 from fsr.io.damage import reading
 from fsr.io.stored import numpy_arrays
 from fsr.text.spreadsheet import read_text
-from fsr.text.table import COUNTER, Table, plain_name
+from fsr.text.table import COUNTER, TextTable, plain_name
 
 
 def read_features(file: str) -> tuple[Floats, tuple[str, ...] | None]:
@@ -19,7 +19,7 @@ def read_features(file: str) -> tuple[Floats, tuple[str, ...] | None]:
         if file.lower().endswith((".npy", ".npz")):
             values, names = _only_matrix(file), list[str]()
         else:
-            table = Table(Path(file), read_text(Path(file)))
+            table = TextTable(Path(file), read_text(Path(file)))
             is_padded = not table.names and table.width > 1 and not any(table.texts(-1))
             names = table.names or [str(i) for i in range(table.width - is_padded)]
             kept = [i for i, name in enumerate(names) if not COUNTER.fullmatch(plain_name(name))]

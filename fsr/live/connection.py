@@ -6,11 +6,11 @@ from fsr.live.faults import explain
 from fsr.live.frames import Frame, Jpeg, SteadyClock
 from fsr.live.lists import read_words
 from fsr.live.models import ready_speller
-from fsr.live.reading import Reading
+from fsr.live.reading import LiveReading
 from fsr.live.recorder import Recorder, last_plan
 from fsr.live.requests import (
+    CameraFrame,
     Direct,
-    Look,
     Move,
     OfLabel,
     Prepare,
@@ -29,7 +29,7 @@ Answer = dict[str, object]
 class Connection:
     def __init__(self, app: App) -> None:
         self._app, self._tracker, self._clock = app, app.new_tracker(), SteadyClock()
-        self._activity: Recorder | Reading | Writing | None = None
+        self._activity: Recorder | LiveReading | Writing | None = None
         self._review = Review(app.folder)
 
     def answer(self, text: str | bytes) -> Answer:
@@ -42,7 +42,7 @@ class Connection:
     def _carry_out(self, request: Request) -> Answer:
         app, ended = self._app, {}
         match request:
-            case Look():
+            case CameraFrame():
                 return self._look(request)
             case Prepare():
                 self._activity = None  # A plan that is refused must not leave the last one running.
@@ -70,7 +70,7 @@ class Connection:
                 app.stop_training()
         return ended | app.shown()
 
-    def _look(self, look: Look) -> Answer:
+    def _look(self, look: CameraFrame) -> Answer:
         picture = Jpeg(look.jpeg, look.width, look.height)
         points = self._tracker.push(picture.rgb(), look.seconds)
         frames = self._clock.push(Frame(look.seconds, points, picture))
@@ -99,9 +99,9 @@ class Connection:
             self._activity = None
             return {}
         words = None if typed is None else read_words(typed) if typed.strip() else []
-        reading = Reading(speller.recognizer, words)
+        reading = LiveReading(speller.recognizer, words)
         ended, self._activity = self._end_word(), reading
         return ended | reading.shown()
 
     def _end_word(self) -> Answer:
-        return self._activity.end_word() if isinstance(self._activity, Reading) else {}
+        return self._activity.end_word() if isinstance(self._activity, LiveReading) else {}

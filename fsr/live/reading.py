@@ -17,7 +17,7 @@ _GLIMPSE = 0.15  # Seconds. A hand that is seen for less has spelled nothing.
 _BETWEEN_WORDS = FPS  # Frames without a hand, after which a gap belongs to no word.
 
 
-class Reading:
+class LiveReading:
     """With `words` as the dictionary, or with none if they are empty. None keeps the model's."""
 
     def __init__(self, recognizer: Recognizer, words: Sequence[Letters] | None) -> None:

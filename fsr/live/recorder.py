@@ -14,8 +14,8 @@ from fsr.live.folder import CorpusFolder
 from fsr.live.frames import Frame
 from fsr.live.lists import read_alphabet, read_words
 from fsr.live.prompt import Flaw, Phase, Prompt
-from fsr.live.requests import Plan
-from fsr.live.takes import Take, listed_takes, save_take
+from fsr.live.requests import RecordingPlan
+from fsr.live.takes import RecordedTake, listed_takes, save_take
 from fsr.text.letters import Letters, compose, format_label, format_words, parse_word
 
 _PLAN = "live-plan.json"
@@ -30,17 +30,17 @@ class _Wanted(NamedTuple):
     doubts: int = 0
 
 
-def last_plan(folder: CorpusFolder) -> Plan:
+def last_plan(folder: CorpusFolder) -> RecordingPlan:
     """The one that was last recorded by, so that another day begins where this one ends."""
     with suppress(OSError, ValidationError):
-        return Plan.model_validate_json((folder.path / _PLAN).read_bytes())
-    return Plan()
+        return RecordingPlan.model_validate_json((folder.path / _PLAN).read_bytes())
+    return RecordingPlan()
 
 
 class Recorder:
     """A `retake` records all of the plan's letters anew, and is not remembered as the last plan."""
 
-    def __init__(self, folder: CorpusFolder, plan: Plan, *, retake: bool = False) -> None:
+    def __init__(self, folder: CorpusFolder, plan: RecordingPlan, *, retake: bool = False) -> None:
         self._folder, self._plan, self._is_retake = folder, plan, retake
         self._signer = " ".join(compose(plan.signer).split())
         if not (any(map(str.isalnum, self._signer)) and self._signer.isprintable()):
@@ -157,7 +157,7 @@ class Recorder:
             self._queue[0] = _Wanted(letters, replaces, doubts + (flaw is Flaw.FEW_SHAPES))
             self._remark = f"{flaw}, so {text} comes again."
         else:
-            take = Take(self._signer, letters, self._plan.split, prompt.frames())
+            take = RecordedTake(self._signer, letters, self._plan.split, prompt.frames())
             saved = save_take(self._folder, take, video=self._plan.video, replaces=replaces)
             self._queue.popleft()
             self._last = _Wanted(letters, saved)

@@ -17,7 +17,7 @@ class _Strict(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
-class Plan(_Strict):
+class RecordingPlan(_Strict):
     """What to record, and how."""
 
     signer: Annotated[str, Field(max_length=60)] = "signer1"
@@ -31,7 +31,7 @@ class Plan(_Strict):
     video: bool = False
 
 
-class Look(_Strict):
+class CameraFrame(_Strict):
     """One frame of the camera, not mirrored."""
 
     do: Literal["look"]
@@ -43,7 +43,7 @@ class Look(_Strict):
 
 class Prepare(_Strict):
     do: Literal["prepare"]
-    plan: Plan
+    plan: RecordingPlan
     retake: bool = False
 
 
@@ -82,7 +82,7 @@ class Simple(_Strict):
     do: Literal["greet", "status", "rest", "use-ready", "stop-training", "end-word", "write"]
 
 
-Request = Look | Prepare | Direct | OfLabel | Move | Read | Train | Simple
+Request = CameraFrame | Prepare | Direct | OfLabel | Move | Read | Train | Simple
 _REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="do")])
 
 

@@ -29,7 +29,7 @@ _NO_HAND = np.full((21, 3), np.nan, np.float32)
 
 
 @dataclass(frozen=True)
-class Take:
+class RecordedTake:
     signer: str
     letters: Letters
     split: Split
@@ -65,7 +65,9 @@ def require_landmarks(folder: CorpusFolder) -> None:
         )
 
 
-def save_take(folder: CorpusFolder, take: Take, *, video: bool, replaces: str | None) -> str:
+def save_take(
+    folder: CorpusFolder, take: RecordedTake, *, video: bool, replaces: str | None
+) -> str:
     """Returns the take's id. The take that it `replaces` leaves the manifest, but not the disk."""
     points = io.BytesIO()
     hands = [_NO_HAND if frame.points is None else frame.points for frame in take.frames]

@@ -6,7 +6,7 @@ import numpy as np
 
 from fsr.core.arrays import Doubles
 from fsr.synthetic.geometry import length, unit, unit_across
-from fsr.synthetic.hand import Hand
+from fsr.synthetic.hand import Anatomy
 from fsr.synthetic.pose import (
     ELBOW,
     FINGERS,
@@ -47,7 +47,7 @@ class Shape:
     wrist: Triple = (0, 0, 0)
     elbow: float = 0
 
-    def pose(self, hand: Hand, deviation: Doubles) -> Doubles:
+    def pose(self, hand: Anatomy, deviation: Doubles) -> Doubles:
         """This shape on `hand`, off by the pose `deviation`, with the thumb's contact kept."""
         pose = np.zeros(POSE_SIZE)
         pose[FINGERS] = np.radians(self.fingers).ravel()
@@ -62,7 +62,7 @@ class Shape:
         return pose
 
 
-def _make_contact(pose: Doubles, hand: Hand, touch: Touch) -> None:
+def _make_contact(pose: Doubles, hand: Anatomy, touch: Touch) -> None:
     """Send the thumb to the finger, and bend the finger towards a thumb that falls short."""
     thumb_length = hand.thumb_bones.sum()
     # The thumb's deviation moves the contact around and along the finger.

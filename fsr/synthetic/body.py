@@ -4,7 +4,7 @@ import numpy as np
 
 from fsr.core.arrays import Doubles
 from fsr.synthetic.geometry import balls, length, limbs, rotation, unit, unit_across
-from fsr.synthetic.hand import Hand
+from fsr.synthetic.hand import Anatomy
 from fsr.synthetic.pose import ELBOW, TURN, WRIST
 
 _SHOULDER = np.array([0.175, -0.135, 1.0])
@@ -34,7 +34,7 @@ def hand_placement(poses: Doubles) -> tuple[Doubles, Doubles]:
     return turn, _USUAL_WRIST + poses[:, WRIST]
 
 
-def right_arm(hand: Hand, poses: Doubles) -> Doubles:
+def right_arm(hand: Anatomy, poses: Doubles) -> Doubles:
     """(poses, limbs, 2, 4): the hand, the forearm and the upper arm."""
     turn, wrist = hand_placement(poses)
     flesh = hand.flesh(poses)

@@ -33,7 +33,7 @@ _LONGEST_SLIDE = 0.006
 
 
 @dataclass(frozen=True, eq=False)
-class Hand:
+class Anatomy:
     """One person's measurements, in metres. Methods work in the hand's axes, on many poses."""
 
     size: float

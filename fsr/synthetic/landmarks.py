@@ -4,7 +4,7 @@ import numpy as np
 
 from fsr.core.arrays import Doubles, Floats
 from fsr.synthetic.body import hand_placement
-from fsr.synthetic.hand import Hand
+from fsr.synthetic.hand import Anatomy
 
 FRAME_SIZE = (640, 480)
 _FOCAL_LENGTH = 525
@@ -12,7 +12,7 @@ _FOCAL_LENGTH = 525
 _NOISE = (0.6, 0.6, 1.5)
 
 
-def track_hand(hand: Hand, poses: Doubles, rng: np.random.Generator) -> Floats:
+def track_hand(hand: Anatomy, poses: Doubles, rng: np.random.Generator) -> Floats:
     """(poses, 21, 3) pixels in MediaPipe's order, NaN while the hand is out of the picture."""
     fingers = hand.fingers(poses)
     joints = [np.zeros((len(poses), 1, 4)), hand.thumb(poses, fingers), fingers.reshape(-1, 16, 4)]

@@ -8,7 +8,7 @@ import numpy as np
 
 from fsr.core.arrays import Doubles
 from fsr.synthetic.alphabet import LETTERS
-from fsr.synthetic.hand import Hand
+from fsr.synthetic.hand import Anatomy
 from fsr.synthetic.pose import ELBOW, FINGERS, PARTS, POSE_SIZE, THUMB, TURN, WRIST
 
 
@@ -85,7 +85,7 @@ _LETTER_HABIT = Scatter(flexion=4, spread=1.5, thumb=5, turn=(7, 5, 5), wrist=6)
 @dataclass(frozen=True, eq=False)
 class Signer:
     style: Style
-    hand: Hand
+    hand: Anatomy
     posture: Doubles
     """A deviation that all their poses share."""
     habits: dict[str, Doubles]
@@ -101,7 +101,7 @@ def draw_signer(name: str, seed: int) -> Signer:
     size, girth = rng.uniform(0.98, 1.02, 2) * (style.hand_size, style.hand_girth)
     return Signer(
         style,
-        Hand.drawn(size, girth, rng),
+        Anatomy.drawn(size, girth, rng),
         _POSTURE.draw(rng),
         {letter: _LETTER_HABIT.draw(rng) for letter in LETTERS},
         rng.normal(0, 0.015, PARTS),

@@ -7,7 +7,7 @@ from fsr.core import limits
 from fsr.core.errors import FsrError
 from fsr.text.letters import Letters, find_phrases, parse_text, parse_word
 from fsr.text.spreadsheet import read_text
-from fsr.text.table import Row, Table, read_table
+from fsr.text.table import Row, TextTable, read_table
 
 _HEADINGS = {"word", "words", "label", "labels", "acronym", "acronyms", "lexicon", "dictionary"}
 _OTHER_COLUMNS = {"count", "counts", "frequency", "freq", "rank", "id", "note", "notes"}
@@ -75,7 +75,7 @@ def _typed_words(path: Path, text: str) -> tuple[list[tuple[int, str]], bool]:
 
     Each word comes after its line number.
     """
-    rows = list(Table(path, text, lambda _: False, spaces=False).rows())
+    rows = list(TextTable(path, text, lambda _: False, spaces=False).rows())
     if len(rows) == 1:
         ((line, cells),) = rows
         is_header = _is_header(path, list(filter(None, cells)))

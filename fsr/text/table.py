@@ -46,7 +46,7 @@ def plain_name(typed: str) -> str:
     return re.sub(r"[\W_]+", "_", typed.casefold()).strip("_")
 
 
-def read_table(path: Path, columns: Sequence[str], optional: Sequence[str] = ()) -> "Table":
+def read_table(path: Path, columns: Sequence[str], optional: Sequence[str] = ()) -> "TextTable":
     """A table that must have these `columns`.
 
     They and the `optional` ones get the spelling given here. Other names stay as they were typed.
@@ -58,7 +58,7 @@ def read_table(path: Path, columns: Sequence[str], optional: Sequence[str] = ())
         nearest = max(nearest, set(map(plain_name, cells)) & set(columns), key=len)
         return nearest == set(columns)
 
-    table = Table(path, compose(read_text(path)), has_columns)
+    table = TextTable(path, compose(read_text(path)), has_columns)
     if not table.names:
         missing = ", ".join(name for name in columns if name not in nearest)
         raise FsrError(
@@ -71,7 +71,7 @@ def read_table(path: Path, columns: Sequence[str], optional: Sequence[str] = ())
     return table
 
 
-class Table:
+class TextTable:
     """`names` is the header as it was typed, and is empty if there is none.
 
     The header is the first row that `is_header`; by default, one of words above numbers.

@@ -6,7 +6,7 @@ from threading import Event
 
 import numpy as np
 
-from fsr.live.requests import Look, parse_request
+from fsr.live.requests import CameraFrame, parse_request
 from tests.live.signer import held
 
 PATIENCE_SECONDS = 120
@@ -55,7 +55,7 @@ class Performer:
         assert self._done.wait(PATIENCE_SECONDS)
 
     def parse_request(self, text):
-        if not isinstance(request := parse_request(text), Look):
+        if not isinstance(request := parse_request(text), CameraFrame):
             return request
         self.real_times.append(request.seconds)
         while self._script and not isinstance(self._script[0], np.ndarray):

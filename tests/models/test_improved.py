@@ -16,7 +16,7 @@ from fsr.hmm.gaussians import MixtureTiles
 from fsr.hmm.grammar import Dictionary, FreeSpelling
 from fsr.hmm.network import build_network
 from fsr.models.examples import Example
-from fsr.models.improved.mlp import BATCH, Mlp, Network, cross_entropy
+from fsr.models.improved.mlp import BATCH, Mlp, ScaledMlp, cross_entropy
 from fsr.models.improved.scores import _LETTER_COST, letter_hmms, pace_of
 from fsr.models.improved.takes import shards_of
 from tests.brief import BRIEF
@@ -119,8 +119,8 @@ def test_a_large_corpus_is_learnt_in_shards_and_the_first_has_its_rare_letters(m
     assert 1000 < sum(example.values.size for example in first) <= 2000
     assert first[-1].letters == ("C",)
     assert len(first) + len(second) + sum(map(len, others)) == len(examples)
-    seen, standardise = [], Network.standardise
-    monkeypatch.setattr(Network, "standardise", lambda n, x: seen.append(x) or standardise(n, x))
+    seen, standardise = [], ScaledMlp.standardise
+    monkeypatch.setattr(ScaledMlp, "standardise", lambda n, x: seen.append(x) or standardise(n, x))
     fit(examples)
     learnt = {row.tobytes() for batch in seen if batch.shape == (BATCH // 2, 10) for row in batch}
     assert all(any(row.tobytes() in learnt for row in one.values) for one in examples)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from fsr.frontends.depth.scanning import nearest_distance
-from fsr.frontends.views import View
+from fsr.frontends.views import FrameView
 from fsr.inspection.method.panels import scene_range
 from fsr.inspection.recording import inspect_recording, open_subject
 from fsr.inspection.recording.findings import FrameChoice
@@ -112,7 +112,7 @@ def test_a_path_that_is_no_recording_gets_a_message(fsr, take):
 def chosen_from(has_hand, asked=(), letters=()):
     choice = FrameChoice(asked, [SimpleNamespace(first_frame=a, end_frame=b) for a, b in letters])
     for number, shown in enumerate(has_hand):
-        choice.consider(View(number, "cloud" if shown else None, 0.003))
+        choice.consider(FrameView(number, "cloud" if shown else None, 0.003))
     return [view.number for view in choice.views(np.where(has_hand, 0, np.nan)[:, None])]
 
 

@@ -14,7 +14,7 @@ from fsr.core.arrays import Doubles
 from fsr.core.errors import FsrError
 from fsr.core.limits import require_size
 from fsr.text.spreadsheet import read_text
-from fsr.text.table import Table
+from fsr.text.table import TextTable
 
 STROKE_SUFFIXES = (".npy", ".csv", ".tsv", ".txt")
 TRAIL_ENDING = "_trail.json"
@@ -131,7 +131,7 @@ def _without_placeholders(array: Doubles) -> Doubles:
 
 def _read_columns(path: Path) -> tuple[Doubles, bool]:
     """The columns headed x, y and perhaps z, or else all; and whether there was such a header."""
-    table = Table(path, read_text(path), lambda cells: not {"x", "y"}.isdisjoint(_plain(cells)))
+    table = TextTable(path, read_text(path), lambda cells: not {"x", "y"}.isdisjoint(_plain(cells)))
     if names := _plain(table.names):
         if any(names.count(axis) > 1 for axis in "xyz"):
             raise FsrError(f"{path} has two columns for one axis. Keep one x and one y.")

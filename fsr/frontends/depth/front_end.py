@@ -20,7 +20,7 @@ from fsr.frontends.depth.descriptors.names import POSITION
 from fsr.frontends.depth.scale import require_familiar_areas, require_possible_hands
 from fsr.frontends.store import FeatureStore, store_of
 from fsr.frontends.tracks import HandFrame, describe_cloud, join_frames, position_of
-from fsr.frontends.views import View
+from fsr.frontends.views import FrameView
 
 _SAMPLED_RECORDINGS, _SAMPLED_FRAMES = 60, 5
 
@@ -81,7 +81,7 @@ class DepthFrontEnd(FrontEnd):
             hands = list(islice(self.hands(prefetching), most_frames))
         return join_frames(hands, len(self.names), source.fps, self.lowered_by), hands
 
-    def inspect(self, source: Source, look: Callable[[View], View]) -> Floats:
+    def inspect(self, source: Source, look: Callable[[FrameView], FrameView]) -> Floats:
         from fsr.frontends.depth.views import views_of
 
         with source.prefetched() as prefetching:

@@ -6,7 +6,7 @@ from fsr.core.arrays import Floats
 from fsr.corpus.sources import DepthSource, Source
 from fsr.frontends.depth.hand.settings import HandSettings
 from fsr.frontends.depth.hand.tracker import HandTracker, Segmentation, hand_clouds
-from fsr.frontends.views import View
+from fsr.frontends.views import FrameView
 
 
 class _OpenTracker(HandTracker):
@@ -19,14 +19,14 @@ class _OpenTracker(HandTracker):
         return self.found
 
 
-def views_of(source: Source, settings: HandSettings) -> Iterator[View]:
+def views_of(source: Source, settings: HandSettings) -> Iterator[FrameView]:
     """Every frame in order, since the tracker carries the palm from one to the next."""
     if not isinstance(source, DepthSource):
         for number, cloud in enumerate(hand_clouds(source, settings)):
-            yield View(number, cloud, settings.leaf)
+            yield FrameView(number, cloud, settings.leaf)
         return
     camera = source.camera
     tracker = _OpenTracker(camera, settings, source.segmented)
     for number, depth in enumerate(source.frames()):
         cloud = tracker.cloud(depth)
-        yield View(number, cloud, settings.leaf, depth, tracker.found, camera.focal_length)
+        yield FrameView(number, cloud, settings.leaf, depth, tracker.found, camera.focal_length)

@@ -17,7 +17,7 @@ from fsr.frontends.landmarks.sources import streamed
 from fsr.frontends.shapes import Draw
 from fsr.frontends.store import FeatureStore
 from fsr.frontends.tracks import HandFrame, cut_to_spelling, hand_frames
-from fsr.frontends.views import View
+from fsr.frontends.views import FrameView
 from fsr.synthetic.sources import idle_hands
 
 _POSITION = ("palm.x", "palm.y")
@@ -58,9 +58,9 @@ class LandmarkFrontEnd(FrontEnd):
         hands = [None if np.isnan(row[0]) else HandFrame(row, row[-2:]) for row in rows]
         return self._cut(rows, source.fps), hands
 
-    def inspect(self, source: Source, look: Callable[[View], View]) -> Floats:
+    def inspect(self, source: Source, look: Callable[[FrameView], FrameView]) -> Floats:
         for number, points in enumerate(self._points(source)):
-            look(View(number, landmarks=points))
+            look(FrameView(number, landmarks=points))
         return self._extract(source)
 
     def mirror(self, shapes: Floats) -> Floats:

@@ -19,7 +19,7 @@ from matplotlib.ticker import MaxNLocator
 
 from fsr.core.arrays import Flags, Floats
 from fsr.frontends.depth.hand.cloud import CELL_COUNT
-from fsr.frontends.views import View
+from fsr.frontends.views import FrameView
 from fsr.report.style import COLOURS, FAINT, GREY, INK, Picture, figure
 
 # Near is light. Lightness falls steadily along it, and stops short of the page's white.
@@ -34,7 +34,7 @@ _TITLE = 0.2
 _SCALE = 0.55
 
 
-def scene_range(views: Sequence[View]) -> Normalize:
+def scene_range(views: Sequence[FrameView]) -> Normalize:
     """Metres from the hand to the signer, so that neither noise nor a wall takes up the scale."""
     frames = [cv2.medianBlur(view.depth, 5) for view in views if view.depth is not None]
     depths = np.concatenate([frame[frame > 0] for frame in frames])
@@ -47,7 +47,7 @@ def scene_range(views: Sequence[View]) -> Normalize:
     return Normalize(nearest, np.clip(farthest, 1.1 * nearest, 2.2 * nearest))
 
 
-def draw_scene(axes: Axes, view: View, metres: Normalize) -> None:
+def draw_scene(axes: Axes, view: FrameView, metres: Normalize) -> None:
     """The whole frame, with a box about the arm. Missing depth is white, and nearer noise grey."""
     assert view.depth is not None
     if not view.depth.any():
@@ -63,7 +63,7 @@ def draw_scene(axes: Axes, view: View, metres: Normalize) -> None:
     return _bare(axes)
 
 
-def draw_mask(axes: Axes, view: View) -> None:
+def draw_mask(axes: Axes, view: FrameView) -> None:
     """The hand in dark grey, the forearm that was cut off in light grey, and the palm circle."""
     if not (found := view.found):
         return blank(axes, "no hand")
@@ -76,7 +76,7 @@ def draw_mask(axes: Axes, view: View) -> None:
     return window_about(axes, _corners(found.arm), downwards=True)
 
 
-def draw_hand(axes: Axes, view: View, side: float) -> None:
+def draw_hand(axes: Axes, view: FrameView, side: float) -> None:
     """The hand's relief, in a window `side` metres wide."""
     if not view.cloud:
         return blank(axes, "no hand")
@@ -93,7 +93,7 @@ def draw_hand(axes: Axes, view: View, side: float) -> None:
     return window_about(axes, _corners(shown), pixels, downwards=True)
 
 
-def draw_cells(axes: Axes, view: View, side: float) -> None:
+def draw_cells(axes: Axes, view: FrameView, side: float) -> None:
     """The voxels' points in their bounding box, coloured by cell."""
     if not view.cloud:
         return blank(axes, "no hand")
@@ -173,7 +173,7 @@ def tiles_across(width: float) -> int:
     return int(width / _TILE)
 
 
-def draw_tiles(titles: Sequence[str], views: Sequence[View], picture: Picture) -> None:
+def draw_tiles(titles: Sequence[str], views: Sequence[FrameView], picture: Picture) -> None:
     """Hands at one scale, such as the alphabet or the frames of a transition."""
     width = picture.width
     rows = math.ceil(len(views) / tiles_across(width))
@@ -190,7 +190,7 @@ def draw_tiles(titles: Sequence[str], views: Sequence[View], picture: Picture) -
         add_scale(canvas, tiles, None, location="bottom", shrink=2 / width, aspect=28, pad=0)
 
 
-def draw_segmentation(view: View, picture: Picture) -> None:
+def draw_segmentation(view: FrameView, picture: Picture) -> None:
     """Each stage that the frame went through."""
     stages = [*(["Depth frame", "Arm and palm circle"] if view.has_palm else []), "Hand", "Cells"]
     rows = 2 if view.has_palm and tiles_across(picture.width) <= len(stages) else 1

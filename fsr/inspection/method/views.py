@@ -13,7 +13,7 @@ from fsr.frontends.depth.hand.settings import HandSettings
 from fsr.frontends.depth.hand.tracker import hand_clouds
 from fsr.frontends.depth.views import views_of
 from fsr.frontends.endpointing import find_endpoints
-from fsr.frontends.views import View
+from fsr.frontends.views import FrameView
 
 Item = TypeVar("Item")
 
@@ -21,7 +21,7 @@ _TAKES_COMPARED = 3
 _TAKES_TRIED = 12
 
 
-def views_at(source: Source, settings: HandSettings, numbers: Collection[int]) -> list[View]:
+def views_at(source: Source, settings: HandSettings, numbers: Collection[int]) -> list[FrameView]:
     needed = islice(views_of(source, settings), max(numbers, default=-1) + 1)
     return [view for view in needed if view.number in numbers]
 
@@ -39,7 +39,7 @@ def spread(items: Sequence[Item], most: int) -> list[Item]:
 @dataclass(frozen=True, slots=True)
 class Specimen:
     recording: Recording
-    view: View
+    view: FrameView
 
 
 def letter_specimens(
@@ -58,7 +58,7 @@ def letter_specimens(
 
 def transition_specimen(
     corpus: Corpus, letters: dict[str, Specimen], settings: HandSettings, frames: int
-) -> tuple[Recording, list[View]] | None:
+) -> tuple[Recording, list[FrameView]] | None:
     """Evenly spaced frames of a transition from a tall letter to a small one, if there is one."""
     heights = {letter: specimen.view.height for letter, specimen in letters.items()}
     sizes = {letter: specimen.view.size for letter, specimen in letters.items()}

@@ -24,7 +24,7 @@ from fsr.frontends.depth.hand.size import implausible_size
 from fsr.frontends.depth.scanning import nearest_distance
 from fsr.frontends.opening import paper_front_end
 from fsr.frontends.tracks import hand_frames
-from fsr.frontends.views import View
+from fsr.frontends.views import FrameView
 from fsr.inspection.method.views import spread
 from fsr.io.folders import normal_path
 from fsr.models.phrases import reader_of
@@ -48,11 +48,11 @@ class FrameChoice:
     def __init__(self, asked: Collection[int], letters: Sequence[Letter]) -> None:
         self._asked = asked
         self._letters = spread(letters, MOST_VIEWS) if len(letters) >= MOST_VIEWS // 2 else []
-        self._of_letter: dict[int, View] = {}
-        self._wanted: list[View] = []
+        self._of_letter: dict[int, FrameView] = {}
+        self._wanted: list[FrameView] = []
         self._with_hand, self._without = _EvenSample(), _EvenSample()
 
-    def consider(self, view: View) -> View:
+    def consider(self, view: FrameView) -> FrameView:
         """Take note of the next frame, and hand it on."""
         if view.number in self._asked:
             self._wanted.append(view)
@@ -64,7 +64,7 @@ class FrameChoice:
                 self._of_letter[index] = view
         return view
 
-    def views(self, track: Floats) -> list[View]:
+    def views(self, track: Floats) -> list[FrameView]:
         """In order of time. The recording's `track` tells a rising hand from a spelling one."""
         if self._asked:
             return self._wanted
@@ -81,10 +81,10 @@ class _EvenSample:
     """A few of any number of frames, evenly spaced, and the last one."""
 
     def __init__(self) -> None:
-        self.views: list[View] = []
+        self.views: list[FrameView] = []
         self._count, self._stride = 0, 1
 
-    def add(self, view: View) -> None:
+    def add(self, view: FrameView) -> None:
         if self._count and (self._count - 1) % self._stride:
             self.views.pop()  # It was held only for being the last.
         if len(self.views) == _MOST_HELD:
@@ -142,7 +142,7 @@ class Inspection:
     track: Floats
     """(frames, features), with a row of NaN for each frame without a hand."""
     names: Sequence[str] | None
-    views: Sequence[View]
+    views: Sequence[FrameView]
     word: Word | None
     pictures: Mapping[int, np.ndarray]
     """RGB, by the number of each view, if the recording is in colour."""

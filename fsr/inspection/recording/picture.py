@@ -14,7 +14,7 @@ from fsr.core.arrays import Floats
 from fsr.frontends.depth.descriptors.names import ALL_FEATURES, CELLS
 from fsr.frontends.landmarks.skeleton import DIGITS, PALM, normalise
 from fsr.frontends.tracks import hand_frames
-from fsr.frontends.views import View
+from fsr.frontends.views import FrameView
 from fsr.inspection.method import panels
 from fsr.inspection.recording.findings import Inspection
 from fsr.models.words import Letter
@@ -31,7 +31,7 @@ _SKELETON_SIDE = 2.2
 _CLOSE_SIDE = 1.3
 """Of a close-up, in sizes of the hand."""
 
-_Stages = dict[str, Callable[[Axes, View], None]]
+_Stages = dict[str, Callable[[Axes, FrameView], None]]
 
 
 def draw_inspection(inspection: Inspection, stem: Path) -> None:
@@ -81,7 +81,7 @@ def _stages(inspection: Inspection) -> _Stages:
     return stages
 
 
-def _draw_frames(canvas: FigureBase, views: Sequence[View], stages: _Stages) -> None:
+def _draw_frames(canvas: FigureBase, views: Sequence[FrameView], stages: _Stages) -> None:
     tiles = canvas.subplots(len(stages), len(views), squeeze=False)
     beside = {"aspect": 12, "pad": 0.015, "shrink": 0.9}
     for row, (stage, draw) in zip(tiles, stages.items(), strict=True):
@@ -143,7 +143,9 @@ def _draw_letters(axes: Axes, letters: Sequence[Letter]) -> None:
             axes.axvline(first - 0.5, color="white", linewidth=0.7)
 
 
-def _draw_skeleton(axes: Axes, view: View, across: int = 0, among: Floats | None = None) -> None:
+def _draw_skeleton(
+    axes: Axes, view: FrameView, across: int = 0, among: Floats | None = None
+) -> None:
     """Where the hand is `among` these places or, without them, its shape along two axes."""
     if view.landmarks is None or not view.has_hand:
         return panels.blank(axes, "no hand")
@@ -157,7 +159,7 @@ def _draw_skeleton(axes: Axes, view: View, across: int = 0, among: Floats | None
 
 
 def _draw_over_picture(
-    inspection: Inspection, axes: Axes, view: View, *, is_close: bool = False
+    inspection: Inspection, axes: Axes, view: FrameView, *, is_close: bool = False
 ) -> None:
     if view.landmarks is None or (is_close and not view.has_hand):
         return panels.blank(axes, "no hand")

@@ -18,7 +18,7 @@ from fsr.io.landmarks.hands import NotLandmarksError, Sightings, gather, not_lan
 from fsr.io.landmarks.layout import LandmarkLayout
 from fsr.io.landmarks.names import POINT_NAME, of_hands, point_of, side_of, words
 from fsr.text.spreadsheet import read_text
-from fsr.text.table import COUNTER, FRAME, TIME, Table, plain_name
+from fsr.text.table import COUNTER, FRAME, TIME, TextTable, plain_name
 
 SUFFIXES = (".csv", ".tsv", ".txt")
 SEQUENCE = "sequence_id"
@@ -58,7 +58,7 @@ def read(file: str, layout: LandmarkLayout) -> Sightings:
 
 
 def read_columns(file: str) -> Columns:
-    return Table(Path(file), read_text(Path(file)))
+    return TextTable(Path(file), read_text(Path(file)))
 
 
 def require_landmarks(file: str) -> None:
@@ -68,7 +68,7 @@ def require_landmarks(file: str) -> None:
     if not top.strip():
         raise FsrError(f"{file} is empty. Record it again, or remove it.")
     if "\0" not in top:  # Else `read_text` says how to save it.
-        table = Table(Path(file), top)
+        table = TextTable(Path(file), top)
         needed(file, tuple(table.names), table.width, len(list(table.rows())))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from fsr.core.arrays import Floats
 from fsr.core.jit import reordering_kernel
-from fsr.models.improved.mlp import Network, log_softmax
+from fsr.models.improved.mlp import ScaledMlp, log_softmax
 from fsr.models.improved.shapes import ShapeNetwork
 from fsr.models.improved.strokes import SMALL_PATH, stroke_features
 
@@ -63,7 +63,7 @@ class ContextFeatures:
 @dataclass(frozen=True, eq=False)
 class ContextNetwork:
     features: ContextFeatures
-    network: Network
+    network: ScaledMlp
 
     def __call__(self, values: Floats) -> tuple[Floats, Floats]:
         """Each frame's log probabilities by the shape network, and by this one."""

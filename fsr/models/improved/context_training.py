@@ -10,7 +10,7 @@ from fsr.core.workers import Workers
 from fsr.models.improved.clips import Clips
 from fsr.models.improved.composer import Composer, Spelling
 from fsr.models.improved.context import REACHES, ContextFeatures, ContextNetwork
-from fsr.models.improved.mlp import Mlp, Network, Optimiser
+from fsr.models.improved.mlp import Mlp, Optimiser, ScaledMlp
 from fsr.models.improved.scores import BETWEEN
 from fsr.models.improved.shapes import ShapeNetwork
 from fsr.models.improved.takes import Take
@@ -43,7 +43,7 @@ class ContextTrainer:
         self._effort = effort
         self._lots: list[tuple[np.ndarray, Ints]] = []
         self._features: ContextFeatures | None = None
-        self._network: Network | None = None
+        self._network: ScaledMlp | None = None
 
     def learn(self, takes: Sequence[Take], others: Sequence[Take], share: float) -> ContextNetwork:
         """Words are composed of `takes`. These and the `others` are also played as they are."""
@@ -87,10 +87,10 @@ class ContextTrainer:
         axes = axes[:, ::-1][:, :count] / np.sqrt(variances[-count:].sum() + 1e-9)
         return ContextFeatures(shapes, axes.astype(np.float32), self._settings.deltas, REACHES)
 
-    def _new_network(self, inputs: np.ndarray, letters: int) -> Network:
+    def _new_network(self, inputs: np.ndarray, letters: int) -> ScaledMlp:
         some = inputs[:_ROWS_FOR_SCALE].astype(np.float32)
         mlp = Mlp.untrained([inputs.shape[1], *_LAYERS, letters - BETWEEN], self._random)
-        return Network(some.mean(axis=0), 1 / (some.std(axis=0) + _LEAST_SPREAD), mlp)
+        return ScaledMlp(some.mean(axis=0), 1 / (some.std(axis=0) + _LEAST_SPREAD), mlp)
 
 
 def _some_rows(

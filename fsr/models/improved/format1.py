@@ -13,7 +13,7 @@ from fsr.frontends.base import FrontEnd
 from fsr.frontends.shapes import independent_draws
 from fsr.models.confidence import Calibration
 from fsr.models.hmm_model import HmmModel, Observations, read_hmms
-from fsr.models.improved.mlp import Network, Optimiser, huber
+from fsr.models.improved.mlp import Optimiser, ScaledMlp, huber
 from fsr.models.improved.replay import Replay
 from fsr.models.improved.takes import Take
 from fsr.models.settings import Settings
@@ -35,7 +35,7 @@ class Embedding:
     """Each frame's shape along some axes; with `deltas`, its change; and the hand's bounce."""
 
     front_end: FrontEnd
-    network: Network
+    network: ScaledMlp
     letters: Floats
     """Where each letter's shape lies."""
     deltas: bool
@@ -81,7 +81,7 @@ class EmbeddingModel(HmmModel):
         front_end: FrontEnd,
         width: int,
     ) -> Self:
-        network, letters = Network.load(arrays), len(np.unique(arrays["gaussians"][:, 0]))
+        network, letters = ScaledMlp.load(arrays), len(np.unique(arrays["gaussians"][:, 0]))
         means = arrays["means"][:letters, : len(network.mlp.biases[-1])]
         if "replay" in arrays:  # Training frames, which no later file may pass on.
             shapes = front_end.split(arrays["replay"])[0]

@@ -68,7 +68,7 @@ class Mlp:
 
 
 @dataclass(frozen=True, eq=False)
-class Network:
+class ScaledMlp:
     """An MLP of standardised inputs."""
 
     centre: Floats
@@ -121,7 +121,7 @@ class Optimiser:
 
     def __init__(
         self,
-        network: Network,
+        network: ScaledMlp,
         steps: int,
         dropout: float,
         random: np.random.Generator,

@@ -12,7 +12,7 @@ from fsr.frontends.base import FrontEnd
 from fsr.models.hmm_model import HmmModel, Observations, read_hmms
 from fsr.models.improved import scores
 from fsr.models.improved.context import REACHES, ContextFeatures, ContextNetwork
-from fsr.models.improved.mlp import Network
+from fsr.models.improved.mlp import ScaledMlp
 from fsr.models.improved.replay import Replay
 from fsr.models.improved.shapes import ShapeNetwork
 from fsr.models.improved.takes import Take, raised_rows
@@ -72,10 +72,10 @@ class NetworkModel(HmmModel):
         width: int,
         **further: Any,
     ) -> Self:
-        shapes = ShapeNetwork(front_end, Network.load(arrays, "shape_"))
+        shapes = ShapeNetwork(front_end, ScaledMlp.load(arrays, "shape_"))
         reaches = cls.scorer_class.reaches
         features = ContextFeatures(shapes, arrays["axes"], settings.improved.deltas, reaches)
-        network = ContextNetwork(features, Network.load(arrays, "context_"))
+        network = ContextNetwork(features, ScaledMlp.load(arrays, "context_"))
         scorer = cls.scorer_class(network, float(arrays["lowered_by"]))
         replay = Replay.load(arrays, width - front_end.position_columns)
         if len(replay.means) > len(shapes.network.mlp.biases[-1]):

@@ -13,7 +13,7 @@ from fsr.core.arrays import Floats, Ints
 from fsr.core.workers import Workers
 from fsr.frontends.base import FrontEnd
 from fsr.frontends.shapes import independent_draws
-from fsr.models.improved.mlp import BATCH, Mlp, Network, Optimiser, log_softmax
+from fsr.models.improved.mlp import BATCH, Mlp, Optimiser, ScaledMlp, log_softmax
 from fsr.models.improved.novelty import Novelty
 from fsr.models.improved.replay import Replay, disguised
 from fsr.models.improved.takes import Take
@@ -91,7 +91,7 @@ class Frames:
 @dataclass(frozen=True, eq=False)
 class ShapeNetwork:
     front_end: FrontEnd
-    network: Network
+    network: ScaledMlp
 
     def __call__(self, shapes: Floats) -> Floats:
         """Each frame's log probability of each class. It is the same for either hand."""
@@ -164,7 +164,7 @@ class ShapeTrainer:
         scale = np.divide(1, spread, out=np.zeros_like(spread), where=np.ptp(inputs, axis=0) > 0)
         classes = self._letters + (idle is not None)
         mlp = Mlp.untrained([len(scale), *settings.hidden_layers, classes], self._random)
-        self.network = ShapeNetwork(front_end, Network(inputs.mean(axis=0), scale, mlp))
+        self.network = ShapeNetwork(front_end, ScaledMlp(inputs.mean(axis=0), scale, mlp))
 
     def learn(
         self, takes: list[Take], share: float, shards: Sequence[Callable[[], list[Take]]] = ()
