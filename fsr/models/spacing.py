@@ -15,7 +15,8 @@ from fsr.core.settings import SettingsTable
 from fsr.text.letters import SPACE, Letters, without_spaces
 
 _SMALL_MOVE = 0.02  # Metres. Longer moves count by their logarithm.
-_REGULARISATION = 10
+# Larger cues weaken the penalty on their weights. Its own argument differs between releases.
+_CUE_SCALE = 10**0.5
 
 Timed = tuple[Letters, Sequence[int], Floats]
 """A phrase, the rows at which its letters start and the last one ends, and the hand's path."""
@@ -42,11 +43,11 @@ class Spacing(SettingsTable):
         spaces = np.concatenate([spaces_of(text) for text, _, _ in phrases])
         # One plain case of each kind, so that it is never certain and always has both to learn.
         cues, spaces = np.vstack([cues, np.zeros((2, cues.shape[1]))]), np.append(spaces, [0, 1])
-        fitted = LogisticRegression(C=_REGULARISATION, max_iter=1000).fit(cues, spaces)
+        fitted = LogisticRegression(max_iter=1000).fit(_CUE_SCALE * cues, spaces)
         prior = float(np.log(spaces.mean() / (1 - spaces.mean())))
         return cls(
             alphabet=alphabet,
-            weights=fitted.coef_[0].tolist(),
+            weights=(_CUE_SCALE * fitted.coef_[0]).tolist(),
             bias=fitted.intercept_[0],
             prior=prior,
         )
